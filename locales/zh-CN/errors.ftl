@@ -1,0 +1,87 @@
+### Model-translated from the English.
+
+## Any field
+
+verbatim = { $text }
+required = 此项不能为空。
+too-long = 长度超过了 { $max } 个字符。
+too-short = 请至少使用 { $min } 个字符。
+too-many = 最多只能有 { $max } 个。
+at-least = 此项不能小于 { $min }。
+between = 此项必须在 { $min } 到 { $max } 之间。
+not-one-of = 此项必须是以下之一：{ $choices }。
+control-character = 其中含有换行符或其他控制字符。
+number-invalid = 这不是允许范围内的整数。
+time-invalid = 这不是有效的时间。请写成 2027-03-01T09:00:00Z 的形式。
+time-past = 这个时间已经过去。
+ends-before-start = 结束时间必须晚于开始时间。
+zone-unknown = 未知的时区。请使用 Asia/Shanghai 这样的名称。
+host-invalid = 这不是有效的主机名，例如 example.com。
+country-invalid = 这不是两个字母的国家代码，例如 CN。
+language-invalid = 这不是语言标签，例如 zh 或 pt-BR。
+network-invalid = 这不是 IP 地址或 192.0.2.0/24 这样的网段。
+cursor-invalid = 这不是上一页给出的游标。
+too-many-points = 数据点将超过 { $max } 个。请使用更大的间隔或更短的范围。
+
+## Links
+
+url-empty = 请输入要缩短的网址。
+url-too-long = 网址长度超过了 { $max } 字节。
+url-not-a-url = 这不是网址。网址应当形如 https://example.com/page。
+url-scheme = 不允许这类网址。它必须以下列之一开头：{ $allowed }。
+url-no-host = 网址缺少主机名。
+url-no-slashes = 网址必须以 { $scheme }:// 开头
+url-backslash = 主机部分含有反斜杠，浏览器与其他程序对它的理解不同。
+url-invalid = 网址无效：{ $cause }。
+url-own-link = 这已经是本服务器上的短链接。
+url-blocked = 本服务器禁止指向该主机的链接。
+slug-character = 不能使用“{ $character }”。请使用文字、数字、连字符、下划线和点。
+slug-dot = 短码不能以点或连接符开头或结尾。
+slug-reserved = 该路径由服务器自身使用，请换一个。
+slug-taken = 该短码已被占用，请换一个。
+codes-used-up = 该长度的短码已大多被占用，请使用更长的短码。
+tag-comma = 标签不能含有逗号。
+rule-empty = 规则至少需要一个条件。
+rule-query = 请写成 name 或 name=value。
+split-alone = 分流至少需要两个目标。
+only-when-creating = 此项只能在创建链接时指定。
+link-unknown = 没有这个链接。
+link-deleted = 该链接已被删除。
+not-your-link = 只有链接的所有者或管理员才能修改它。
+domain-unknown = 该域名尚未在此登记，管理员可以添加。
+domain-in-use = 默认域名以及仍有链接的域名不能移除。
+host-not-blocked = 该主机不在屏蔽列表中。
+inspect-unknown = 这既不是已保存的短码，也不是 ID 或由 ID 生成的短码。
+
+## Access
+
+login-needed = 此操作需要登录或 API 密钥。运维人员可用 `snowlink key create` 创建密钥。
+login-wrong = 用户名或密码不正确。
+password-wrong = 密码不正确。
+password-login-off = 本服务器已关闭密码登录。
+scope-needed = 此操作需要“{ $scope }”权限。
+scope-beyond-role = 该密钥的用户没有“{ $scope }”权限。
+key-invalid = 该 API 密钥不存在或已被撤销。
+key-expired = 该 API 密钥已过期。
+key-not-bearer = 请以“Authorization: Bearer KEY”的形式发送密钥。
+key-unknown = 没有这个密钥。
+user-unknown = 没有这个用户。
+name-taken = 该名称已被占用。
+last-admin = 这样服务器将没有管理员。
+invitation-spent = 这个一次性链接已被使用或已过期。
+cross-site = 该表单来自其他网站，已被拒绝。
+rate-limited = 尝试次数过多，请在 { $seconds } 秒后重试。
+
+## Requests and the server
+
+page-unknown = 没有这个页面。
+call-unknown = 没有这个接口，请参阅 /api/docs。
+method-not-allowed = 该地址不接受这种请求方法。
+body-too-large = 请求体过大。上限为 64 KiB，表单为 256 KiB，批量请求为 8 MiB。
+body-unreadable = 请求体没有完整送达。
+json-invalid = 请求体不是有效的 JSON：{ $cause }。
+internal-error = 服务器出错了，原因记录在日志中。
+io-error = 无法读写文件或数据流。
+database-unavailable = 数据库暂时不可用，请稍后重试。
+no-worker-id = 目前无法在此创建链接：所有工作节点编号都已被其他节点占用。
+clock-behind = 目前无法创建链接：本服务器的时钟落后于已发出的 ID。

@@ -1,0 +1,166 @@
+//! Users, keys, and what a caller may do.
+
+use std::net::IpAddr;
+
+use serde::Serialize;
+
+use super::{link::Link, named::named_enum, time::Time};
+use crate::{Error, Kind, Result, msg};
+
+pub type UserId = i64;
+
+named_enum! {
+    Role {
+        Viewer = "viewer",
+        Member = "member",
+        Admin = "admin",
+    }
+}
+
+named_enum! {
+    /// What a key is for. `write` includes `create` and `read`; `admin` includes everything.
+    Scope {
+        Create = "create",
+        Read = "read",
+        Write = "write",
+        Admin = "admin",
+    }
+}
+
+/// A set of scopes, closed under inclusion.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Rights(u8);
+
+impl Rights {
+    pub fn of(scopes: &[Scope]) -> Self {
+        let bits = |scope: &Scope| match scope {
+            Scope::Create => 0b0001,
+            Scope::Read => 0b0010,
+            Scope::Write => 0b0111,
+            Scope::Admin => 0b1111,
+        };
+        Self(scopes.iter().map(bits).fold(0, |all, one| all | one))
+    }
+
+    pub fn allows(self, scope: Scope) -> bool {
+        self.0 & 1 << scope as u8 != 0
+    }
+
+    pub fn limited_to(self, other: Self) -> Self {
+        Self(self.0 & other.0)
+    }
+}
+
+impl Role {
+    pub fn rights(self) -> Rights {
+        Rights::of(&[match self {
+            Self::Viewer => Scope::Read,
+            Self::Member => Scope::Write,
+            Self::Admin => Scope::Admin,
+        }])
+    }
+}
+
+#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
+pub struct User {
+    pub id: UserId,
+    pub name: String,
+    #[sqlx(try_from = "String")]
+    pub role: Role,
+    pub disabled: bool,
+    /// `None` for a user who only logs in through single sign-on.
+    #[serde(skip)]
+    pub password_hash: Option<String>,
+    pub created_at: Time,
+}
+
+/// An API key, without its secret.
+#[derive(Clone, Debug, Serialize)]
+pub struct ApiKey {
+    pub id: i64,
+    pub name: String,
+    /// The first characters of the secret, to tell keys apart.
+    pub prefix: String,
+    pub scopes: Vec<Scope>,
+    #[serde(skip)]
+    pub user_id: Option<UserId>,
+    pub user: Option<String>,
+    pub created_at: Time,
+    pub expires_at: Option<Time>,
+}
+
+/// The links that a caller may see.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Reach {
+    All,
+    /// The user's own links, and those shared with the team.
+    User(UserId),
+    Unowned,
+}
+
+/// Whoever is asking.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Caller {
+    pub user: Option<UserId>,
+    /// How a link's history names the caller.
+    pub name: String,
+    pub rights: Rights,
+    /// The address of a caller with neither key nor login, who is rate-limited by it.
+    pub anonymous: Option<IpAddr>,
+}
+
+impl Caller {
+    /// Whoever runs the command line, and so holds the database anyway.
+    pub fn operator() -> Self {
+        let rights = Role::Admin.rights();
+        Self { user: None, name: "command line".into(), rights, anonymous: None }
+    }
+
+    pub fn anonymous(address: IpAddr, may_create: bool) -> Self {
+        let rights = Rights::of(if may_create { &[Scope::Create] } else { &[] });
+        Self { user: None, name: String::new(), rights, anonymous: Some(address) }
+    }
+
+    pub fn user(user: &User) -> Self {
+        let rights = user.role.rights();
+        Self { user: Some(user.id), name: user.name.clone(), rights, anonymous: None }
+    }
+
+    pub fn may(&self, scope: Scope) -> bool {
+        self.rights.allows(scope)
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.may(Scope::Admin)
+    }
+
+    pub fn require(&self, scope: Scope) -> Result<()> {
+        if self.may(scope) {
+            Ok(())
+        } else if self.anonymous.is_some() {
+            Err(Error::new(Kind::Unauthenticated, msg!("login-needed")))
+        } else {
+            Err(Error::forbidden(msg!("scope-needed", scope = scope)))
+        }
+    }
+
+    pub fn reach(&self) -> Reach {
+        match self.user {
+            _ if self.is_admin() => Reach::All,
+            Some(user) => Reach::User(user),
+            None => Reach::Unowned,
+        }
+    }
+
+    pub fn sees(&self, link: &Link) -> bool {
+        self.may(Scope::Read) && (self.owns(link) || (link.shared && self.user.is_some()))
+    }
+
+    pub fn may_edit(&self, link: &Link) -> bool {
+        self.may(Scope::Write) && self.owns(link)
+    }
+
+    fn owns(&self, link: &Link) -> bool {
+        self.is_admin() || link.owner == self.user
+    }
+}

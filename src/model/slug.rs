@@ -1,0 +1,82 @@
+//! Codes that people choose, and codes that arrive from another shortener.
+
+use std::borrow::Cow;
+
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use unicode_normalization::char::is_combining_mark;
+
+use super::text;
+use crate::{Error, Result, msg};
+
+pub const MAX_SLUG_CHARS: usize = 128;
+
+/// Paths that the server answers itself, whatever links exist.
+pub const SERVER_PATHS: [&str; 6] =
+    ["-", "healthz", "readyz", "robots.txt", "favicon.ico", "yourls-api.php"];
+
+/// Prefixes under which the server answers every path.
+pub const SERVER_PREFIXES: [&str; 3] = ["-/", "api/", "rest/"];
+
+/// Words that would work as links, but would mislead or (`batch`) be out of the API's reach.
+const RESERVED_WORDS: [&str; 4] = ["api", "rest", "metrics", "batch"];
+
+const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+const IN_PATH: &AsciiSet = &UNRESERVED.remove(b'/');
+
+/// Checks a typed slug: letters and digits of any script, `-`, `_` and inner dots.
+pub fn parse_slug(input: &str) -> Result<String> {
+    let slug = text::line("slug", input, MAX_SLUG_CHARS)?;
+    // Persian and Indic spelling needs the zero-width joiners.
+    let allowed =
+        |c: char| c.is_alphanumeric() || is_combining_mark(c) || "-_.\u{200c}\u{200d}".contains(c);
+    if let Some(character) = slug.chars().find(|&c| !allowed(c)) {
+        return Err(Error::invalid("slug", msg!("slug-character", character = character)));
+    }
+    let inner_only = ['.', '\u{200c}', '\u{200d}'];
+    if slug.starts_with(inner_only) || slug.ends_with(inner_only) {
+        return Err(Error::invalid("slug", msg!("slug-dot")));
+    }
+    if is_reserved(&text::fold(slug)) {
+        return Err(Error::invalid("slug", msg!("slug-reserved")));
+    }
+    Ok(slug.to_owned())
+}
+
+/// Checks a code that must be kept exactly: anything that a request can reach.
+pub fn parse_exact_code(input: &str) -> Result<String> {
+    let code = text::line("code", input, MAX_SLUG_CHARS)?;
+    if let Some(character) = code.chars().find(|c| c.is_whitespace()) {
+        return Err(Error::invalid("code", msg!("slug-character", character = character)));
+    }
+    let unreachable =
+        code.ends_with('+') || code.split('/').any(|it| matches!(it, "" | "." | ".."));
+    if unreachable || is_server_path(code) {
+        return Err(Error::invalid("code", msg!("slug-reserved")));
+    }
+    Ok(code.to_owned())
+}
+
+/// Whether new links must keep away from this code.
+pub fn is_reserved(code: &str) -> bool {
+    SERVER_PATHS.contains(&code) || RESERVED_WORDS.contains(&code)
+}
+
+/// Whether a path, without its leading slash, belongs to the server and never to a link.
+pub fn is_server_path(path: &str) -> bool {
+    SERVER_PATHS.contains(&path) || SERVER_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
+}
+
+/// The code without what running text sticks to the end of a link.
+pub fn without_trailing_punctuation(code: &str) -> &str {
+    code.trim_end_matches(['/', '.', ',', ';', ':', '!', '?', ')', ']'])
+}
+
+/// A code as it stands in a short link.
+pub fn encode_path(code: &str) -> Cow<'_, str> {
+    utf8_percent_encode(code, IN_PATH).into()
+}
+
+/// Text as one path segment or query value.
+pub fn encode_component(text: &str) -> Cow<'_, str> {
+    utf8_percent_encode(text, UNRESERVED).into()
+}
