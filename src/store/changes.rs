@@ -1,0 +1,48 @@
+//! The change table, through which one process tells the others what to drop from their caches.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Store, engine::Tx, raise, sql::sql};
+use crate::{Error, Result};
+
+/// How many changes are kept. A process that falls further behind empties its caches.
+const KEPT: i64 = 10_000;
+
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Change {
+    /// The link behind these codes was edited or deleted.
+    Codes { domain: String, codes: Vec<String> },
+    /// A key or a user changed.
+    Access,
+    /// A domain, the blocklist or a webhook endpoint changed.
+    Site,
+}
+
+/// Records a change and returns its number. Numbers have no gaps and follow commit order.
+pub(super) async fn publish(tx: &mut Tx, change: &Change) -> Result<i64> {
+    let seq = raise(tx, "changes", 1).await?;
+    let json = serde_json::to_string(change).map_err(Error::internal)?;
+    sql!("INSERT INTO changes VALUES (?, ?)", seq, json).run(&mut *tx).await?;
+    if seq % 100 == 0 {
+        sql!("DELETE FROM changes WHERE seq <= ?", seq - KEPT).run(tx).await?;
+    }
+    Ok(seq)
+}
+
+impl Store {
+    pub async fn latest_change(&self) -> Result<i64> {
+        self.counter("changes").await
+    }
+
+    /// The changes after `seen`, up to and including `latest`. `None` if some are no longer known.
+    pub async fn changes_between(&self, seen: i64, latest: i64) -> Result<Option<Vec<Change>>> {
+        let rows: Vec<String> =
+            sql!("SELECT change FROM changes WHERE seq > ? AND seq <= ?", seen, latest)
+                .column(&self.reader)
+                .await?;
+        let complete = rows.len() as i64 == latest - seen;
+        let changes = rows.iter().map(|json| serde_json::from_str(json).ok());
+        Ok(complete.then(|| changes.collect()).flatten())
+    }
+}

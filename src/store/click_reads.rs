@@ -1,0 +1,234 @@
+//! Reads single clicks, labels, and which links a statistic covers.
+
+use std::ops::Range;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{
+    Store,
+    click_writes::SLOT_BITS,
+    sql::{Sql, sql},
+};
+use crate::{
+    Result,
+    model::{
+        account::Reach,
+        click::{ClickView, Facets},
+        link_query::{Cursor, LinkFilter, Page},
+        time::Time,
+    },
+};
+
+/// The links whose clicks are wanted.
+#[derive(Clone, Debug)]
+pub enum LinkSet {
+    One(i64),
+    Matching(LinkFilter),
+}
+
+/// A [`LinkSet`] as IDs.
+#[derive(Clone, Debug)]
+pub enum Selection {
+    Only(HashSet<i64>),
+    AllBut(HashSet<i64>),
+}
+
+impl Selection {
+    pub fn contains(&self, id: i64) -> bool {
+        match self {
+            Self::Only(ids) => ids.contains(&id),
+            Self::AllBut(ids) => ids.is_empty() || !ids.contains(&id),
+        }
+    }
+}
+
+#[derive(Clone, Debug)]
+pub struct ClickQuery {
+    pub links: LinkSet,
+    pub times: Range<Time>,
+    /// Only clicks whose facets, under `mask`, equal `value`.
+    pub mask: u64,
+    pub value: u64,
+}
+
+#[derive(sqlx::FromRow)]
+struct ClickRow {
+    number: i64,
+    link_id: i64,
+    at: Time,
+    facets: i64,
+    agent: i64,
+    referrer: i64,
+    destination: i64,
+}
+
+fn is_everything(filter: &LinkFilter) -> bool {
+    let LinkFilter { reach, words, tag, domain, state } = filter;
+    *reach == Reach::All && words.is_empty() && tag.is_none() && domain.is_none() && state.is_none()
+}
+
+fn select_clicks() -> Sql {
+    sql!("SELECT segment * ? + slot AS number, c.* FROM clicks c WHERE", 1_i64 << SLOT_BITS)
+}
+
+impl Store {
+    /// The links of a set that have clicks, and how many of their clicks have no details.
+    pub async fn select_links(&self, links: &LinkSet) -> Result<(Selection, i64)> {
+        // One row of joined IDs is many times quicker to fetch than a row for each.
+        const JOINED: &str = "string_agg(CAST(link_id AS TEXT), ',')";
+        let everything = matches!(links, LinkSet::Matching(filter) if is_everything(filter));
+        let ids = match everything {
+            true => sql!("(SELECT").then(JOINED).then("FROM click_erasures)"),
+            false => sql!(JOINED),
+        };
+        let select = sql!("SELECT")
+            .then(ids)
+            .then(", CAST(coalesce(sum(undetailed), 0) AS BIGINT) FROM link_counts c WHERE")
+            .then(if everything { "undetailed > 0 AND" } else { "" })
+            .then(self.of_links(links).await?);
+        let (ids, undetailed): (Option<String>, i64) =
+            select.optional(&self.reader).await?.unwrap_or_default();
+        let ids = ids.iter().flat_map(|ids| ids.split(',')).filter_map(|id| id.parse().ok());
+        let select = if everything { Selection::AllBut } else { Selection::Only };
+        Ok((select(ids.collect()), undetailed))
+    }
+
+    /// A condition on `c.link_id`.
+    async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
+        Ok(match links {
+            LinkSet::One(id) => sql!("c.link_id = ?", *id),
+            LinkSet::Matching(filter) if is_everything(filter) => {
+                sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures)")
+            }
+            LinkSet::Matching(filter) => match self.narrow(filter).await? {
+                Some(few) => sql!("c.link_id IN (SELECT m.id FROM url_mappings m WHERE")
+                    .then(self.link_conditions(filter))
+                    .then(few),
+                None => sql!("EXISTS (SELECT 1 FROM url_mappings m WHERE m.id = c.link_id AND")
+                    .then(self.link_conditions(filter)),
+            }
+            .then(")"),
+        })
+    }
+
+    /// The first UTC day that has clicks on any link.
+    pub async fn first_click_day(&self) -> Result<Option<i64>> {
+        sql!("SELECT min(day) FROM click_rollups").scalar(&self.reader).await
+    }
+
+    /// Single clicks, newest first: `limit` of those after the cursor, leaving out the first `skip`.
+    pub async fn clicks(
+        &self,
+        query: &ClickQuery,
+        after: Option<Cursor>,
+        skip: usize,
+        limit: usize,
+    ) -> Result<Page<ClickView>> {
+        let Range { start, end } = query.times;
+        let after = after.unwrap_or(Cursor { key: end.0, id: -1 });
+        let segments: Vec<(i64, Time)> = sql!("SELECT segment, last_at FROM click_segments")
+            .then(sql!(
+                "WHERE last_at >= ? AND first_at <= ? ORDER BY last_at DESC",
+                start,
+                after.key
+            ))
+            .all(&self.reader)
+            .await?;
+        let conditions = sql!("AND at >= ? AND at < ?", start, end)
+            .then(sql!(
+                "AND (at, segment * ? + slot) < (?, ?)",
+                1_i64 << SLOT_BITS,
+                after.key,
+                after.id
+            ))
+            .then(sql!(
+                "AND facets & ? = ? AND",
+                query.mask.cast_signed(),
+                query.value.cast_signed()
+            ))
+            .then(self.of_links(&query.links).await?);
+
+        // Segments are read newest first, in growing groups, until no later one can matter.
+        let wanted = skip + limit + 1;
+        let (mut rows, mut left, mut group) = (Vec::<ClickRow>::new(), &segments[..], 1);
+        while let Some(&(_, newest)) = left.first()
+            && rows.get(wanted - 1).is_none_or(|last| last.at <= newest)
+        {
+            let now;
+            (now, left) = left.split_at(group.min(left.len()));
+            group = (group * 4).min(1024);
+            let select = select_clicks().then("segment IN").list(now.iter().map(|it| it.0));
+            let order = sql!("ORDER BY at DESC, 1 DESC LIMIT ?", wanted);
+            rows.extend(select.then(conditions.clone()).then(order).all(&self.reader).await?);
+            rows.sort_unstable_by_key(|row| std::cmp::Reverse((row.at, row.number)));
+            rows.truncate(wanted);
+        }
+        let rows = rows.into_iter().skip(skip);
+        let rows = rows.map(|row| (Cursor { key: row.at.0, id: row.number }, row)).collect();
+        let page = Page::from_rows(rows, limit);
+        Ok(Page { items: self.describe_clicks(page.items).await?, next: page.next })
+    }
+
+    /// The clicks with these numbers, as the outbox names them, in the order of their times.
+    pub async fn clicks_numbered(&self, numbers: Range<i64>) -> Result<Vec<ClickView>> {
+        let Range { start, end } = numbers;
+        let rows = select_clicks()
+            .then(sql!("segment BETWEEN ? AND ?", start >> SLOT_BITS, (end - 1) >> SLOT_BITS))
+            .then(sql!(
+                "AND segment * ? + slot BETWEEN ? AND ?",
+                1_i64 << SLOT_BITS,
+                start,
+                end - 1
+            ))
+            .then("ORDER BY at, 1");
+        self.describe_clicks(rows.all(&self.reader).await?).await
+    }
+
+    async fn describe_clicks(&self, rows: Vec<ClickRow>) -> Result<Vec<ClickView>> {
+        let labels = rows.iter().flat_map(|row| [row.agent, row.referrer, row.destination]);
+        let labels = self.labels(labels.collect()).await?;
+        let ids: Vec<_> =
+            HashSet::from_iter(rows.iter().map(|it| it.link_id)).into_iter().collect();
+        let mut codes = HashMap::default();
+        for ids in ids.chunks(1024) {
+            let select = sql!("SELECT id, domain, code FROM url_mappings WHERE id IN");
+            let found: Vec<(i64, String, String)> =
+                select.list(ids.to_vec()).all(&self.reader).await?;
+            codes.extend(found.into_iter().map(|(id, domain, code)| (id, (domain, code))));
+        }
+        let describe = |row: ClickRow| {
+            let (domain, code) = codes.get(&row.link_id)?.clone();
+            let facets = Facets(row.facets.cast_unsigned());
+            let client = facets.client();
+            Some(ClickView {
+                at: row.at,
+                code,
+                domain: (!domain.is_empty()).then_some(domain),
+                referrer: labels.get(&row.referrer).cloned(),
+                user_agent: labels.get(&row.agent).cloned(),
+                country: facets.country(),
+                browser: client.browser,
+                system: client.system,
+                device: client.device,
+                bot: client.bot,
+                qr: facets.is_qr(),
+                destination: labels.get(&row.destination).cloned(),
+            })
+        };
+        Ok(rows.into_iter().filter_map(describe).collect())
+    }
+
+    /// The texts that labels stand for.
+    pub async fn labels(&self, ids: HashSet<i64>) -> Result<HashMap<i64, String>> {
+        let mut texts = HashMap::default();
+        for ids in Vec::from_iter(ids).chunks(1024) {
+            let select = sql!("SELECT id, text FROM labels WHERE id IN").list(ids.to_vec());
+            texts.extend(select.all::<(i64, String)>(&self.reader).await?);
+        }
+        Ok(texts)
+    }
+
+    pub async fn label_with_hash(&self, hash: i64) -> Result<Option<i64>> {
+        Ok(sql!("SELECT id FROM labels WHERE hash = ?", hash).column(&self.reader).await?.pop())
+    }
+}

@@ -1,0 +1,297 @@
+//! Runs an [`Sql`] on either engine. Whatever else differs between the two is here as well.
+
+use std::{fmt::Write, time::Duration};
+
+use futures_util::future::BoxFuture;
+use sqlx::{
+    AssertSqlSafe, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction, postgres::PgRow,
+    sqlite::SqliteRow,
+};
+
+use super::sql::{Arg, Sql};
+use crate::Result;
+
+/// How long PostgreSQL may take over one statement. This ends the wait for a server that vanished.
+const STATEMENT_TIMEOUT: Duration = Duration::from_secs(60);
+
+/// A statement with more arguments is prepared for one use, because keeping it costs memory.
+const MAX_CACHED_ARGUMENTS: usize = 4096;
+
+#[derive(Clone)]
+pub(super) enum Pool {
+    Sqlite(SqlitePool),
+    Postgres(PgPool),
+}
+
+/// A write transaction. Dropping it rolls it back.
+pub(super) enum Tx {
+    Sqlite(Transaction<'static, Sqlite>),
+    Postgres(Transaction<'static, Postgres>),
+}
+
+/// Where a statement runs.
+pub(super) enum Via<'a> {
+    Pool(&'a Pool),
+    Tx(&'a mut Tx),
+}
+
+impl<'a> From<&'a Pool> for Via<'a> {
+    fn from(pool: &'a Pool) -> Self {
+        Self::Pool(pool)
+    }
+}
+
+impl<'a> From<&'a mut Tx> for Via<'a> {
+    fn from(tx: &'a mut Tx) -> Self {
+        Self::Tx(tx)
+    }
+}
+
+/// A type that a row of either engine decodes into.
+pub(super) trait Record:
+    for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>
+{
+}
+
+impl<T: for<'r> FromRow<'r, SqliteRow> + for<'r> FromRow<'r, PgRow>> Record for T {}
+
+enum Rows {
+    Sqlite(Vec<SqliteRow>),
+    Postgres(Vec<PgRow>),
+}
+
+impl Rows {
+    fn decode<T: Record>(self) -> Result<Vec<T>> {
+        let decoded: sqlx::Result<_> = match self {
+            Self::Sqlite(rows) => rows.into_iter().map(|row| T::from_row(&row)).collect(),
+            Self::Postgres(rows) => rows.into_iter().map(|row| T::from_row(&row)).collect(),
+        };
+        Ok(decoded?)
+    }
+}
+
+/// Makes an sqlx query, for whichever engine the context implies.
+macro_rules! query {
+    ($text:expr, $args:expr) => {{
+        let query = sqlx::query(AssertSqlSafe($text));
+        let query = query.persistent($args.len() <= MAX_CACHED_ARGUMENTS);
+        $args.into_iter().fold(query, |query, arg| match arg {
+            Arg::Bool(value) => query.bind(value),
+            Arg::Int(value) => query.bind(value),
+            Arg::Text(value) => query.bind(value),
+            Arg::Blob(value) => query.bind(value),
+        })
+    }};
+}
+
+/// Calls `$method` of the query on `$via`, and maps the answer with the engine's function.
+macro_rules! dispatch {
+    ($sql:expr, $via:expr, $method:ident, $sqlite:expr, $postgres:expr) => {
+        Box::pin(async move {
+            let Sql { text, args } = $sql;
+            Ok(match $via {
+                Via::Pool(Pool::Sqlite(pool)) => $sqlite(query!(text, args).$method(pool).await?),
+                Via::Tx(Tx::Sqlite(tx)) => $sqlite(query!(text, args).$method(&mut **tx).await?),
+                Via::Pool(Pool::Postgres(pool)) => {
+                    $postgres(in_time(query!(numbered(&text), args).$method(pool)).await?)
+                }
+                Via::Tx(Tx::Postgres(tx)) => {
+                    $postgres(in_time(query!(numbered(&text), args).$method(&mut **tx)).await?)
+                }
+            })
+        })
+    };
+}
+
+impl Sql {
+    /// Runs the statement and returns how many rows it changed.
+    pub fn run<'a>(self, via: impl Into<Via<'a>>) -> BoxFuture<'a, Result<u64>> {
+        self.execute(via.into())
+    }
+
+    pub async fn all<'a, T: Record>(self, via: impl Into<Via<'a>>) -> Result<Vec<T>> {
+        self.fetch(via.into()).await?.decode()
+    }
+
+    pub async fn optional<'a, T: Record>(self, via: impl Into<Via<'a>>) -> Result<Option<T>> {
+        Ok(self.all(via).await?.pop())
+    }
+
+    /// The only column of every row.
+    pub async fn column<'a, T>(self, via: impl Into<Via<'a>>) -> Result<Vec<T>>
+    where
+        (T,): Record,
+    {
+        Ok(self.all(via).await?.into_iter().map(|(value,)| value).collect())
+    }
+
+    /// The only column of the only row.
+    pub async fn scalar<'a, T>(self, via: impl Into<Via<'a>>) -> Result<T>
+    where
+        (T,): Record,
+    {
+        Ok(self.column(via).await?.pop().ok_or(sqlx::Error::RowNotFound)?)
+    }
+
+    fn execute(self, via: Via<'_>) -> BoxFuture<'_, Result<u64>> {
+        let sqlite = |done: sqlx::sqlite::SqliteQueryResult| done.rows_affected();
+        let postgres = |done: sqlx::postgres::PgQueryResult| done.rows_affected();
+        dispatch!(self, via, execute, sqlite, postgres)
+    }
+
+    /// Always reads to the end: SQLite hands over `RETURNING` rows before it commits.
+    fn fetch(self, via: Via<'_>) -> BoxFuture<'_, Result<Rows>> {
+        dispatch!(self, via, fetch_all, Rows::Sqlite, Rows::Postgres)
+    }
+}
+
+/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on.
+fn numbered(text: &str) -> String {
+    let mut parts = text.split('?');
+    let first = parts.next().unwrap_or_default().to_owned();
+    parts.zip(1..).fold(first, |mut text, (part, number)| {
+        let _ = write!(text, "${number}{part}");
+        text
+    })
+}
+
+async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
+    let answer = tokio::time::timeout(STATEMENT_TIMEOUT, work).await;
+    answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
+}
+
+impl Pool {
+    pub async fn begin(&self) -> Result<Tx> {
+        Ok(match self {
+            // A deferred transaction that reads first could not wait for the write lock later.
+            Self::Sqlite(pool) => Tx::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
+            Self::Postgres(pool) => Tx::Postgres(in_time(pool.begin()).await?),
+        })
+    }
+
+    pub async fn close(&self) {
+        match self {
+            Self::Sqlite(pool) => pool.close().await,
+            Self::Postgres(pool) => pool.close().await,
+        }
+    }
+
+    /// The database's own clock, in milliseconds. Nodes cannot trust each other's.
+    pub fn now(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
+            Self::Postgres(_) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+        }
+    }
+
+    /// `LIKE`, ignoring ASCII case.
+    pub fn like(&self) -> &'static str {
+        match self {
+            Self::Sqlite(_) => "LIKE",
+            Self::Postgres(_) => "ILIKE",
+        }
+    }
+}
+
+impl Tx {
+    pub async fn commit(self) -> Result<()> {
+        match self {
+            Self::Sqlite(tx) => Ok(tx.commit().await?),
+            Self::Postgres(tx) => Ok(in_time(tx.commit()).await?),
+        }
+    }
+
+    /// Inserts many rows, in order. `into` is `table (columns)`; `tail` may hold `ON CONFLICT`.
+    pub async fn insert<const WIDTH: usize>(
+        &mut self,
+        into: &'static str,
+        rows: impl IntoIterator<Item = [Arg; WIDTH], IntoIter: ExactSizeIterator + Send>,
+        tail: &'static str,
+    ) -> Result<()> {
+        self.insert_returning::<(), WIDTH>(into, rows, tail).await.map(drop)
+    }
+
+    /// [`Tx::insert`], for a `tail` that ends in `RETURNING`.
+    pub async fn insert_returning<T: Record + Send, const WIDTH: usize>(
+        &mut self,
+        into: &'static str,
+        rows: impl IntoIterator<Item = [Arg; WIDTH], IntoIter: ExactSizeIterator + Send>,
+        tail: &'static str,
+    ) -> Result<Vec<T>> {
+        let mut rows = rows.into_iter();
+        let mut returned = Vec::new();
+        while rows.len() > 0 {
+            let count = self.rows_per_insert(rows.len(), WIDTH);
+            let mut args = Vec::with_capacity(count * WIDTH);
+            rows.by_ref().take(count).for_each(|row| args.extend(row));
+            returned.extend(self.insert_args(into, WIDTH, args, tail).await?.decode()?);
+        }
+        Ok(returned)
+    }
+
+    /// SQLite prepares a statement for each number of rows, so only a few numbers are used.
+    fn rows_per_insert(&self, left: usize, width: usize) -> usize {
+        let full = MAX_CACHED_ARGUMENTS / width;
+        match self {
+            Self::Postgres(_) => left.min(8192),
+            Self::Sqlite(_) if left >= full => full,
+            Self::Sqlite(_) if left > 8 => (left / 8 * 8).min(64).min(full),
+            Self::Sqlite(_) => left,
+        }
+    }
+
+    /// One statement: `VALUES` on SQLite, and one array per column on PostgreSQL.
+    async fn insert_args(
+        &mut self,
+        into: &str,
+        width: usize,
+        args: Vec<Arg>,
+        tail: &str,
+    ) -> Result<Rows> {
+        let row = format!("(?{})", ",?".repeat(width - 1));
+        let Self::Postgres(tx) = self else {
+            // `OR FAIL` spares SQLite a journal for undoing the statement; the transaction is undone.
+            let more = format!(",{row}").repeat(args.len() / width - 1);
+            let text = format!("INSERT OR FAIL INTO {into} VALUES {row}{more} {tail}");
+            return Sql { text, args }.fetch(self.into()).await;
+        };
+        let text = numbered(&format!("INSERT INTO {into} SELECT * FROM unnest{row} {tail}"));
+        let mut query = sqlx::query(AssertSqlSafe(text));
+        for column in 0..width {
+            macro_rules! array {
+                ($variant:ident) => {
+                    query.bind(Vec::from_iter(args[column..].iter().step_by(width).filter_map(
+                        |arg| if let Arg::$variant(value) = arg { Some(value) } else { None },
+                    )))
+                };
+            }
+            query = match args[column] {
+                Arg::Bool(_) => array!(Bool),
+                Arg::Int(_) => array!(Int),
+                Arg::Text(_) => array!(Text),
+                Arg::Blob(_) => array!(Blob),
+            };
+        }
+        Ok(Rows::Postgres(in_time(query.fetch_all(&mut **tx)).await?))
+    }
+}
+
+/// Whether a statement failed because a unique index already holds its value.
+pub(super) fn is_duplicate(error: &crate::Error) -> bool {
+    let cause = error.cause::<sqlx::Error>().and_then(sqlx::Error::as_database_error);
+    cause.is_some_and(|cause| cause.is_unique_violation())
+}
+
+impl super::Store {
+    /// Whether the database works, but refused a statement for its values or for a deadlock.
+    pub fn refused_the_data(error: &crate::Error) -> bool {
+        const POSTGRES_CLASSES: [&str; 4] = ["22", "23", "40", "54"];
+        let cause = error.cause::<sqlx::Error>().and_then(sqlx::Error::as_database_error);
+        cause.is_some_and(|cause| {
+            match cause.try_downcast_ref::<sqlx::postgres::PgDatabaseError>() {
+                Some(cause) => POSTGRES_CLASSES.iter().any(|class| cause.code().starts_with(class)),
+                None => cause.kind() != sqlx::error::ErrorKind::Other,
+            }
+        })
+    }
+}

@@ -1,0 +1,115 @@
+//! The fence that grants time, the database's own worker leases, and the list of nodes.
+
+use serde::Serialize;
+
+use super::{Store, sql::sql};
+use crate::{
+    Result,
+    model::time::{DAY, Time},
+};
+
+/// What a server says of itself.
+#[derive(Clone, Debug, Serialize, sqlx::FromRow)]
+pub struct NodeRecord {
+    pub name: String,
+    pub version: String,
+    /// Where its worker id came from.
+    pub source: String,
+    pub datacenter: i64,
+    pub worker: Option<i64>,
+    pub leased: bool,
+    pub running: bool,
+    pub started_at: Time,
+    /// Milliseconds since it last said so.
+    pub silent_for: i64,
+}
+
+impl Store {
+    /// Reserves `window` milliseconds for a node number and returns their exclusive end, or `None`
+    /// if the node's grants already reach more than `lead` past `now`.
+    pub async fn raise_fence(
+        &self,
+        node: u16,
+        now: i64,
+        window: i64,
+        lead: i64,
+    ) -> Result<Option<i64>> {
+        let end = sql!("INSERT INTO id_fence VALUES (?, ?)", node, now + window)
+            .then(sql!(
+                "ON CONFLICT (node) DO UPDATE
+                 SET hi = CASE WHEN id_fence.hi > ? THEN id_fence.hi ELSE ? END + ?
+                 WHERE id_fence.hi <= ? RETURNING hi",
+                now,
+                now,
+                window,
+                now + lead
+            ))
+            .column(&self.writer)
+            .await?;
+        Ok(end.first().copied())
+    }
+
+    /// The node numbers whose grants reach past `limit`.
+    pub async fn nodes_fenced_past(&self, limit: i64) -> Result<Vec<i64>> {
+        sql!("SELECT node FROM id_fence WHERE hi > ?", limit).column(&self.reader).await
+    }
+
+    /// Takes a free or lapsed lease, or renews one's own. False if another token holds it.
+    pub async fn claim_lease(
+        &self,
+        node: u16,
+        token: &str,
+        holder: &str,
+        ttl: i64,
+    ) -> Result<bool> {
+        let claim = sql!("INSERT INTO worker_leases VALUES (?, ?, ?, ? +", node, token, holder, ttl)
+            .then(self.writer.now())
+            .then(
+                ") ON CONFLICT (node) DO UPDATE
+                 SET token = excluded.token, holder = excluded.holder, expires_at = excluded.expires_at
+                 WHERE worker_leases.token = excluded.token OR worker_leases.expires_at <",
+            )
+            .then(self.writer.now());
+        Ok(claim.run(&self.writer).await? == 1)
+    }
+
+    pub async fn release_lease(&self, node: u16, token: &str) -> Result<()> {
+        sql!("DELETE FROM worker_leases WHERE node = ? AND token = ?", node, token)
+            .run(&self.writer)
+            .await
+            .map(drop)
+    }
+
+    /// Records that a node is alive, and forgets those that have been silent for a week.
+    pub async fn report_node(&self, node: &NodeRecord) -> Result<()> {
+        let mut tx = self.writer.begin().await?;
+        sql!("DELETE FROM nodes WHERE name = ? OR seen_at + ? <", &node.name, 7 * DAY)
+            .then(self.writer.now())
+            .run(&mut tx)
+            .await?;
+        sql!(
+            "INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?,",
+            &node.name,
+            &node.version,
+            &node.source,
+            node.datacenter,
+            node.worker,
+            node.leased,
+            node.running,
+            node.started_at
+        )
+        .then(self.writer.now())
+        .then(") ON CONFLICT DO NOTHING")
+        .run(&mut tx)
+        .await?;
+        tx.commit().await
+    }
+
+    pub async fn nodes(&self) -> Result<Vec<NodeRecord>> {
+        sql!("SELECT *,")
+            .then(self.reader.now())
+            .then("- seen_at AS silent_for FROM nodes ORDER BY running DESC, name")
+            .all(&self.reader)
+            .await
+    }
+}

@@ -1,0 +1,123 @@
+//! The rows of packed clicks that statistics are read from.
+
+use std::ops::RangeInclusive;
+
+use super::{
+    Store,
+    engine::Tx,
+    lock, raise,
+    sql::{row, sql},
+};
+use crate::Result;
+
+/// Some of one day's clicks on one shard of the links. `analytics::rollup` knows what is inside.
+#[derive(Clone, Debug, Default, sqlx::FromRow)]
+pub struct Rollup {
+    pub day: i64,
+    pub shard: i64,
+    pub size: i64,
+    pub sealed: bool,
+    pub links: Vec<u8>,
+    pub cells: Vec<u8>,
+    pub times: Option<Vec<u8>>,
+    pub visitors: Option<Vec<u8>>,
+}
+
+/// A rollup without its contents.
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct RollupHead {
+    pub id: i64,
+    pub day: i64,
+    pub shard: i64,
+    pub size: i64,
+}
+
+pub(super) async fn insert_rollups(tx: &mut Tx, rollups: &[Rollup]) -> Result<()> {
+    if rollups.is_empty() {
+        return Ok(());
+    }
+    let last = raise(tx, "rollups", rollups.len() as i64).await?;
+    let rows = rollups.iter().cloned().zip(last + 1 - rollups.len() as i64..).map(|(it, id)| {
+        row![id, it.day, it.shard, it.size, it.sealed, it.links, it.cells, it.times, it.visitors]
+    });
+    let rows: Vec<_> = rows.collect();
+    let into = "click_rollups (id, day, shard, size, sealed, links, cells, times, visitors)";
+    tx.insert(into, rows, "").await
+}
+
+impl Store {
+    /// Each day in `days` that has clicks in these shards, and how many.
+    pub async fn rollup_days(
+        &self,
+        days: RangeInclusive<i64>,
+        shards: &[i64],
+    ) -> Result<Vec<(i64, i64)>> {
+        sql!("SELECT day, CAST(sum(size) AS BIGINT) FROM click_rollups")
+            .then(sql!("WHERE day BETWEEN ? AND ? AND shard IN", *days.start(), *days.end()))
+            .list(shards.iter().copied())
+            .then("GROUP BY day ORDER BY day")
+            .all(&self.reader)
+            .await
+    }
+
+    /// The rollups of these days and shards. Exact times are read only for the `exact` days, and
+    /// for those that are not sealed.
+    pub async fn rollups(
+        &self,
+        days: RangeInclusive<i64>,
+        shards: &[i64],
+        exact: [Option<i64>; 2],
+    ) -> Result<Vec<Rollup>> {
+        sql!(
+            "SELECT day, shard, size, sealed, links, cells,
+                CASE WHEN day IN (?, ?) OR NOT sealed THEN times END AS times,
+                CASE WHEN NOT sealed THEN visitors END AS visitors
+             FROM click_rollups WHERE day BETWEEN ? AND ? AND shard IN",
+            exact[0],
+            exact[1],
+            *days.start(),
+            *days.end()
+        )
+        .list(shards.iter().copied())
+        .all(&self.reader)
+        .await
+    }
+
+    /// The unsealed rollups of fewer than `size` clicks.
+    pub async fn small_rollups(&self, size: i64) -> Result<Vec<RollupHead>> {
+        let small = "SELECT id, day, shard, size FROM click_rollups WHERE NOT sealed AND size < ?";
+        sql!(small, size).all(&self.reader).await
+    }
+
+    /// Every rollup of the days and shards before `day` that are not yet wholly sealed.
+    pub async fn rollups_to_seal(&self, day: i64) -> Result<Vec<RollupHead>> {
+        let open = "SELECT r.id, r.day, r.shard, r.size
+            FROM (SELECT DISTINCT day, shard FROM click_rollups WHERE NOT sealed AND day < ?) o
+            JOIN click_rollups r ON r.day = o.day AND r.shard = o.shard";
+        sql!(open, day).all(&self.reader).await
+    }
+
+    pub async fn rollups_by_id(&self, ids: &[i64]) -> Result<Vec<Rollup>> {
+        let mut rollups = Vec::new();
+        for ids in ids.chunks(1024) {
+            let select = sql!("SELECT * FROM click_rollups WHERE id IN").list(ids.iter().copied());
+            rollups.extend(select.all(&self.reader).await?);
+        }
+        Ok(rollups)
+    }
+
+    /// Swaps rollups for others with the same clicks. If another node has replaced any of them
+    /// first, it does nothing, so that no click is counted twice.
+    pub async fn replace_rollups(&self, old: &[i64], new: &[Rollup]) -> Result<()> {
+        let mut tx = self.writer.begin().await?;
+        lock(&mut tx, "rollups").await?;
+        for ids in old.chunks(1024) {
+            let delete = sql!("DELETE FROM click_rollups WHERE id IN").list(ids.iter().copied());
+            if delete.run(&mut tx).await? != ids.len() as u64 {
+                return Ok(());
+            }
+        }
+        insert_rollups(&mut tx, new).await?;
+        tx.commit().await
+    }
+}

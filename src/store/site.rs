@@ -1,0 +1,61 @@
+//! Domains and the blocklist.
+
+use super::{
+    Change, Store,
+    changes::publish,
+    sql::{Sql, row, sql},
+};
+use crate::{Result, model::site::Domain};
+
+impl Store {
+    pub async fn domains(&self) -> Result<Vec<Domain>> {
+        sql!("SELECT * FROM domains").all(&self.reader).await
+    }
+
+    /// Adds a domain, or sets the redirects of one that exists.
+    pub async fn save_domain(&self, domain: &Domain) -> Result<()> {
+        let save = sql!(
+            "INSERT INTO domains VALUES (?, ?, ?) ON CONFLICT (name)
+             DO UPDATE SET root_url = excluded.root_url, not_found_url = excluded.not_found_url",
+            &domain.name,
+            domain.root_url.as_ref(),
+            domain.not_found_url.as_ref()
+        );
+        self.change(save, Change::Site).await.map(drop)
+    }
+
+    /// Removes a domain that has no links. False if it has some.
+    pub async fn remove_domain(&self, name: &str) -> Result<bool> {
+        let remove = "DELETE FROM domains WHERE name = ? AND NOT EXISTS
+            (SELECT 1 FROM url_mappings WHERE domain = ? AND url || '' IS NOT NULL)";
+        self.change(sql!(remove, name, name), Change::Site).await
+    }
+
+    pub async fn blocked_hosts(&self) -> Result<Vec<String>> {
+        sql!("SELECT host FROM blocked_hosts").column(&self.reader).await
+    }
+
+    pub async fn block_hosts(&self, hosts: &[String]) -> Result<()> {
+        let mut tx = self.writer.begin().await?;
+        publish(&mut tx, &Change::Site).await?;
+        let rows: Vec<_> = hosts.iter().map(|host| row![host]).collect();
+        tx.insert("blocked_hosts (host)", rows, "ON CONFLICT DO NOTHING").await?;
+        tx.commit().await
+    }
+
+    /// False if the host was not blocked.
+    pub async fn unblock_host(&self, host: &str) -> Result<bool> {
+        self.change(sql!("DELETE FROM blocked_hosts WHERE host = ?", host), Change::Site).await
+    }
+
+    /// Runs one statement and, if it changed a row, publishes `change` with it.
+    pub(super) async fn change(&self, statement: Sql, change: Change) -> Result<bool> {
+        let mut tx = self.writer.begin().await?;
+        publish(&mut tx, &change).await?;
+        let changed = statement.run(&mut tx).await? > 0;
+        if changed {
+            tx.commit().await?;
+        }
+        Ok(changed)
+    }
+}
