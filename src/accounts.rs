@@ -1,0 +1,37 @@
+//! Users, their logins and API keys, with the permission check for each action.
+
+mod invitations;
+mod keys;
+mod login;
+mod token;
+mod users;
+
+use std::sync::Arc;
+
+pub use self::{keys::NewKey, login::SESSION_LIFE};
+use crate::{config::Settings, mirror::Mirror, passwords::Passwords, store::Store};
+
+pub const MIN_PASSWORD_CHARS: usize = 8;
+
+pub struct Accounts {
+    store: Store,
+    mirror: Arc<Mirror>,
+    passwords: Arc<Passwords>,
+    password_login: bool,
+}
+
+impl Accounts {
+    pub fn new(
+        store: &Store,
+        mirror: &Arc<Mirror>,
+        passwords: &Arc<Passwords>,
+        settings: &Settings,
+    ) -> Self {
+        Self {
+            store: store.clone(),
+            mirror: mirror.clone(),
+            passwords: passwords.clone(),
+            password_login: settings.sso.password_login,
+        }
+    }
+}

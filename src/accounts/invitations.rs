@@ -1,0 +1,64 @@
+//! One-time links that make a user. Sign-up is otherwise closed.
+
+use super::{Accounts, MIN_PASSWORD_CHARS, token, users::parse_name};
+use crate::{
+    Error, Kind, Result,
+    model::{
+        account::{Caller, Role, Scope, User},
+        time::{DAY, Time},
+    },
+    msg,
+    store::Invitation,
+};
+
+impl Accounts {
+    /// A link that makes the first administrator, if there is no user yet. It lasts a day.
+    pub async fn setup_link(&self) -> Result<Option<String>> {
+        if !self.password_login || self.store.has_users().await? {
+            return Ok(None);
+        }
+        self.issue(Role::Admin, true, DAY).await.map(Some)
+    }
+
+    /// A link that makes one user with this role. It lasts a week.
+    pub async fn invite(&self, caller: &Caller, role: Role) -> Result<String> {
+        caller.require(Scope::Admin)?;
+        self.require_password_login()?;
+        self.issue(role, false, 7 * DAY).await
+    }
+
+    async fn issue(&self, role: Role, setup: bool, life: i64) -> Result<String> {
+        let token = token::generate();
+        self.store
+            .add_invitation(&token::hash(&token), role, setup, Time::now().plus(life))
+            .await?;
+        let page = if setup { "setup" } else { "join" };
+        Ok(format!("{}/-/{page}/{token}", self.mirror.site().base_url))
+    }
+
+    pub async fn open_invitations(&self, caller: &Caller) -> Result<Vec<Invitation>> {
+        caller.require(Scope::Admin)?;
+        self.store.open_invitations().await
+    }
+
+    pub async fn withdraw_invitation(&self, caller: &Caller, id: i64) -> Result<()> {
+        caller.require(Scope::Admin)?;
+        self.store.remove_invitation(id).await
+    }
+
+    pub async fn invitation(&self, token: &str) -> Result<Invitation> {
+        self.require_password_login()?;
+        self.store.invitation(&token::hash(token)).await?.ok_or_else(spent)
+    }
+
+    pub async fn accept_invitation(&self, token: &str, name: &str, password: &str) -> Result<User> {
+        self.invitation(token).await?;
+        let name = parse_name(name)?;
+        let hash = self.passwords.hash(password, MIN_PASSWORD_CHARS).await?;
+        self.store.accept_invitation(&token::hash(token), name, &hash).await?.ok_or_else(spent)
+    }
+}
+
+fn spent() -> Error {
+    Error::new(Kind::Gone, msg!("invitation-spent"))
+}

@@ -1,0 +1,106 @@
+//! Keeps stored clicks in shape: merges rollups, seals past days, and erases what must go.
+
+use std::collections::BTreeMap;
+
+use super::{
+    Analytics,
+    rollup::{self, Directory, shard_of},
+};
+use crate::{
+    Error, Result,
+    model::{
+        account::{Caller, Scope},
+        link::Link,
+        time::{MINUTE, Time},
+    },
+    msg,
+    store::{Rollup, RollupHead},
+};
+
+/// Rollups of about one size are merged when there are this many, so a click is rewritten only a
+/// few times.
+const MERGE_AT: usize = 16;
+
+/// Rollups this large are left alone until their day is sealed.
+const LARGE: i64 = 16_384;
+
+/// How long after a day's end its last clicks may still arrive and be matched to their visitors.
+const GRACE: i64 = 15 * MINUTE;
+
+impl Analytics {
+    /// Merges small rollups, and seals the days that are over. Any number of nodes may run this at
+    /// once, and it may stop anywhere: each step swaps rollups for their merger, or does nothing.
+    pub async fn compact(&self, now: Time) -> Result<()> {
+        let over = self.store.rollups_to_seal(now.plus(-GRACE).day()).await?;
+        for ids in grouped(over, |_| 0) {
+            self.merge(&ids, true).await?;
+        }
+        let small = self.store.small_rollups(LARGE).await?;
+        let size_class = |head: &RollupHead| (head.size * 4).max(1).ilog(MERGE_AT as i64);
+        for ids in grouped(small, size_class).filter(|ids| ids.len() >= MERGE_AT) {
+            self.merge(&ids, false).await?;
+        }
+        Ok(())
+    }
+
+    async fn merge(&self, ids: &[i64], seal: bool) -> Result<()> {
+        let old = self.store.rollups_by_id(ids).await?;
+        let new =
+            tokio::task::spawn_blocking(move || rollup::merge(&old, |_| true, seal)).await??;
+        self.store.replace_rollups(ids, new.as_slice()).await
+    }
+
+    /// Deletes past salts, the clicks of deleted links, and single clicks past their retention.
+    pub async fn expire(&self, now: Time) -> Result<()> {
+        self.store.close_days_before(now.plus(-GRACE).day()).await?;
+        while let due = self.store.due_erasures(now, 4096).await?
+            && !due.is_empty()
+        {
+            let clicked = due.iter().filter(|(_, has_clicks)| *has_clicks);
+            self.erase_all(clicked.map(|&(id, _)| id).collect()).await?;
+            self.store.finish_erasures(&Vec::from_iter(due.iter().map(|it| it.0))).await?;
+        }
+        match self.retention_days {
+            Some(days) => self.store.drop_clicks_before(now.day() - i64::from(days.get())).await,
+            None => Ok(()),
+        }
+    }
+
+    /// Erases every click of a link, with its totals. A `max_clicks` limit stays as used as it was.
+    pub async fn erase(self: &std::sync::Arc<Self>, caller: &Caller, link: &Link) -> Result<()> {
+        caller.require(Scope::Write)?;
+        if !caller.may_edit(link) {
+            return Err(Error::forbidden(msg!("not-your-link")));
+        }
+        self.flush().await?;
+        self.erase_all(vec![link.id]).await
+    }
+
+    async fn erase_all(&self, mut ids: Vec<i64>) -> Result<()> {
+        ids.sort_unstable_by_key(|&id| (shard_of(id), id));
+        for ids in ids.chunk_by(|&a, &b| shard_of(a) == shard_of(b)) {
+            let erased = |id: i64| ids.binary_search(&id).is_ok();
+            let without = |old: &Rollup| {
+                if !Directory::of(old)?.runs().any(|(id, _)| erased(id)) {
+                    return Ok(None);
+                }
+                let rest = rollup::merge(std::slice::from_ref(old), |id| !erased(id), old.sealed)?;
+                Ok(Some(Vec::from_iter(rest)))
+            };
+            self.store.erase_clicks(ids, shard_of(ids[0]), without).await?;
+        }
+        Ok(())
+    }
+}
+
+/// The IDs of the rollups that share a day, a shard and a class.
+fn grouped(
+    heads: Vec<RollupHead>,
+    class: impl Fn(&RollupHead) -> u32,
+) -> impl Iterator<Item = Vec<i64>> {
+    let mut groups = BTreeMap::<_, Vec<i64>>::new();
+    for head in heads {
+        groups.entry((head.day, head.shard, class(&head))).or_default().push(head.id);
+    }
+    groups.into_values()
+}

@@ -1,0 +1,48 @@
+//! Serves many concurrent requests with one piece of work.
+
+use tokio::sync::{mpsc, oneshot};
+
+use crate::{Error, Result};
+
+/// A queue whose worker takes whatever is waiting, all at once. There is no timer: a lone request is
+/// served at once, and batches grow only because requests arrive while the last one is at work.
+pub struct Batcher<Request, Answer> {
+    queue: mpsc::Sender<(Request, oneshot::Sender<Answer>)>,
+}
+
+impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Answer> {
+    /// `work` answers up to `max` requests, in their order. It ends when the batcher is dropped.
+    pub fn spawn<Work>(max: usize, work: impl Fn(Vec<Request>) -> Work + Send + 'static) -> Self
+    where
+        Work: Future<Output = Vec<Answer>> + Send + 'static,
+    {
+        let (queue, mut waiting) = mpsc::channel::<(_, oneshot::Sender<_>)>(4 * max);
+        tokio::spawn(async move {
+            let mut batch = Vec::new();
+            while waiting.recv_many(&mut batch, max).await > 0 {
+                // Requests whose sockets are already readable get to join.
+                tokio::task::yield_now().await;
+                while batch.len() < max
+                    && let Ok(request) = waiting.try_recv()
+                {
+                    batch.push(request);
+                }
+                let wanted = batch.drain(..).filter(|(_, reply)| !reply.is_closed());
+                let (requests, replies): (Vec<_>, Vec<_>) = wanted.unzip();
+                // In a task of its own, a panic fails this batch and not every later one.
+                let answers = tokio::spawn(work(requests)).await.unwrap_or_default();
+                for (reply, answer) in replies.into_iter().zip(answers) {
+                    let _ = reply.send(answer);
+                }
+            }
+        });
+        Self { queue }
+    }
+
+    pub async fn ask(&self, request: Request) -> Result<Answer> {
+        let (reply, answer) = oneshot::channel();
+        // If the queue is gone, so is `reply`, which the next line reports.
+        let _ = self.queue.send((request, reply)).await;
+        answer.await.map_err(Error::internal)
+    }
+}

@@ -1,0 +1,42 @@
+//! Limits how often one client address may do something.
+
+use std::{net::IpAddr, num::NonZeroU32};
+
+use governor::{DefaultKeyedRateLimiter, Quota, clock::Clock};
+
+use crate::{Error, Kind, Result, msg};
+
+pub struct Limiter {
+    limiter: DefaultKeyedRateLimiter<IpAddr>,
+}
+
+impl Limiter {
+    pub fn per_minute(count: NonZeroU32) -> Self {
+        Self { limiter: DefaultKeyedRateLimiter::keyed(Quota::per_minute(count)) }
+    }
+
+    pub fn check(&self, address: IpAddr) -> Result<()> {
+        self.limiter.check_key(&subscriber(address)).map_err(|not_until| {
+            too_often(not_until.wait_time_from(self.limiter.clock().now()).as_secs() + 1)
+        })
+    }
+
+    /// Forgets the addresses that are back at their full allowance.
+    pub fn prune(&self) {
+        self.limiter.retain_recent();
+        self.limiter.shrink_to_fit();
+    }
+}
+
+/// The address that stands for one subscriber, who in IPv6 has a whole /64.
+pub fn subscriber(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(_) => address,
+        IpAddr::V6(v6) => IpAddr::V6((v6.to_bits() >> 64 << 64).into()),
+    }
+}
+
+pub fn too_often(retry_after_seconds: u64) -> Error {
+    let message = msg!("rate-limited", seconds = retry_after_seconds);
+    Error::new(Kind::RateLimited { retry_after_seconds }, message)
+}

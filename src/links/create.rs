@@ -1,0 +1,111 @@
+//! Creating links. The form, the APIs, the command line and the importer all come through here.
+
+use super::Links;
+use crate::{
+    Error, Result,
+    id::MIN_CODE_LENGTH,
+    model::{
+        account::{Caller, Reach, Scope},
+        link::{Link, LinkView},
+        link_fields::{LinkFields, at_most},
+        time::Time,
+    },
+    msg,
+    store::NewLink,
+};
+
+/// The most links that one request may create.
+pub const MAX_BATCH: usize = 1000;
+
+/// A checked link that has no ID yet. Its code is generated if it is empty.
+#[derive(Clone, Debug)]
+pub struct Draft {
+    pub new: NewLink,
+    pub code_length: Option<u8>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Created {
+    pub link: Link,
+    /// Whether the link existed before.
+    pub reused: bool,
+}
+
+impl Links {
+    pub async fn create(&self, caller: &Caller, fields: &LinkFields) -> Result<Created> {
+        let draft = self.draft(caller, fields).await?;
+        self.commit(vec![draft]).await?.pop().ok_or_else(|| Error::internal("no outcome"))?
+    }
+
+    /// Creates each link that can be. The outcomes are in the order of `requests`.
+    pub async fn create_many(
+        &self,
+        caller: &Caller,
+        requests: Vec<Result<LinkFields>>,
+    ) -> Result<Vec<Result<Created>>> {
+        caller.require(Scope::Create)?;
+        at_most("links", requests.len(), MAX_BATCH)?;
+        let (mut drafts, mut refusals) = (Vec::new(), Vec::new());
+        for fields in requests {
+            let draft = async { self.draft(caller, &fields?).await }.await;
+            refusals.push(draft.map(|draft| drafts.push(draft)).err());
+            tokio::task::consume_budget().await;
+        }
+        let mut outcomes = self.commit(drafts).await?.into_iter();
+        Ok(refusals.into_iter().filter_map(|it| it.map(Err).or_else(|| outcomes.next())).collect())
+    }
+
+    /// Checks a request to create a link, storing nothing.
+    pub async fn draft(&self, caller: &Caller, fields: &LinkFields) -> Result<Draft> {
+        caller.require(Scope::Create)?;
+        if let Some(address) = caller.anonymous {
+            self.limiter.check(address)?;
+            if fields.shared == Some(true) {
+                return Err(Error::invalid("shared", msg!("login-needed")));
+            }
+        }
+        if fields.url.is_none() {
+            return Err(Error::invalid("url", msg!("url-empty")));
+        }
+        if fields.code_length.is_some_and(|length| length < MIN_CODE_LENGTH) {
+            return Err(Error::invalid("code_length", msg!("at-least", min = MIN_CODE_LENGTH)));
+        }
+
+        let mut link = Link { owner: caller.user, created_at: Time::now(), ..Link::default() };
+        {
+            let site = self.mirror.site();
+            link.domain = site.domain_named(fields.domain.as_deref())?.to_owned();
+            fields.apply(&mut link, &site)?;
+        }
+        if let Some(Some(password)) = &fields.password {
+            link.password_hash = Some(self.passwords.hash(password, 1).await?);
+        }
+        Ok(Draft {
+            code_length: fields.code_length.or(self.ids.default_length()),
+            new: NewLink {
+                reuse: fields.reuse == Some(true) && link.is_reusable(),
+                may_retake: may_retake(caller),
+                link,
+            },
+        })
+    }
+
+    /// Stores up to [`MAX_BATCH`] drafts, and answers once they are durable.
+    pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
+        self.writer.ask(drafts).await?
+    }
+
+    /// What the caller may know of a link that they asked to create.
+    pub fn created_view(&self, caller: &Caller, created: Created) -> LinkView {
+        let mut view = created.link.view(&self.mirror.site().base_url);
+        if created.reused && !caller.may(Scope::Read) {
+            view.details = None;
+        }
+        view
+    }
+}
+
+/// A deleted code may be taken again by its named owner or an administrator.
+pub(super) fn may_retake(caller: &Caller) -> Option<Reach> {
+    Some(caller.reach()).filter(|&reach| reach != Reach::Unowned)
+}

@@ -1,0 +1,153 @@
+//! Editing and deleting links, one at a time or in bulk.
+
+use serde_json::{Value, json};
+
+use super::{Links, create::may_retake};
+use crate::{
+    Error, Result,
+    model::{
+        account::{Caller, Scope},
+        link::{FieldChange, Link},
+        link_fields::{LinkFields, parse_tag},
+        named::named_enum,
+    },
+    msg,
+    store::Editor,
+};
+
+/// The most links that one bulk action may touch.
+pub const MAX_BULK: usize = 200;
+
+named_enum! {
+    BulkAction {
+        Tag = "tag",
+        Untag = "untag",
+        Disable = "disable",
+        Enable = "enable",
+        Delete = "delete",
+    }
+}
+
+impl Links {
+    /// Edits a link that [`Links::get`] returned. It takes effect here before this returns.
+    pub async fn edit(&self, caller: &Caller, link: &Link, fields: &LinkFields) -> Result<Link> {
+        require_editor(caller, link)?;
+        let fixed = [
+            ("domain", fields.domain.is_some()),
+            ("reuse", fields.reuse.is_some()),
+            ("code_length", fields.code_length.is_some()),
+        ];
+        if let Some((field, _)) = fixed.into_iter().find(|&(_, given)| given) {
+            return Err(Error::invalid(field, msg!("only-when-creating")));
+        }
+        let password_hash = match &fields.password {
+            Some(Some(password)) => Some(Some(self.passwords.hash(password, 1).await?)),
+            cleared_or_absent => cleared_or_absent.clone(),
+        };
+        let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
+        self.change(caller, link.id, alias_id, |link| {
+            link.password_hash = password_hash.unwrap_or(link.password_hash.take());
+            fields.apply(link, &self.mirror.site())
+        })
+        .await
+    }
+
+    /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
+    pub async fn delete(&self, caller: &Caller, link: &Link) -> Result<()> {
+        require_editor(caller, link)?;
+        self.store.delete_link(link.id).await?;
+        self.mirror.catch_up().await;
+        Ok(())
+    }
+
+    /// Does one thing to each of `links`, or nothing if the caller may not edit them all.
+    pub async fn bulk(
+        &self,
+        caller: &Caller,
+        mut links: Vec<Link>,
+        action: BulkAction,
+        tag: Option<&str>,
+    ) -> Result<()> {
+        caller.require(Scope::Write)?;
+        links.iter().try_for_each(|link| require_editor(caller, link))?;
+        let tag = match action {
+            BulkAction::Tag | BulkAction::Untag => parse_tag("tag", tag.unwrap_or_default())?,
+            _ => String::new(),
+        };
+        links.sort_unstable_by_key(|link| link.id);
+        links.dedup_by_key(|link| link.id);
+        for link in &links {
+            let edit = |link: &mut Link| {
+                let mut tags = link.tags.clone();
+                match action {
+                    BulkAction::Tag => tags.push(tag.clone()),
+                    BulkAction::Untag => tags.retain(|it| *it != tag),
+                    _ => link.disabled = action == BulkAction::Disable,
+                }
+                LinkFields { tags: Some(Some(tags)), ..Default::default() }
+                    .apply(link, &self.mirror.site())
+            };
+            match action {
+                BulkAction::Delete => self.delete(caller, link).await?,
+                _ => drop(self.change(caller, link.id, None, edit).await?),
+            }
+        }
+        Ok(())
+    }
+
+    /// Applies `edit` to the link as it is now, so that concurrent edits of other fields survive.
+    async fn change(
+        &self,
+        caller: &Caller,
+        id: i64,
+        alias_id: Option<i64>,
+        edit: impl FnOnce(&mut Link) -> Result<()>,
+    ) -> Result<Link> {
+        let editor = Editor { name: &caller.name, may_retake: may_retake(caller), alias_id };
+        let edit_and_compare = |link: &mut Link| {
+            let before = link.clone();
+            edit(link)?;
+            Ok(differences(&before, link))
+        };
+        let link = self.store.edit_link(id, editor, edit_and_compare).await?;
+        self.mirror.catch_up().await;
+        Ok(link)
+    }
+}
+
+fn require_editor(caller: &Caller, link: &Link) -> Result<()> {
+    caller.require(Scope::Write)?;
+    if caller.may_edit(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
+}
+
+/// What changed, under the API's field names. Of a password, only whether there is one is told.
+fn differences(before: &Link, after: &Link) -> Vec<FieldChange> {
+    let [before, after] = [before, after].map(|link| {
+        let routing = &link.routing;
+        [
+            ("url", json!(link.url)),
+            ("slug", json!(link.code)),
+            ("title", json!(link.title)),
+            ("tags", json!(link.tags)),
+            ("shared", json!(link.shared)),
+            ("disabled", json!(link.disabled)),
+            ("starts_at", json!(link.starts_at)),
+            ("expires_at", json!(link.expires_at)),
+            ("max_clicks", json!(link.max_clicks)),
+            ("password", json!(link.password_hash)),
+            ("fallback_url", json!(routing.fallback_url)),
+            ("forward_query", json!(routing.forward_query)),
+            ("forward_path", json!(routing.forward_path)),
+            ("redirect_status", json!(routing.redirect_status)),
+            ("rules", json!(routing.rules)),
+            ("splits", json!(routing.splits)),
+        ]
+    });
+    let changed = before.into_iter().zip(after).filter(|(before, after)| before != after);
+    let change = |((field, from), (_, to)): ((&str, Value), (_, Value))| {
+        let shown =
+            |value: Value| if field == "password" { json!(!value.is_null()) } else { value };
+        FieldChange { field: field.into(), from: shown(from), to: shown(to) }
+    };
+    changed.map(change).collect()
+}

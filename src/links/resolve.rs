@@ -1,0 +1,121 @@
+//! From a requested code to its [`Route`]: out of the cache, or with one read shared by all misses.
+
+use std::{collections::BTreeMap, sync::Arc, time::Duration};
+
+use axum::http::HeaderValue;
+use foldhash::HashMap;
+
+use super::Links;
+use crate::{
+    Error, Result,
+    batcher::Batcher,
+    mirror::{Mirror, Route, route_key},
+    model::slug::MAX_SLUG_CHARS,
+    msg,
+    store::{Found, Store},
+};
+
+/// A visitor gets a 503 rather than a longer wait.
+const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1700);
+
+#[derive(Clone, Debug)]
+pub enum Resolution {
+    Found(Route),
+    Deleted,
+    Unknown,
+}
+
+/// Takes a domain and a code. The answer says whether the code matched exactly.
+pub(super) type Lookups = Batcher<(String, String), Result<(Resolution, bool)>>;
+
+/// Whether it is worth asking the database. Punctuation and decomposed letters may add length.
+pub(super) fn could_be_code(code: &str) -> bool {
+    code.len() <= 12 * MAX_SLUG_CHARS && !code.contains(char::is_control)
+}
+
+impl Links {
+    pub async fn resolve(&self, domain: &str, code: &str) -> Result<Resolution> {
+        if !could_be_code(code) {
+            return Ok(Resolution::Unknown);
+        }
+        if let Some(route) = self.mirror.routes.get(&route_key(domain, code)) {
+            self.metrics.cache_hits.inc();
+            return Ok(Resolution::Found(route));
+        }
+        self.metrics.cache_misses.inc();
+        // Boxed, to keep the future of a cache hit small.
+        let loaded = Box::pin(tokio::time::timeout(LOOKUP_TIMEOUT, self.load(domain, code))).await;
+        loaded
+            .map_err(|elapsed| Error::unavailable(msg!("database-unavailable")).because(elapsed))?
+    }
+
+    async fn load(&self, domain: &str, code: &str) -> Result<Resolution> {
+        let key = route_key(domain, code);
+        // Whoever holds the guard fills the cache. The others do not queue behind it, which for a
+        // code that cannot be cached would take a read each; they join the same batch.
+        let guard = match self.mirror.routes.get_value_or_guard(&key, Some(Duration::ZERO)) {
+            quick_cache::sync::GuardResult::Value(route) => return Ok(Resolution::Found(route)),
+            quick_cache::sync::GuardResult::Guard(guard) => Some(guard),
+            quick_cache::sync::GuardResult::Timeout => None,
+        };
+        let (resolution, exact) = self.lookups.ask((domain.to_owned(), code.to_owned())).await??;
+        if let (Some(guard), Resolution::Found(route), true) = (guard, &resolution, exact) {
+            // This fails if the link changed meanwhile, and then it must not be cached.
+            let _ = guard.insert(route.clone());
+        }
+        Ok(resolution)
+    }
+}
+
+pub(super) fn spawn(store: Store, mirror: Arc<Mirror>) -> Lookups {
+    Batcher::spawn(256, move |requests: Vec<(String, String)>| {
+        let (store, mirror) = (store.clone(), mirror.clone());
+        async move {
+            let read = tokio::time::timeout(2 * LOOKUP_TIMEOUT, read(&store, &mirror, &requests));
+            match read.await.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into()).into())) {
+                Ok(answers) => answers.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error); requests.len()],
+            }
+        }
+    })
+}
+
+async fn read(
+    store: &Store,
+    mirror: &Mirror,
+    requests: &[(String, String)],
+) -> Result<Vec<(Resolution, bool)>> {
+    let mut by_domain = BTreeMap::<&str, (Vec<usize>, Vec<&str>)>::new();
+    for (position, (domain, code)) in requests.iter().enumerate() {
+        by_domain.entry(domain).or_default().extend([(position, code.as_str())]);
+    }
+    let mut all_found = vec![None; requests.len()];
+    for (domain, (positions, codes)) in by_domain {
+        for (position, found) in positions.into_iter().zip(store.look_up(domain, &codes).await?) {
+            all_found[position] = found;
+        }
+    }
+
+    let special = all_found.iter().flatten().filter(|found| found.candidate.special);
+    let ids: Vec<_> = special.map(|found| found.candidate.id).collect();
+    let links = store.links_by_id(&ids).await?;
+    let links: HashMap<_, _> = links.into_iter().map(|link| (link.id, Arc::new(link))).collect();
+
+    let site = mirror.site();
+    let answer = |found: Option<Found>| {
+        let Some(Found { candidate, exact }) = found else {
+            return Ok((Resolution::Unknown, false));
+        };
+        let special = links.get(&candidate.id).cloned();
+        let Some(url) = candidate.url.filter(|_| special.is_some() || !candidate.special) else {
+            return Ok((Resolution::Deleted, false));
+        };
+        let blocked = match &special {
+            Some(link) => link.targets().any(|url| site.blocks(url)),
+            None => site.blocks(&url),
+        };
+        let location = HeaderValue::from_str(&url).map_err(Error::internal)?;
+        Ok((Resolution::Found(Route { link_id: candidate.id, location, special, blocked }), exact))
+    };
+    all_found.into_iter().map(answer).collect()
+}
