@@ -1,0 +1,191 @@
+//! `key` and `user`.
+
+use std::io::{self, IsTerminal};
+
+use clap::Subcommand;
+
+use super::{
+    links::local_time,
+    output::{self, Format},
+};
+use crate::{
+    Error, Result,
+    accounts::NewKey,
+    app::App,
+    model::{
+        account::{ApiKey, Caller, Role, Scope},
+        time::Time,
+    },
+};
+
+#[derive(Debug, Subcommand)]
+pub(super) enum Key {
+    /// Make a key and print it; it cannot be shown again
+    Create {
+        /// What the key is for
+        #[arg(long)]
+        name: String,
+        /// create, read, write or admin; may be repeated
+        #[arg(
+            long = "scope",
+            value_name = "SCOPE",
+            default_value = "write",
+            value_delimiter = ','
+        )]
+        scopes: Vec<Scope>,
+        /// Whom the key acts for [default: nobody; it reaches only links without an owner]
+        #[arg(long)]
+        user: Option<String>,
+        /// When the key stops working
+        #[arg(long, value_name = "TIME", value_parser = local_time)]
+        expires_at: Option<Time>,
+        #[command(flatten)]
+        format: Format,
+    },
+    /// List the keys, without their secrets
+    List(Format),
+    /// Stop a key, on every node within a second
+    Revoke {
+        /// The key's ID, name or prefix, or the key itself
+        key: String,
+    },
+}
+
+impl Key {
+    pub async fn run(self, app: &App) -> Result<()> {
+        let (accounts, operator) = (&app.accounts, &Caller::operator());
+        match self {
+            Self::Create { name, scopes, user, expires_at, format } => {
+                let user = match user {
+                    Some(name) => Some(accounts.user_named(operator, &name).await?),
+                    None => None,
+                };
+                let new = NewKey { name: &name, scopes: &scopes, user: user.as_ref(), expires_at };
+                let (key, secret) = accounts.create_key(operator, new).await?;
+                let mut json = serde_json::json!(key);
+                json["key"] = secret.as_str().into();
+                if format.json { output::json(&json) } else { output::line(secret) }
+            }
+            Self::List(Format { json: true }) => output::json(&accounts.keys(operator).await?),
+            Self::List(_) => {
+                let header = ["ID", "KEY", "SCOPES", "USER", "EXPIRES", "NAME"].map(String::from);
+                output::table(
+                    [header]
+                        .into_iter()
+                        .chain(accounts.keys(operator).await?.into_iter().map(key_row)),
+                )
+            }
+            Self::Revoke { key } => {
+                let key = find_key(app, &key).await?;
+                accounts.revoke_key(operator, key.id).await?;
+                eprintln!("Revoked key {} ({}).", key.id, key.name);
+                Ok(())
+            }
+        }
+    }
+}
+
+fn key_row(key: ApiKey) -> [String; 6] {
+    let scopes: Vec<_> = key.scopes.iter().map(|scope| scope.name()).collect();
+    let expires = key.expires_at.map_or("never".into(), |time| time.to_string());
+    [
+        key.id.to_string(),
+        key.prefix,
+        scopes.join(","),
+        key.user.unwrap_or("-".into()),
+        expires,
+        key.name,
+    ]
+}
+
+async fn find_key(app: &App, text: &str) -> Result<ApiKey> {
+    if let Some(key) = app.accounts.key_with_secret(text).await? {
+        return Ok(key);
+    }
+    let mut keys = app.accounts.keys(&Caller::operator()).await?;
+    if let Some(key) = keys.iter().find(|key| key.id.to_string() == text) {
+        return Ok(key.clone());
+    }
+    keys.retain(|key| key.name == text || key.prefix == text);
+    match &keys[..] {
+        [key] => Ok(key.clone()),
+        [] => Err(Error::operator("no key has this ID, name or prefix; see `snowlink key list`")),
+        _ => {
+            Err(Error::operator("several keys have this name; give an ID from `snowlink key list`"))
+        }
+    }
+}
+
+#[derive(Debug, Subcommand)]
+pub(super) enum User {
+    /// Add a user; the password is asked for, or read from standard input
+    Add {
+        /// A user name or an email address
+        name: String,
+        /// admin, member or viewer [default: admin for the first user, then member]
+        #[arg(long)]
+        role: Option<Role>,
+    },
+    /// Set a user's password, which ends their logins
+    Passwd { name: String },
+    /// Change a user's role
+    Role {
+        name: String,
+        /// admin, member or viewer
+        role: Role,
+    },
+    /// End a user's logins and stop their keys
+    Disable { name: String },
+    /// Let a disabled user in again
+    Enable { name: String },
+    /// List the users
+    List(Format),
+}
+
+impl User {
+    pub async fn run(self, app: &App) -> Result<()> {
+        let (accounts, operator) = (&app.accounts, &Caller::operator());
+        let id_of = async |name: &str| accounts.user_named(operator, name).await.map(|it| it.id);
+        match self {
+            Self::Add { name, role } => {
+                let usual = if accounts.has_users().await? { Role::Member } else { Role::Admin };
+                let user =
+                    accounts.add_user(operator, &name, role.unwrap_or(usual), &password()?).await?;
+                eprintln!("Added {} as {}.", user.name, user.role);
+                Ok(())
+            }
+            Self::Passwd { name } => {
+                accounts.reset_password(operator, id_of(&name).await?, &password()?).await
+            }
+            Self::Role { name, role } => {
+                accounts.set_role(operator, id_of(&name).await?, role).await
+            }
+            Self::Disable { name } => {
+                accounts.set_disabled(operator, id_of(&name).await?, true).await
+            }
+            Self::Enable { name } => {
+                accounts.set_disabled(operator, id_of(&name).await?, false).await
+            }
+            Self::List(Format { json: true }) => output::json(&accounts.users(operator).await?),
+            Self::List(_) => {
+                output::table(accounts.users(operator).await?.into_iter().map(|user| {
+                    [
+                        user.name,
+                        user.role.to_string(),
+                        if user.disabled { "disabled" } else { "" }.into(),
+                    ]
+                }))
+            }
+        }
+    }
+}
+
+/// Never a flag, which other users of the machine could read.
+fn password() -> Result<String> {
+    if !io::stdin().is_terminal() {
+        return Ok(io::stdin().lines().next().transpose()?.unwrap_or_default());
+    }
+    let password = rpassword::prompt_password("Password: ")?;
+    let same = password == rpassword::prompt_password("Again: ")?;
+    same.then_some(password).ok_or_else(|| Error::operator("the two passwords differ"))
+}

@@ -1,0 +1,197 @@
+//! `shorten`, `list` and `inspect`.
+
+use clap::Args;
+use jiff::tz::TimeZone;
+
+use super::output::{self, Format};
+use crate::{
+    Error, Result,
+    app::App,
+    model::{
+        account::Caller,
+        link::State,
+        link_fields::LinkFields,
+        link_query::{LinkQuery, MAX_PAGE, Sort},
+        time::Time,
+    },
+};
+
+#[derive(Debug, Args)]
+pub(super) struct Shorten {
+    /// The address to shorten
+    url: String,
+    /// Use this code instead of a generated one
+    #[arg(long, allow_hyphen_values = true)]
+    slug: Option<String>,
+    /// A registered domain
+    #[arg(long)]
+    domain: Option<String>,
+    /// A title, for lists and search
+    #[arg(long)]
+    title: Option<String>,
+    /// A tag; repeat it, or join several with commas
+    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    tags: Vec<String>,
+    /// Print an existing plain link to this address, if there is one
+    #[arg(long)]
+    reuse: bool,
+    /// When the link starts to work: a date or time, local unless it has an offset
+    #[arg(long, value_name = "TIME", value_parser = local_time)]
+    starts_at: Option<Time>,
+    /// When the link ends
+    #[arg(long, value_name = "TIME", value_parser = local_time)]
+    expires_at: Option<Time>,
+    /// End the link after this many people
+    #[arg(long, value_name = "COUNT")]
+    max_clicks: Option<i64>,
+    /// Make visitors type this
+    #[arg(long)]
+    password: Option<String>,
+    /// Where visitors go once the link has ended
+    #[arg(long, value_name = "URL")]
+    fallback_url: Option<String>,
+    /// Add the visitor's query string to the target
+    #[arg(long)]
+    forward_query: bool,
+    /// Add what follows the code to the target's path
+    #[arg(long)]
+    forward_path: bool,
+    /// 301, 302, 307 or 308
+    #[arg(long, value_name = "STATUS")]
+    redirect_status: Option<u16>,
+    /// The link's owner
+    #[arg(long)]
+    user: Option<String>,
+    /// Let every user see the link
+    #[arg(long)]
+    shared: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+pub(super) fn local_time(text: &str) -> Result<Time> {
+    Time::parse_in(text, &TimeZone::system())
+}
+
+/// The operator, creating links for the named user or for nobody.
+pub(super) async fn acting_for(app: &App, user: Option<&str>) -> Result<Caller> {
+    let mut caller = Caller::operator();
+    if let Some(name) = user {
+        caller.user = Some(app.accounts.user_named(&caller, name).await?.id);
+    }
+    Ok(caller)
+}
+
+impl Shorten {
+    pub async fn run(self, app: &App) -> Result<()> {
+        let fields = LinkFields {
+            slug: self.slug,
+            domain: self.domain,
+            reuse: Some(self.reuse),
+            title: Some(self.title),
+            tags: Some(Some(self.tags)),
+            shared: Some(self.shared),
+            starts_at: Some(self.starts_at),
+            expires_at: Some(self.expires_at),
+            max_clicks: Some(self.max_clicks),
+            password: Some(self.password),
+            fallback_url: Some(self.fallback_url),
+            forward_query: Some(self.forward_query),
+            forward_path: Some(self.forward_path),
+            redirect_status: self.redirect_status,
+            ..LinkFields::for_url(self.url)
+        };
+        let caller = acting_for(app, self.user.as_deref()).await?;
+        app.ids.borrow_worker().await?;
+        let link = app.links.create(&caller, &fields).await?.link.view(&app.base_url);
+        if self.format.json { output::json(&link) } else { output::line(link.short_url) }
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct List {
+    /// Words that must all be in the code, target or title
+    search: Vec<String>,
+    /// Only links with this tag
+    #[arg(long)]
+    tag: Option<String>,
+    /// Only links in this domain
+    #[arg(long)]
+    domain: Option<String>,
+    /// active, scheduled, ended or disabled
+    #[arg(long)]
+    state: Option<State>,
+    /// newest, oldest or clicks
+    #[arg(long, default_value = "newest")]
+    sort: Sort,
+    /// Stop after this many [default: all]
+    #[arg(long)]
+    limit: Option<usize>,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl List {
+    /// Prints a page at a time, so that any number of links takes little memory.
+    pub async fn run(self, app: &App) -> Result<()> {
+        let mut query = LinkQuery {
+            q: Some(self.search.join(" ")),
+            tag: self.tag,
+            domain: self.domain,
+            state: self.state,
+            sort: Some(self.sort),
+            ..LinkQuery::default()
+        };
+        let (limit, mut printed) = (self.limit.unwrap_or(usize::MAX), 0);
+        loop {
+            query.limit = Some((limit - printed).min(MAX_PAGE));
+            let page = app.links.list(&Caller::operator(), &query).await?;
+            let count = page.items.len();
+            if self.format.json {
+                let mut text = Vec::new();
+                for (position, link) in (printed..).zip(page.items) {
+                    text.extend(if position == 0 { b"[\n" } else { b",\n" });
+                    serde_json::to_writer(&mut text, &link.view(&app.base_url))
+                        .map_err(Error::internal)?;
+                }
+                output::bytes(&text)?;
+            } else {
+                let rows = page.items.into_iter();
+                output::table(
+                    rows.map(|it| [it.short_url(&app.base_url), it.clicks.to_string(), it.url]),
+                )?;
+            }
+            printed += count;
+            query.cursor = page.next.filter(|_| printed < limit).map(|cursor| cursor.to_string());
+            if query.cursor.is_none() {
+                break;
+            }
+        }
+        match (self.format.json, printed) {
+            (true, 0) => output::line("[]")?,
+            (true, _) => output::line("\n]")?,
+            (false, 0) => eprintln!("No links found. `snowlink shorten URL` makes one."),
+            (false, _) => {}
+        }
+        Ok(())
+    }
+}
+
+#[derive(Debug, Args)]
+pub(super) struct Inspect {
+    /// A code, a short link or a decimal ID
+    code_or_id: String,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Inspect {
+    pub async fn run(self, app: &App) -> Result<()> {
+        let (domain, code) = app.mirror.site().locate(&self.code_or_id);
+        let inspection = app.ids.inspect(&domain, &code).await?;
+        if self.format.json {
+            return output::json(&inspection);
+        }
+        output::table(inspection.fields().into_iter().map(|(name, value)| [name.into(), value]))
+    }
+}

@@ -1,0 +1,117 @@
+//! `stats`.
+
+use clap::Args;
+
+use super::output::{self, Format};
+use crate::{
+    Result,
+    analytics::{self, Channel, Interval, StatsQuery, Subject},
+    app::App,
+    model::{
+        account::Caller,
+        client::{Browser, Device, System},
+    },
+};
+
+/// How many entries of each breakdown the plain text shows.
+const SHOWN: usize = 10;
+
+#[derive(Debug, Args)]
+pub(super) struct Stats {
+    /// A code or short link [default: all links]
+    code: Option<String>,
+    /// The first day, or a time [default: the first click]
+    #[arg(long)]
+    from: Option<String>,
+    /// The last day, or a time [default: today]
+    #[arg(long)]
+    to: Option<String>,
+    /// The time zone that days are cut in, such as Asia/Kolkata
+    #[arg(long, default_value = "UTC")]
+    tz: String,
+    /// hour, day, week or month
+    #[arg(long)]
+    interval: Option<Interval>,
+    /// Only links with this tag
+    #[arg(long)]
+    tag: Option<String>,
+    /// Only links in this domain
+    #[arg(long)]
+    domain: Option<String>,
+    /// Only clicks from this host, or "direct"
+    #[arg(long)]
+    referrer: Option<String>,
+    /// Only clicks from this country, or "unknown"
+    #[arg(long)]
+    country: Option<String>,
+    /// Only clicks from this browser
+    #[arg(long)]
+    browser: Option<Browser>,
+    /// Only clicks from this operating system
+    #[arg(long)]
+    system: Option<System>,
+    /// desktop, mobile, tablet or other
+    #[arg(long)]
+    device: Option<Device>,
+    /// link or qr
+    #[arg(long)]
+    channel: Option<Channel>,
+    /// Print CSV
+    #[arg(long, conflicts_with = "json")]
+    csv: bool,
+    #[command(flatten)]
+    format: Format,
+}
+
+impl Stats {
+    pub async fn run(self, app: &App) -> Result<()> {
+        let Self { code, from, to, tz, interval, tag, domain, referrer, country, .. } = self;
+        let Self { browser, system, device, channel, csv, format, .. } = self;
+        let operator = Caller::operator();
+        let link = match code.map(|code| app.mirror.site().locate(&code)) {
+            Some((located, code)) => {
+                Some(app.links.get(&operator, domain.as_deref().or(Some(&located)), &code).await?)
+            }
+            None => None,
+        };
+        #[rustfmt::skip]
+        let query = StatsQuery {
+            from, to, tz: Some(tz), interval, tag, domain, referrer, country, browser, system, device, channel,
+        };
+        let subject = link.as_ref().map_or(Subject::Visible, Subject::Link);
+        let (clicks, period) = app.analytics.plan(&operator, subject, &query).await?;
+        let stats = app.analytics.count(&clicks, &period).await?;
+        match (csv, format.json) {
+            (true, _) => output::bytes(&stats.to_csv(&period.zone)?),
+            (_, true) => output::json(&stats),
+            _ => output::table(summary(&stats)),
+        }
+    }
+}
+
+fn summary(stats: &analytics::Stats) -> Vec<[String; 2]> {
+    let heading =
+        |text: &str| [[String::new(), String::new()], [text.to_uppercase(), String::new()]];
+    let mut rows = Vec::from_iter(
+        [
+            ("clicks", stats.totals.clicks),
+            ("visitors", stats.totals.visitors),
+            ("QR scans", stats.qr_clicks),
+            ("bot clicks", stats.totals.bot_clicks),
+            ("undetailed clicks", stats.undetailed_clicks),
+        ]
+        .map(|(name, count)| [name.into(), count.to_string()]),
+    );
+    let mut section = |name: &str, entries: Vec<(&String, i64)>| {
+        if !entries.is_empty() {
+            rows.extend(heading(name));
+            rows.extend(entries.iter().take(SHOWN).map(|it| [it.0.clone(), it.1.to_string()]));
+        }
+    };
+    section("link", stats.links.iter().map(|it| (&it.name, it.clicks)).collect());
+    let destinations = ("destination", &stats.destinations[..]);
+    for (name, entries) in stats.breakdowns().into_iter().chain([destinations]) {
+        section(name, entries.iter().map(|it| (&it.name, it.clicks)).collect());
+    }
+    rows
+}

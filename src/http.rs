@@ -1,0 +1,127 @@
+//! HTTP: each handler parses a request, calls one service, and renders the answer.
+
+pub mod api;
+mod assets;
+mod compat;
+mod extract;
+mod pages;
+mod peer;
+mod problem;
+mod qr;
+mod redirect;
+
+use std::{
+    net::IpAddr,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use axum::{
+    Router,
+    body::Body,
+    extract::{DefaultBodyLimit, MatchedPath, State},
+    http::{Method, Request, Uri},
+    middleware::{self, Next},
+    response::{IntoResponse, Redirect, Response},
+    routing::get,
+};
+use hyper::body::Incoming;
+use tower::ServiceExt;
+use tower_http::{catch_panic::CatchPanicLayer, timeout::RequestBodyTimeoutLayer};
+
+use self::peer::Peer;
+use crate::{Error, Result, app::App, metrics::Handler, model::slug::is_server_path};
+
+/// The most that a request's body may hold, unless its route says otherwise.
+const MAX_BODY_BYTES: usize = 64 * 1024;
+
+/// How long a client may pause while it sends a body.
+const BODY_TIMEOUT: Duration = Duration::from_secs(30);
+
+/// Sends short links straight to [`redirect`], past the routing and middleware that only the pages
+/// and the APIs need.
+pub struct Frontend {
+    app: Arc<App>,
+    router: Router,
+}
+
+impl Frontend {
+    pub fn new(app: Arc<App>) -> Result<Self> {
+        Ok(Self { router: router(&app)?, app })
+    }
+
+    pub async fn handle(&self, request: Request<Incoming>, socket: IpAddr) -> Response {
+        let started = Instant::now();
+        // The base path is optional, so that it does not matter whether a proxy strips it.
+        let full = request.uri().path();
+        let path =
+            self.app.base_url.strip_path(full).unwrap_or(full).strip_prefix('/').unwrap_or("");
+        let skip = full.len() - path.len();
+        let (handler, response) = if path.is_empty() || is_server_path(path) {
+            (Handler::App, Box::pin(self.route(request, socket)).await)
+        } else {
+            (Handler::Redirect, redirect::follow(&self.app, request, skip, socket).await)
+        };
+        self.app.metrics.observe_request(handler, response.status().as_u16(), started.elapsed());
+        response
+    }
+
+    async fn route(&self, mut request: Request<Incoming>, socket: IpAddr) -> Response {
+        if !self.app.base_url.path().is_empty()
+            && let Some(path) = self.app.base_url.strip_path(request.uri().path())
+        {
+            let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
+            *request.uri_mut() = Uri::try_from([path, &query].concat()).unwrap_or_default();
+        }
+        if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
+            let site = self.app.mirror.site();
+            let domain = site.domain_for_host(peer::host(request.headers()));
+            if let Some(url) = &domain.root_url {
+                return redirect::uncached(url);
+            }
+        }
+        let peer = Peer::of(&self.app, request.headers(), socket);
+        request.extensions_mut().insert(peer);
+        let Ok(response) = self.router.clone().oneshot(request.map(Body::new)).await;
+        response
+    }
+}
+
+/// Everything but the short links.
+pub fn router(app: &Arc<App>) -> Result<Router> {
+    let on_panic = |_| Error::internal("a handler panicked").into_response();
+    let home = Redirect::to(&format!("{}/-/", app.base_url.path()));
+    Ok(Router::new()
+        .route("/healthz", get(async || "ok\n"))
+        .route("/readyz", get(ready))
+        .route("/-", get(async || home))
+        .merge(assets::router())
+        .merge(api::router(app))
+        .merge(compat::router(app))
+        .merge(pages::router(app)?)
+        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
+        .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
+        .layer(CatchPanicLayer::custom(on_panic))
+        .layer(middleware::from_fn(log))
+        .with_state(app.clone()))
+}
+
+/// A node that answers is ready: without its database it still redirects from its cache, and taking
+/// every node out would turn a partial outage into a total one. The body says how things stand.
+async fn ready(State(app): State<Arc<App>>) -> impl IntoResponse {
+    let database = if app.metrics.database_up.get() == 1 { "up" } else { "down" };
+    axum::Json(serde_json::json!({ "ready": true, "database": database }))
+}
+
+/// Logs the route's pattern and never the URL, which can hold keys and invitation tokens.
+async fn log(request: Request<Body>, next: Next) -> Response {
+    if !tracing::enabled!(tracing::Level::DEBUG) {
+        return next.run(request).await;
+    }
+    let (method, route) = (request.method().clone(), request.extensions().get().cloned());
+    let started = Instant::now();
+    let response = next.run(request).await;
+    let route = route.as_ref().map(MatchedPath::as_str);
+    tracing::debug!(%method, route, status = response.status().as_u16(), took = ?started.elapsed());
+    response
+}

@@ -1,0 +1,146 @@
+//! The REST API, and the OpenAPI document that is generated from it.
+
+mod links;
+mod site;
+mod stats;
+mod transfer;
+mod webhooks;
+
+use std::sync::{Arc, LazyLock};
+
+use axum::{
+    Router,
+    extract::FromRequestParts,
+    http::{HeaderValue, header, request::Parts},
+    routing::{any, get},
+};
+use serde::{Deserialize, de::DeserializeOwned};
+use tower_http::set_header::SetResponseHeaderLayer;
+use utoipa::{
+    OpenApi as _,
+    openapi::{
+        Content, OpenApi, Ref, ResponseBuilder, Server,
+        security::{Http, HttpAuthScheme, SecurityScheme},
+    },
+};
+use utoipa_axum::router::OpenApiRouter;
+
+use super::{
+    extract::parse_pairs,
+    peer::{self, Peer},
+    problem::Problem,
+};
+use crate::{Error, Kind, Result, app::App, model::account::Caller, msg};
+
+type ApiRouter = OpenApiRouter<Arc<App>>;
+
+#[derive(utoipa::OpenApi)]
+#[openapi(
+    info(
+        title = "Snowlink",
+        description = "Send a key as `Authorization: Bearer KEY`. Times are RFC 3339, IDs are \
+            strings, unknown fields are refused, and errors are RFC 9457 problem details."
+    ),
+    security(("key" = [])),
+    components(schemas(
+        Problem,
+        crate::analytics::Channel,
+        crate::analytics::Interval,
+        crate::model::link_query::Sort,
+        super::qr::ImageFormat
+    ))
+)]
+struct Root;
+
+fn routes() -> ApiRouter {
+    OpenApiRouter::with_openapi(Root::openapi())
+        .merge(links::routes())
+        .merge(stats::routes())
+        .merge(site::routes())
+        .merge(transfer::routes())
+        .merge(webhooks::routes())
+}
+
+/// The OpenAPI document, without a server address.
+pub static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(|| {
+    let mut document = routes().into_openapi();
+    let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
+    document.components.get_or_insert_default().add_security_scheme("key", bearer);
+    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
+    let problem =
+        ResponseBuilder::new().description("An error").content("application/problem+json", problem);
+    let problem = problem.build();
+    for item in document.paths.paths.values_mut() {
+        let operations =
+            [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
+        for operation in operations.into_iter().flatten() {
+            operation.responses.responses.insert("default".into(), problem.clone().into());
+        }
+    }
+    document
+});
+
+pub(super) fn router(app: &Arc<App>) -> Router<Arc<App>> {
+    let server =
+        Server::new(if app.base_url.path().is_empty() { "/" } else { app.base_url.path() });
+    let document = async move || {
+        let mut document = DOCUMENT.clone();
+        document.servers = Some(vec![server]);
+        axum::Json(document)
+    };
+    let no_store = HeaderValue::from_static("no-store");
+    Router::from(routes())
+        .route("/api/openapi.json", get(document))
+        .method_not_allowed_fallback(async || {
+            Error::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))
+        })
+        .route("/api/{*unknown}", any(async || Error::not_found(msg!("call-unknown"))))
+        .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, no_store))
+}
+
+/// Whoever the bearer key stands for; anonymous without one. Cookies count for nothing here, so
+/// another site cannot borrow a login.
+struct Auth(Arc<Caller>);
+
+impl FromRequestParts<Arc<App>> for Auth {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
+        if !parts.headers.contains_key(header::AUTHORIZATION) {
+            return Ok(Self(Arc::new(Peer::from_request_parts(parts, app).await?.anonymous())));
+        }
+        match peer::text(&parts.headers, header::AUTHORIZATION).split_once(' ') {
+            Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => {
+                app.accounts.authenticate_key(key.trim()).await.map(Self)
+            }
+            _ => Err(Error::new(Kind::Unauthenticated, msg!("key-not-bearer"))),
+        }
+    }
+}
+
+#[derive(Debug, Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+struct InDomain {
+    /// The link's domain, if it is not the default one.
+    domain: Option<String>,
+}
+
+#[derive(Debug, Deserialize, utoipa::IntoParams)]
+#[into_params(parameter_in = Path)]
+struct Code {
+    /// The link's code, or one of its aliases.
+    code: String,
+}
+
+/// Reads the pairs with these `names` as one type and the rest as another. serde cannot both
+/// flatten a type and refuse unknown fields.
+fn split_query<A: DeserializeOwned, B: DeserializeOwned>(
+    query: Option<String>,
+    names: &[&str],
+) -> Result<(A, B)> {
+    let query = query.unwrap_or_default();
+    let is_named = |pair: &&str| names.contains(&pair.split('=').next().unwrap_or_default());
+    let (named, rest): (Vec<_>, Vec<_>) = query.split('&').partition(is_named);
+    Ok((parse_pairs(named.join("&").as_bytes())?, parse_pairs(rest.join("&").as_bytes())?))
+}

@@ -1,0 +1,182 @@
+//! The calls about domains, the blocklist and reported links.
+
+use std::sync::Arc;
+
+use axum::{Json, extract::State, http::StatusCode};
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{ApiRouter, Auth, Code, InDomain};
+use crate::{
+    Result,
+    app::App,
+    http::extract::{JsonBody, Path, Query},
+    links::ReportedLink,
+    model::{account::Scope, link::LinkView, site::Domain, time::Time},
+};
+
+pub(super) fn routes() -> ApiRouter {
+    ApiRouter::new()
+        .routes(routes!(list_domains))
+        .routes(routes!(save_domain, remove_domain))
+        .routes(routes!(list_blocked_hosts))
+        .routes(routes!(block_host, unblock_host))
+        .routes(routes!(report_link, list_reports))
+        .routes(routes!(close_reports))
+}
+
+#[derive(Serialize, ToSchema)]
+struct Domains {
+    domains: Vec<Domain>,
+}
+
+/// List the domains
+#[utoipa::path(get, path = "/api/v1/domains", tag = "Server",
+    responses((status = 200, description = "The default domain, then the others", body = Domains)))]
+async fn list_domains(State(app): State<Arc<App>>, Auth(caller): Auth) -> Result<Json<Domains>> {
+    Ok(Json(Domains { domains: app.links.domains(&caller)? }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Redirects {
+    /// Where the bare domain redirects.
+    root_url: Option<String>,
+    /// Where an unknown code redirects.
+    not_found_url: Option<String>,
+}
+
+/// Add a domain, or set its redirects
+///
+/// Needs the `admin` scope. The base URL's host names the default domain.
+#[utoipa::path(put, path = "/api/v1/domains/{name}", tag = "Server", params(("name" = String, Path)),
+    request_body = Redirects, responses((status = 200, description = "The domain", body = Domain)))]
+async fn save_domain(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(name): Path<String>,
+    JsonBody(Redirects { root_url, not_found_url }): JsonBody<Redirects>,
+) -> Result<Json<Domain>> {
+    app.links.save_domain(&caller, &Domain { name, root_url, not_found_url }).await.map(Json)
+}
+
+/// Remove a domain that has no links
+///
+/// Needs the `admin` scope.
+#[utoipa::path(delete, path = "/api/v1/domains/{name}", tag = "Server",
+    params(("name" = String, Path)), responses((status = 204, description = "Removed")))]
+async fn remove_domain(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(name): Path<String>,
+) -> Result<StatusCode> {
+    app.links.remove_domain(&caller, &name).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Blocklist {
+    hosts: Vec<String>,
+}
+
+/// List the blocked hosts
+///
+/// Needs the `admin` scope.
+#[utoipa::path(get, path = "/api/v1/blocklist", tag = "Server",
+    responses((status = 200, description = "The hosts", body = Blocklist)))]
+async fn list_blocked_hosts(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+) -> Result<Json<Blocklist>> {
+    Ok(Json(Blocklist { hosts: app.links.blocked_hosts(&caller)? }))
+}
+
+/// Block a host and those below it
+///
+/// Needs the `admin` scope. Existing links that can lead there stop too.
+#[utoipa::path(put, path = "/api/v1/blocklist/{host}", tag = "Server",
+    params(("host" = String, Path)), responses((status = 204, description = "Blocked")))]
+async fn block_host(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(host): Path<String>,
+) -> Result<StatusCode> {
+    app.links.block_hosts(&caller, &[&host]).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Unblock a host
+///
+/// Needs the `admin` scope.
+#[utoipa::path(delete, path = "/api/v1/blocklist/{host}", tag = "Server",
+    params(("host" = String, Path)), responses((status = 204, description = "Unblocked")))]
+async fn unblock_host(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(host): Path<String>,
+) -> Result<StatusCode> {
+    app.links.unblock_host(&caller, &host).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct NewReport {
+    /// The short link, or its code.
+    link: String,
+    reason: String,
+}
+
+/// Report an abusive link
+#[utoipa::path(post, path = "/api/v1/reports", tag = "Server", request_body = NewReport,
+    security((), ("key" = [])), responses((status = 204, description = "Reported")))]
+async fn report_link(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    JsonBody(report): JsonBody<NewReport>,
+) -> Result<StatusCode> {
+    app.links.report(&caller, &report.link, &report.reason).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+#[derive(Serialize, ToSchema)]
+struct Report {
+    link: LinkView,
+    first_at: Option<Time>,
+    reasons: Vec<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct Reports {
+    /// The hundred links that have waited longest.
+    reports: Vec<Report>,
+}
+
+/// List the reported links
+///
+/// Needs the `admin` scope.
+#[utoipa::path(get, path = "/api/v1/reports", tag = "Server",
+    responses((status = 200, description = "The queue", body = Reports)))]
+async fn list_reports(State(app): State<Arc<App>>, Auth(caller): Auth) -> Result<Json<Reports>> {
+    let report = |ReportedLink { link, reports }| Report {
+        link: link.view(&app.base_url),
+        first_at: reports.first().map(|report| report.at),
+        reasons: reports.into_iter().map(|report| report.reason).collect(),
+    };
+    Ok(Json(Reports {
+        reports: app.links.reported(&caller).await?.into_iter().map(report).collect(),
+    }))
+}
+
+/// Take a link off the queue
+///
+/// Needs the `admin` scope.
+#[utoipa::path(delete, path = "/api/v1/reports/{code}", tag = "Server", params(Code, InDomain),
+    responses((status = 204, description = "Closed")))]
+async fn close_reports(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(Code { code }): Path<Code>,
+    Query(InDomain { domain }): Query<InDomain>,
+) -> Result<StatusCode> {
+    caller.require(Scope::Admin)?;
+    let link = app.links.get(&caller, domain.as_deref(), &code).await?;
+    app.links.close_reports(&caller, &link, false).await.map(|()| StatusCode::NO_CONTENT)
+}

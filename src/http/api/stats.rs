@@ -1,0 +1,157 @@
+//! The calls about clicks.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::{RawQuery, State},
+    http::{StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde::{Deserialize, Serialize};
+use utoipa::{IntoParams, ToSchema};
+use utoipa_axum::routes;
+
+use super::{ApiRouter, Auth, Code, InDomain, split_query};
+use crate::{
+    Result,
+    analytics::{Stats, StatsQuery, Subject, UnknownCodes},
+    app::App,
+    http::extract::{Path, Query},
+    model::{
+        account::{Caller, Scope},
+        click::ClickView,
+        named::named_enum,
+    },
+};
+
+pub(super) fn routes() -> ApiRouter {
+    ApiRouter::new()
+        .routes(routes!(get_stats))
+        .routes(routes!(get_link_stats))
+        .routes(routes!(list_clicks, erase_clicks))
+        .routes(routes!(list_unknown_codes))
+}
+
+named_enum! {
+    StatsFormat {
+        Json = "json",
+        Csv = "csv",
+    }
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Format {
+    /// JSON by default.
+    #[param(inline)]
+    format: Option<StatsFormat>,
+}
+
+async fn answer(
+    app: &App,
+    caller: &Caller,
+    subject: Subject<'_>,
+    (Format { format }, query): &(Format, StatsQuery),
+) -> Result<Response> {
+    let (clicks, period) = app.analytics.plan(caller, subject, query).await?;
+    let stats = app.analytics.count(&clicks, &period).await?;
+    Ok(match format {
+        Some(StatsFormat::Csv) => {
+            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&period.zone)?)
+                .into_response()
+        }
+        _ => Json(stats).into_response(),
+    })
+}
+
+/// Get the statistics of all visible links
+#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", params(StatsQuery, Format),
+    responses((status = 200, description = "The statistics",
+        content((Stats = "application/json"), ("text/csv")))))]
+async fn get_stats(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    answer(&app, &caller, Subject::Visible, &split_query(query, &["format"])?).await
+}
+
+/// Get a link's statistics
+#[utoipa::path(get, path = "/api/v1/links/{code}/stats", tag = "Statistics",
+    params(Code, StatsQuery, Format),
+    responses((status = 200, description = "The statistics",
+        content((Stats = "application/json"), ("text/csv")))))]
+async fn get_link_stats(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(Code { code }): Path<Code>,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let query: (Format, StatsQuery) = split_query(query, &["format"])?;
+    let link = app.links.get(&caller, query.1.domain.as_deref(), &code).await?;
+    answer(&app, &caller, Subject::Link(&link), &query).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Paging {
+    /// 50 by default.
+    #[param(minimum = 1, maximum = 1000)]
+    limit: Option<usize>,
+    /// `next_cursor` of the page before.
+    cursor: Option<String>,
+}
+
+#[derive(Serialize, ToSchema)]
+struct ClickPage {
+    clicks: Vec<ClickView>,
+    /// Null on the last page.
+    next_cursor: Option<String>,
+}
+
+/// List a link's single clicks
+///
+/// Newest first, bots included.
+#[utoipa::path(get, path = "/api/v1/links/{code}/clicks", tag = "Statistics",
+    params(Code, Paging, StatsQuery),
+    responses((status = 200, description = "A page of clicks", body = ClickPage)))]
+async fn list_clicks(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(Code { code }): Path<Code>,
+    RawQuery(query): RawQuery,
+) -> Result<Json<ClickPage>> {
+    let (Paging { limit, cursor }, query): (_, StatsQuery) =
+        split_query(query, &["limit", "cursor"])?;
+    let link = app.links.get(&caller, query.domain.as_deref(), &code).await?;
+    let (clicks, _) = app.analytics.plan(&caller, Subject::Link(&link), &query).await?;
+    let page = app.analytics.clicks(&clicks, cursor.as_deref(), limit).await?;
+    Ok(Json(ClickPage { clicks: page.items, next_cursor: page.next.map(|it| it.to_string()) }))
+}
+
+/// Erase a link's clicks
+#[utoipa::path(delete, path = "/api/v1/links/{code}/clicks", tag = "Statistics",
+    params(Code, InDomain), responses((status = 204, description = "Erased")))]
+async fn erase_clicks(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(Code { code }): Path<Code>,
+    Query(InDomain { domain }): Query<InDomain>,
+) -> Result<StatusCode> {
+    caller.require(Scope::Write)?;
+    let link = app.links.get(&caller, domain.as_deref(), &code).await?;
+    app.analytics.erase(&caller, &link).await.map(|()| StatusCode::NO_CONTENT)
+}
+
+/// List the most requested unknown codes
+///
+/// Needs the `admin` scope.
+#[utoipa::path(get, path = "/api/v1/unknown-codes", tag = "Statistics",
+    responses((status = 200, description = "The codes", body = UnknownCodes)))]
+async fn list_unknown_codes(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+) -> Result<Json<UnknownCodes>> {
+    app.analytics.unknown_codes(&caller).await.map(Json)
+}

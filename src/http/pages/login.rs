@@ -1,0 +1,84 @@
+//! Logging in and out, and the one-time links that make a user.
+
+use askama::Template;
+use axum::{
+    response::Response,
+    routing::{get, post},
+};
+
+use super::{Page, PageRouter, form::Form, page::SESSION_COOKIE};
+use crate::{Result, http::extract::Path, model::slug::encode_component, store::Invitation};
+
+pub(super) fn routes() -> PageRouter {
+    PageRouter::new()
+        .route("/-/login", get(show_login).post(log_in))
+        .route("/-/logout", post(log_out))
+        .route("/-/setup/{token}", get(show_invitation).post(accept_invitation))
+        .route("/-/join/{token}", get(show_invitation).post(accept_invitation))
+}
+
+#[derive(Template)]
+#[template(path = "login.html")]
+struct Login<'a> {
+    page: &'a Page,
+    form: &'a Form,
+    has_users: bool,
+    sso_url: Option<String>,
+}
+
+async fn show_login(page: Page, form: Form) -> Result<Response> {
+    if page.user.is_some() && form.error.is_none() {
+        return Ok(page.redirect_back(form.get("next")));
+    }
+    let sso_url =
+        page.url(format_args!("/-/sso/start?next={}", encode_component(form.get("next"))));
+    let sso_url = page.app.settings.sso.oidc_issuer.is_some().then_some(sso_url);
+    let has_users = page.app.accounts.has_users().await?;
+    Ok(form.status(page.render(&Login { page: &page, form: &form, has_users, sso_url })))
+}
+
+async fn log_in(page: Page, mut form: Form) -> Result<Response> {
+    match page
+        .app
+        .accounts
+        .check_password(form.get("name"), form.get("password"), page.address)
+        .await
+    {
+        Ok(user) => return page.log_in(&user, form.get("next")).await,
+        Err(error) => form.refuse(error)?,
+    }
+    show_login(page, form).await
+}
+
+async fn log_out(page: Page) -> Result<Response> {
+    if let Some(token) = page.cookie(SESSION_COOKIE) {
+        page.app.accounts.end_session(&token).await?;
+    }
+    Ok(page.set_cookie(page.redirect("/-/login"), SESSION_COOKIE, "", 0))
+}
+
+#[derive(Template)]
+#[template(path = "join.html")]
+struct Join<'a> {
+    page: &'a Page,
+    form: &'a Form,
+    invitation: Invitation,
+}
+
+async fn show_invitation(page: Page, Path(token): Path<String>, form: Form) -> Result<Response> {
+    let invitation = page.app.accounts.invitation(&token).await?;
+    Ok(form.status(page.render(&Join { page: &page, form: &form, invitation })))
+}
+
+async fn accept_invitation(
+    page: Page,
+    Path(token): Path<String>,
+    mut form: Form,
+) -> Result<Response> {
+    match page.app.accounts.accept_invitation(&token, form.get("name"), form.get("password")).await
+    {
+        Ok(user) => return page.log_in(&user, "/-/").await,
+        Err(error) => form.refuse(error)?,
+    }
+    show_invitation(page, Path(token), form).await
+}

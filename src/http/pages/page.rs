@@ -1,0 +1,236 @@
+//! What every page knows: who is looking, in which language and time zone, and where things are.
+
+use std::{fmt::Display, net::Ipv4Addr, ops::Deref, sync::Arc};
+
+use askama::Template;
+use axum::{
+    extract::FromRequestParts,
+    http::{HeaderMap, HeaderValue, header, request::Parts},
+    response::{Html, IntoResponse, Redirect, Response},
+};
+use cookie::{Cookie, SameSite, time::Duration};
+use jiff::tz::TimeZone;
+
+use crate::{
+    Error, Kind, Result,
+    accounts::SESSION_LIFE,
+    app::App,
+    http::{
+        assets,
+        peer::{self, Peer},
+    },
+    i18n::{Language, Message},
+    model::{
+        account::{Caller, Scope, User},
+        language,
+        time::{self, Time},
+    },
+    msg,
+};
+
+pub const SESSION_COOKIE: &str = "snowlink_session";
+pub const LANGUAGE_COOKIE: &str = "snowlink_language";
+pub const ZONE_COOKIE: &str = "snowlink_zone";
+
+/// There is no `form-action`, because browsers also hold a form's redirect to it, and the password
+/// form redirects to the link's target.
+const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
+    img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+
+/// A handler's first argument, and its template's `page`. Cheap to clone.
+#[derive(Clone)]
+pub struct Page(Arc<Context>);
+
+pub struct Context {
+    pub app: Arc<App>,
+    pub language: Language,
+    pub zone: TimeZone,
+    pub user: Option<User>,
+    pub caller: Caller,
+    pub address: std::net::IpAddr,
+    /// This page's path and query, without the base path.
+    pub here: String,
+    /// Whether this is somebody following a short link, who gets no menus, script or cookies.
+    pub is_visitor: bool,
+    headers: HeaderMap,
+}
+
+impl Deref for Page {
+    type Target = Context;
+
+    fn deref(&self) -> &Context {
+        &self.0
+    }
+}
+
+impl<S: Sync> FromRequestParts<S> for Page {
+    type Rejection = Error;
+
+    async fn from_request_parts(parts: &mut Parts, _: &S) -> Result<Self> {
+        parts.extensions.get().cloned().ok_or_else(|| Error::internal("a request has no page"))
+    }
+}
+
+impl Page {
+    pub fn for_visitor(app: &Arc<App>, parts: &Parts) -> Self {
+        Self(Arc::new(Context::new(app, parts)))
+    }
+
+    pub async fn for_user(app: &Arc<App>, parts: &Parts, peer: Peer) -> Result<Self> {
+        let mut page = Context::new(app, parts);
+        page.user = match page.cookie(SESSION_COOKIE) {
+            Some(token) => app.accounts.session_user(&token).await?,
+            None => None,
+        };
+        page.caller = page.user.as_ref().map_or(peer.anonymous(), Caller::user);
+        page.zone =
+            page.cookie(ZONE_COOKIE).and_then(|it| time::zone(&it).ok()).unwrap_or(page.zone);
+        (page.address, page.is_visitor) = (peer.address, false);
+        Ok(Self(Arc::new(page)))
+    }
+}
+
+impl Context {
+    fn new(app: &Arc<App>, parts: &Parts) -> Self {
+        let cookies = parts.headers.get_all(header::COOKIE).iter();
+        let mut page = Self {
+            app: app.clone(),
+            language: Language::default(),
+            zone: TimeZone::UTC,
+            user: None,
+            caller: Caller::anonymous(Ipv4Addr::UNSPECIFIED.into(), false),
+            address: Ipv4Addr::UNSPECIFIED.into(),
+            here: parts.uri.path_and_query().map_or("/", |it| it.as_str()).to_owned(),
+            is_visitor: true,
+            headers: cookies.map(|value| (header::COOKIE, value.clone())).collect(),
+        };
+        let chosen = page.cookie(LANGUAGE_COOKIE).and_then(|tag| Language::from_tag(&tag));
+        let accepted = peer::text(&parts.headers, header::ACCEPT_LANGUAGE);
+        page.language = chosen
+            .or_else(|| language::favourite_of(accepted, Language::from_tag))
+            .unwrap_or_default();
+        page
+    }
+
+    /// The logged-in user. Without one, the error leads to the login page.
+    pub fn require_user(&self) -> Result<&User> {
+        self.user.as_ref().ok_or_else(|| Error::new(Kind::Unauthenticated, msg!("login-needed")))
+    }
+
+    pub fn may_create(&self) -> bool {
+        self.caller.may(Scope::Create)
+    }
+
+    /// The text with this ID, in the page's language.
+    pub fn t(&self, id: impl Display) -> String {
+        self.say(&Message::new(id.to_string()))
+    }
+
+    /// [`Context::t`], for a text with the one argument `$value`.
+    pub fn t_with(&self, id: impl Display, value: impl Display) -> String {
+        self.say(&Message::new(id.to_string()).with("value", value))
+    }
+
+    pub fn say(&self, message: &Message) -> String {
+        message.translate(self.language)
+    }
+
+    /// The address of a path of this server.
+    pub fn url(&self, path: impl Display) -> String {
+        format!("{}{path}", self.app.base_url.path())
+    }
+
+    pub fn asset(&self, name: &str) -> String {
+        self.url(format_args!("/-/static/{name}?{}", *assets::VERSION))
+    }
+
+    /// Whether this page is at `path` or below it.
+    pub fn is_under(&self, path: &str) -> bool {
+        self.here.strip_prefix(path).is_some_and(|it| it.is_empty() || it.starts_with(['/', '?']))
+    }
+
+    /// What a form that redirected here with `?done=NAME` did: the text `done-NAME`.
+    pub fn done(&self) -> Option<String> {
+        let name = self.here.split(['?', '&']).skip(1).find_map(|it| it.strip_prefix("done="))?;
+        Message::new(format!("done-{name}")).try_translate(self.language)
+    }
+
+    /// A time as the viewer's clock shows it, to the minute.
+    pub fn time(&self, time: &Time) -> String {
+        time.wall_clock(&self.zone).strftime("%Y-%m-%d %H:%M").to_string()
+    }
+
+    pub fn date(&self, time: &Time) -> String {
+        time.wall_clock(&self.zone).date().to_string()
+    }
+
+    pub fn zone_name(&self) -> &str {
+        self.zone.iana_name().unwrap_or("UTC")
+    }
+
+    /// A count with thousands separators.
+    pub fn number(&self, count: impl Display) -> String {
+        let digits = count.to_string();
+        let groups = digits.as_bytes().rchunks(3).rev().map(String::from_utf8_lossy);
+        groups.collect::<Vec<_>>().join(",")
+    }
+
+    pub fn render(&self, template: &impl Template) -> Response {
+        let html = match template.render() {
+            Ok(html) => Html(html),
+            Err(cause) => return Error::internal(cause).into_response(),
+        };
+        let headers = [
+            (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+            (header::CACHE_CONTROL, "no-store"),
+            (header::REFERRER_POLICY, "same-origin"),
+            (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
+        ];
+        (headers.map(|(name, value)| (name, HeaderValue::from_static(value))), html).into_response()
+    }
+
+    /// A 303 to a path of this server.
+    pub fn redirect(&self, path: &str) -> Response {
+        Redirect::to(&self.url(path)).into_response()
+    }
+
+    /// A 303 to a path that a form named, or home if it could lead to another site.
+    pub fn redirect_back(&self, path: &str) -> Response {
+        let ours =
+            ["/-/", "/?", "/api/docs"].iter().any(|start| path.starts_with(start)) || path == "/";
+        let plain = path.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\');
+        self.redirect(if ours && plain { path } else { "/-/" })
+    }
+
+    pub fn cookie(&self, name: &str) -> Option<String> {
+        let lines = self.headers.values().map(|line| String::from_utf8_lossy(line.as_bytes()));
+        let mut cookies = lines.flat_map(Cookie::split_parse).flatten();
+        cookies.find(|cookie| cookie.name() == name).map(|cookie| cookie.value().to_owned())
+    }
+
+    /// Adds a cookie that lasts `life` milliseconds to a response. A life of zero removes it.
+    pub fn set_cookie(
+        &self,
+        mut response: Response,
+        name: &str,
+        value: &str,
+        life: i64,
+    ) -> Response {
+        let cookie = Cookie::build((name, value))
+            .path(Some(self.app.base_url.path()).filter(|path| !path.is_empty()).unwrap_or("/"))
+            .http_only(name != ZONE_COOKIE)
+            .same_site(SameSite::Lax)
+            .secure(self.app.base_url.is_https())
+            .max_age(Duration::milliseconds(life));
+        if let Ok(value) = HeaderValue::try_from(cookie.to_string()) {
+            response.headers_mut().append(header::SET_COOKIE, value);
+        }
+        response
+    }
+
+    /// Logs the user in, and goes on to `next`.
+    pub async fn log_in(&self, user: &User, next: &str) -> Result<Response> {
+        let token = self.app.accounts.start_session(user).await?;
+        Ok(self.set_cookie(self.redirect_back(next), SESSION_COOKIE, &token, SESSION_LIFE))
+    }
+}

@@ -1,0 +1,139 @@
+//! The pages that somebody sees when a link does not simply redirect, and the error page.
+
+use std::sync::Arc;
+
+use askama::Template;
+use axum::{
+    http::{StatusCode, request::Parts},
+    response::{IntoResponse, Response},
+};
+
+use super::{Page, form::Form};
+use crate::{
+    Error, Kind,
+    app::App,
+    http::problem::{status_and_code, with_status_of},
+    links::Admission,
+    model::{
+        link::{Link, State},
+        time::Time,
+    },
+    msg,
+};
+
+/// Why a link leads nowhere.
+#[derive(Clone, Copy, Debug)]
+pub enum Notice {
+    Unknown,
+    Deleted,
+    Blocked,
+    Disabled,
+    Ended,
+    Scheduled(Time),
+}
+
+#[derive(Template)]
+#[template(path = "notice.html")]
+struct NoticePage<'a> {
+    page: &'a Page,
+    status: u16,
+    icon: &'a str,
+    heading: String,
+    text: String,
+}
+
+pub fn notice(app: &Arc<App>, parts: &Parts, notice: Notice) -> Response {
+    let page = &Page::for_visitor(app, parts);
+    let (status, icon, name) = match notice {
+        Notice::Unknown => (StatusCode::NOT_FOUND, "search", "unknown"),
+        Notice::Deleted => (StatusCode::GONE, "trash", "deleted"),
+        Notice::Blocked => (StatusCode::GONE, "ban", "blocked"),
+        Notice::Disabled => (StatusCode::GONE, "pause", "disabled"),
+        Notice::Ended => (StatusCode::GONE, "clock", "ended"),
+        Notice::Scheduled(_) => (StatusCode::NOT_FOUND, "clock", "scheduled"),
+    };
+    let start =
+        if let Notice::Scheduled(start) = notice { page.time(&start) } else { String::new() };
+    let heading = page.t(format_args!("notice-{name}"));
+    let text = page.t_with(format_args!("notice-{name}-text"), start);
+    (status, page.render(&NoticePage { page, status: status.as_u16(), icon, heading, text }))
+        .into_response()
+}
+
+pub(super) fn error_page(page: &Page, error: &Error) -> Response {
+    let (status, _) = status_and_code(error.kind);
+    let heading = page.t(match error.kind {
+        Kind::NotFound | Kind::Gone => "error-not-found",
+        Kind::Unauthenticated | Kind::Forbidden => "error-not-allowed",
+        Kind::Unavailable => "error-unavailable",
+        _ => "error-other",
+    });
+    let text = page.say(&error.message);
+    with_status_of(
+        error,
+        page.render(&NoticePage { page, status: status.as_u16(), icon: "alert", heading, text }),
+    )
+}
+
+/// The error page, for a request whose user is not known.
+pub fn failure(app: &Arc<App>, parts: &Parts, error: &Error) -> Response {
+    error_page(&Page::for_visitor(app, parts), error)
+}
+
+#[derive(Template)]
+#[template(path = "gate.html")]
+struct Gate<'a> {
+    page: &'a Page,
+    form: &'a Form,
+    needs_password: bool,
+}
+
+/// The page for a visitor who was not let through. It never tells the target, or even the title.
+pub fn refusal(app: &Arc<App>, parts: &Parts, link: &Link, admission: Admission) -> Response {
+    let mut form = Form::default();
+    match admission {
+        Admission::Closed(state) => return notice(app, parts, closed(link, state)),
+        Admission::NeedsPassword { wrong: true } => {
+            form.error = Some(Error::forbidden(msg!("password-wrong")).at("password"));
+        }
+        _ => {}
+    }
+    let page = &Page::for_visitor(app, parts);
+    form.status(page.render(&Gate {
+        page,
+        form: &form,
+        needs_password: link.password_hash.is_some(),
+    }))
+}
+
+fn closed(link: &Link, state: State) -> Notice {
+    match (state, link.starts_at) {
+        (State::Disabled, _) => Notice::Disabled,
+        (State::Scheduled, Some(start)) => Notice::Scheduled(start),
+        _ => Notice::Ended,
+    }
+}
+
+#[derive(Template)]
+#[template(path = "preview.html")]
+struct Preview<'a> {
+    page: &'a Page,
+    short_url: String,
+    /// `None` for a link whose target only a visitor who gets through may learn.
+    open_link: Option<&'a Link>,
+}
+
+/// `/{code}+`: where a link leads, without going there.
+pub fn preview(app: &Arc<App>, parts: &Parts, link: &Link) -> Response {
+    match link.state(Time::now()) {
+        _ if link.targets().any(|url| app.mirror.site().blocks(url)) => {
+            notice(app, parts, Notice::Blocked)
+        }
+        State::Active => {
+            let page = &Page::for_visitor(app, parts);
+            let open_link = (!link.is_guarded()).then_some(link);
+            page.render(&Preview { page, short_url: link.short_url(&app.base_url), open_link })
+        }
+        state => notice(app, parts, closed(link, state)),
+    }
+}

@@ -1,0 +1,117 @@
+//! A request for a short link, seen as a visitor.
+
+use std::{hash::Hasher, net::IpAddr, sync::OnceLock};
+
+use axum::http::{HeaderName, HeaderValue, Method, header, request::Parts};
+use siphasher::sip::SipHasher13;
+
+use crate::{
+    analytics::Visit,
+    app::App,
+    http::peer,
+    model::{
+        click::Country, client::Client, language, routing::QR_MARK, rule::Visitor, time::Time,
+    },
+};
+
+/// How browsers say that they are only fetching ahead.
+static PURPOSE_HEADERS: [HeaderName; 4] = [
+    HeaderName::from_static("sec-purpose"),
+    HeaderName::from_static("purpose"),
+    HeaderName::from_static("x-purpose"),
+    HeaderName::from_static("x-moz"),
+];
+
+pub(super) struct RequestVisitor<'a> {
+    app: &'a App,
+    pub parts: &'a Parts,
+    pub address: IpAddr,
+    named_country: Option<Country>,
+    now: Time,
+    client: OnceLock<Client>,
+}
+
+impl<'a> RequestVisitor<'a> {
+    pub fn new(app: &'a App, parts: &'a Parts, socket: IpAddr) -> Self {
+        Self {
+            app,
+            parts,
+            address: peer::client_address(&app.settings.trusted_proxies, &parts.headers, socket),
+            named_country: peer::named_country(app, &parts.headers, socket),
+            now: Time::now(),
+            client: OnceLock::new(),
+        }
+    }
+
+    /// Whether this is a HEAD request or a prefetch, neither of which is a click.
+    pub fn is_glance(&self) -> bool {
+        // `prefetch`, `prerender` and `preview`.
+        let says_so = |name| self.header(name).starts_with(b"pre");
+        self.parts.method == Method::HEAD || PURPOSE_HEADERS.iter().any(says_so)
+    }
+
+    pub fn record(&self, link_id: i64, destination: &str, confirmed: bool) {
+        if !self.is_glance() {
+            self.app.analytics.record(link_id, destination, &Visit { confirmed, ..self.visit() });
+        }
+    }
+
+    pub fn record_miss(&self, domain: &str, code: &str) {
+        self.app.analytics.record_miss(domain, code, &self.visit());
+    }
+
+    /// The same number whenever this visitor comes to this link, on any node, without a cookie.
+    pub fn lot(&self, link_id: i64) -> u64 {
+        let mut hasher = SipHasher13::new_with_keys(link_id.cast_unsigned(), 0);
+        match crate::limiter::subscriber(self.address) {
+            IpAddr::V4(address) => hasher.write(&address.octets()),
+            IpAddr::V6(network) => hasher.write(&network.octets()),
+        }
+        hasher.write(self.header(&header::USER_AGENT));
+        hasher.finish()
+    }
+
+    fn visit(&self) -> Visit<'a> {
+        Visit {
+            at: self.now,
+            address: self.address,
+            user_agent: self.header(&header::USER_AGENT),
+            referrer: self.header(&header::REFERER),
+            country: self.named_country,
+            qr: self.parts.uri.query().is_some_and(|it| it.split('&').any(|pair| pair == QR_MARK)),
+            confirmed: false,
+        }
+    }
+
+    fn header(&self, name: &HeaderName) -> &'a [u8] {
+        self.parts.headers.get(name).map_or(&[], HeaderValue::as_bytes)
+    }
+}
+
+impl Visitor for RequestVisitor<'_> {
+    fn client(&self) -> Client {
+        *self
+            .client
+            .get_or_init(|| self.app.analytics.clients.classify(self.header(&header::USER_AGENT)))
+    }
+
+    fn language(&self) -> Option<&str> {
+        language::favourite(peer::text(&self.parts.headers, header::ACCEPT_LANGUAGE))
+    }
+
+    fn country(&self) -> Option<Country> {
+        self.named_country.or_else(|| self.app.analytics.geo.country(self.address))
+    }
+
+    fn query(&self) -> &str {
+        self.parts.uri.query().unwrap_or_default()
+    }
+
+    fn address(&self) -> Option<IpAddr> {
+        Some(self.address)
+    }
+
+    fn time(&self) -> Time {
+        self.now
+    }
+}

@@ -1,0 +1,99 @@
+//! Runs the server: listens, keeps the background jobs going, and stops without losing anything.
+
+mod connections;
+mod jobs;
+
+use std::{net::SocketAddr, sync::Arc};
+
+use axum::{Router, http::header::CONTENT_TYPE, routing::get};
+use tokio::net::{TcpListener, TcpSocket};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::{Error, Result, app::App, config::Settings, http::Frontend, id::worker::Lease};
+
+/// A server that has its port, its database and its worker id, but does not answer yet.
+pub struct Server {
+    app: Arc<App>,
+    listener: TcpListener,
+    metrics_listener: Option<TcpListener>,
+    lease: Lease,
+}
+
+impl Server {
+    pub async fn start(mut settings: Settings) -> Result<Self> {
+        let listener = bind(settings.listen, "SNOWLINK_LISTEN")?;
+        settings.listen = listener.local_addr()?;
+        let metrics_listener =
+            settings.metrics_listen.map(|at| bind(at, "SNOWLINK_METRICS_LISTEN"));
+        let metrics_listener = metrics_listener.transpose()?;
+        settings.metrics_listen =
+            metrics_listener.as_ref().map(|it| it.local_addr()).transpose()?;
+
+        let app = App::open(settings).await?;
+        app.analytics.geo.load().await?;
+        let name = app.settings.ids.node_name.clone().unwrap_or_else(|| {
+            format!("{}:{}", gethostname::gethostname().display(), app.settings.listen.port())
+        });
+        let lease = Lease::acquire(app.ids.clone(), name).await?;
+        Ok(Self { app, listener, metrics_listener, lease })
+    }
+
+    pub fn app(&self) -> &Arc<App> {
+        &self.app
+    }
+
+    /// Serves until `stop`. Then it finishes the requests under way, stores every click, and only
+    /// then gives up its worker id.
+    pub async fn run(self, stop: CancellationToken) -> Result<()> {
+        let Self { app, listener, metrics_listener, lease } = self;
+        let (release, stop_jobs) = (CancellationToken::new(), CancellationToken::new());
+        let lease = tokio::spawn({
+            let (release, stop_server) = (release.clone(), stop.clone().drop_guard());
+            async move {
+                let _stop_server = stop_server;
+                lease.keep(release).await
+            }
+        });
+        let jobs = TaskTracker::new();
+        jobs::spawn_all(&app, &jobs, &stop_jobs);
+        if let Some(listener) = metrics_listener {
+            let serving = axum::serve(listener, metrics_router(app.clone())).into_future();
+            jobs.spawn(stop_jobs.clone().run_until_cancelled_owned(serving));
+        }
+        let (listen, metrics) = (app.settings.listen, app.settings.metrics_listen);
+        let metrics = metrics.map(tracing::field::display);
+        tracing::info!(%listen, url = %app.base_url, metrics, "serving");
+
+        connections::serve(listener, Frontend::new(app.clone())?, stop).await;
+        stop_jobs.cancel();
+        let flushed = jobs::store_last_clicks(&app).await;
+        jobs.close();
+        jobs.wait().await;
+        release.cancel();
+        let released = lease.await?;
+        app.store.close().await;
+        tracing::info!("stopped");
+        flushed.and(released)
+    }
+}
+
+fn bind(address: SocketAddr, setting: &str) -> Result<TcpListener> {
+    let listen = || {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        socket.listen(4096)
+    };
+    listen().map_err(|cause| {
+        Error::operator(format!("cannot listen on {address}: {cause}")).at(setting)
+    })
+}
+
+fn metrics_router(app: Arc<App>) -> Router {
+    const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
+    let metrics = async move || {
+        app.metrics.cache_bytes.set(app.mirror.routes.weight());
+        ([(CONTENT_TYPE, OPEN_METRICS)], app.metrics.render())
+    };
+    Router::new().route("/metrics", get(metrics))
+}

@@ -1,0 +1,74 @@
+//! Accepts connections and, when told to stop, lets their requests finish.
+
+use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
+
+use hyper::{server::conn::http1, service::service_fn};
+use hyper_util::rt::{TokioIo, TokioTimer};
+use tokio::net::{TcpListener, TcpStream};
+use tokio_util::{sync::CancellationToken, task::TaskTracker};
+
+use crate::http::Frontend;
+
+/// How long a connection may be idle, or take over a request's headers or an answer. It is longer
+/// than the minute for which load balancers keep idle connections, so that they close first.
+const CLIENT_TIMEOUT: Duration = Duration::from_secs(75);
+
+/// How long requests may take to finish at shutdown.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(8);
+
+/// The most that a request's line and headers may hold.
+const MAX_HEAD_BYTES: usize = 128 * 1024;
+
+pub(super) async fn serve(listener: TcpListener, frontend: Frontend, stop: CancellationToken) {
+    let (frontend, connections) = (Arc::new(frontend), TaskTracker::new());
+    while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
+        match accepted {
+            Ok((stream, peer)) => {
+                let peer = peer.ip().to_canonical();
+                connections.spawn(converse(stream, peer, frontend.clone(), stop.child_token()));
+            }
+            // Most likely out of file descriptors, which closing connections will free.
+            Err(error) => {
+                tracing::warn!(%error, "cannot accept a connection");
+                tokio::time::sleep(Duration::from_millis(100)).await;
+            }
+        }
+    }
+    drop(listener);
+    tracing::info!(connections = connections.len(), "stopping");
+    connections.close();
+    if tokio::time::timeout(DRAIN_TIMEOUT, connections.wait()).await.is_err() {
+        tracing::warn!(connections = connections.len(), "gave up waiting for slow clients");
+    }
+}
+
+async fn converse(
+    stream: TcpStream,
+    peer: IpAddr,
+    frontend: Arc<Frontend>,
+    stop: CancellationToken,
+) {
+    let _ = stream.set_nodelay(true);
+    #[cfg(target_os = "linux")]
+    let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(CLIENT_TIMEOUT));
+
+    let frontend = &*frontend;
+    let service =
+        service_fn(
+            |request| async move { Ok::<_, Infallible>(frontend.handle(request, peer).await) },
+        );
+    let mut connection = pin!(
+        http1::Builder::new()
+            .timer(TokioTimer::new())
+            .header_read_timeout(CLIENT_TIMEOUT)
+            .max_buf_size(MAX_HEAD_BYTES)
+            .serve_connection(TokioIo::new(stream), service)
+    );
+    // A connection's errors are the client's, and nothing can be done about them.
+    tokio::select! {
+        biased;
+        _ = connection.as_mut() => return,
+        () = stop.cancelled() => connection.as_mut().graceful_shutdown(),
+    }
+    let _ = connection.await;
+}
