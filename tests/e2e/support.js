@@ -1,0 +1,88 @@
+// Starts the built program and a real browser, and checks what must hold on every page.
+
+import assert from "node:assert/strict";
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync, rmSync } from "node:fs";
+import { createServer } from "node:http";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+
+import axe from "axe-core";
+import { chromium } from "playwright-core";
+
+const BINARY = resolve(process.env.SNOWLINK_BINARY ?? "target/debug/snowlink");
+
+export const PASSWORD = "correct horse";
+
+/** Headless Chromium names itself, and would be taken for a bot. */
+export const USER_AGENT =
+  "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36";
+
+/** Starts a server on a new SQLite database, for the length of test `t`. */
+export async function startServer(t, variables = {}) {
+  const folder = mkdtempSync(join(tmpdir(), "snowlink-"));
+  const options = { cwd: folder, env: { SNOWLINK_LISTEN: "127.0.0.1:0", SNOWLINK_LOG_LEVEL: "error", ...variables } };
+  const child = spawn(BINARY, [], { ...options, stdio: ["ignore", "pipe", "inherit"] });
+  const exited = once(child, "exit");
+  t.after(async () => {
+    child.kill("SIGKILL");
+    await exited;
+    rmSync(folder, { recursive: true });
+  });
+  const lines = createInterface(child.stdout)[Symbol.asyncIterator]();
+  const nextUrl = async () => (await lines.next()).value.match(/http\S+/)[0];
+  const url = await nextUrl();
+  const env = { ...options.env, SNOWLINK_BASE_URL: url };
+  const run = (args, input = "") => execFileSync(BINARY, args, { cwd: folder, env, input, encoding: "utf8", stdio: "pipe" }).trim();
+  return { url, folder, run, setupLink: nextUrl };
+}
+
+/** Serves `handler` on a free loopback port, for the length of test `t`, and returns its origin. */
+export async function serve(t, handler) {
+  const server = createServer(handler).listen(0, "127.0.0.1");
+  await once(server, "listening");
+  t.after(() => {
+    server.closeAllConnections();
+    server.close();
+  });
+  return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** Opens a page in the Chromium on PATH. It cannot reach any host but this machine. */
+export async function openPage(t, contextOptions = {}) {
+  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  const args = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
+  const browser = await chromium.launch({ executablePath, args });
+  t.after(() => browser.close());
+  const context = await browser.newContext({ userAgent: USER_AGENT, timezoneId: "UTC", ...contextOptions });
+  return context.newPage();
+}
+
+export async function logIn(page, server, name) {
+  await page.goto(`${server.url}/-/login`);
+  await page.fill("#name", name);
+  await page.fill("#password", PASSWORD);
+  await page.press("#password", "Enter");
+  await page.waitForURL(`${server.url}/-/`);
+}
+
+/** No axe violation in either theme, no sideways scroll on a phone, nothing from another host. */
+export async function assertSound(page) {
+  const where = page.url();
+  const desktop = page.viewportSize();
+  await page.evaluate(axe.source);
+  for (const [colorScheme, size] of [["light", desktop], ["dark", { width: 360, height: 740 }]]) {
+    await page.emulateMedia({ colorScheme });
+    await page.setViewportSize(size);
+    const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));
+    const found = violations.flatMap(({ id, nodes }) => nodes.map((node) => `${id}: ${node.html}`));
+    assert.deepEqual(found, [], `${where} in the ${colorScheme} theme`);
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= size.width, `${where} scrolls sideways`);
+  }
+  await page.emulateMedia({ colorScheme: "light" });
+  await page.setViewportSize(desktop);
+  const loaded = await page.evaluate(() => performance.getEntriesByType("resource").map((entry) => entry.name));
+  assert.deepEqual(loaded.filter((url) => new URL(url).origin !== new URL(where).origin), []);
+}

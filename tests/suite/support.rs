@@ -1,0 +1,24 @@
+//! What the tests share.
+
+mod client;
+mod database;
+mod process;
+mod server;
+
+use std::time::{Duration, Instant};
+
+pub use self::{
+    client::{BROWSER, Client, Reply},
+    database::Database,
+    process::{Process, Run},
+    server::{PASSWORD, TestServer},
+};
+
+/// Waits until `check` holds. The limit is generous: it is there to end a test that has failed.
+pub async fn eventually(what: &str, check: impl AsyncFn() -> bool) {
+    let started = Instant::now();
+    while !check().await {
+        assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
+        tokio::time::sleep(Duration::from_millis(25)).await;
+    }
+}

@@ -1,0 +1,67 @@
+//! A fresh database, and an empty folder beside it.
+
+use std::path::{Path, PathBuf};
+
+use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
+use tempfile::TempDir;
+
+pub struct Database {
+    pub url: String,
+    folder: TempDir,
+}
+
+impl Database {
+    /// On the engine that this run of the suite is about.
+    pub async fn new() -> Self {
+        match std::env::var("TEST_POSTGRES_URL") {
+            Ok(server) => Self::postgres(&server).await,
+            Err(_) => Self::sqlite(),
+        }
+    }
+
+    pub fn sqlite() -> Self {
+        let folder = TempDir::new().unwrap();
+        Self { url: format!("sqlite://{}", folder.path().join("snowlink.db").display()), folder }
+    }
+
+    /// A new database on the server that `server_url` leads to.
+    pub async fn postgres(server_url: &str) -> Self {
+        let name = format!("test_{:016x}", rand::random::<u64>());
+        let mut admin = PgConnection::connect(server_url).await.unwrap();
+        let create = AssertSqlSafe(format!("CREATE DATABASE {name}"));
+        sqlx::raw_sql(create).execute(&mut admin).await.unwrap();
+        let mut url: url::Url = server_url.parse().unwrap();
+        url.set_path(&name);
+        Self { url: url.into(), folder: TempDir::new().unwrap() }
+    }
+
+    pub fn is_sqlite(&self) -> bool {
+        self.url.starts_with("sqlite")
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+
+    pub fn write_file(&self, name: &str, contents: impl AsRef<[u8]>) -> PathBuf {
+        let path = self.folder().join(name);
+        std::fs::write(&path, contents).unwrap();
+        path
+    }
+
+    /// Runs a statement behind the server's back, and returns the integers in its first column.
+    pub async fn sql(&self, statement: &str) -> Vec<i64> {
+        if self.is_sqlite() {
+            let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+            sqlx::query_scalar(AssertSqlSafe(statement)).fetch_all(&mut connection).await.unwrap()
+        } else {
+            let mut connection = PgConnection::connect(&self.url).await.unwrap();
+            sqlx::query_scalar(AssertSqlSafe(statement)).fetch_all(&mut connection).await.unwrap()
+        }
+    }
+
+    /// How many rows there are in `from`: a table, perhaps with a `WHERE` clause.
+    pub async fn count(&self, from: &str) -> i64 {
+        self.sql(&format!("SELECT count(*) FROM {from}")).await[0]
+    }
+}
