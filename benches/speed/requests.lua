@@ -1,0 +1,31 @@
+-- Makes wrk send request lines from one file, each followed by headers from another, in turn.
+-- In the second file "|" stands for a line break, and "#" for a number that never repeats.
+
+local heads, tails, sent = {}, {}, 0
+
+function init(args)
+  for line in io.lines(args[1]) do
+    heads[#heads + 1] = line .. " HTTP/1.1\r\n"
+  end
+  for line in io.lines(args[2]) do
+    local before, after = line:gsub("|", "\r\n"):match("([^#]*)#?(.*)")
+    tails[#tails + 1] = { before, after }
+  end
+  sent = tonumber(args[3])
+end
+
+function request()
+  sent = sent + 1
+  local head, tail = heads[sent % #heads + 1], tails[sent % #tails + 1]
+  if tail[2] == "" then
+    return head .. tail[1]
+  end
+  return head .. tail[1] .. string.format("%012d", sent) .. tail[2]
+end
+
+function done(summary, latency)
+  local errors = summary.errors
+  local broken = errors.connect + errors.read + errors.write + errors.timeout
+  local figures = { summary.requests, summary.duration, latency:percentile(99), errors.status, broken }
+  print("figures " .. table.concat(figures, " "))
+end
