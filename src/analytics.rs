@@ -28,6 +28,7 @@ pub use self::{
     geo::Geo,
     period::{Interval, Period, start_of_day},
     query::{Channel, StatsQuery, Subject},
+    report::OTHERS,
     stats::{Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
 };
 use crate::{config::Settings, metrics::Metrics, mirror::Mirror, store::Store};

@@ -48,6 +48,11 @@ for (const master of all("[data-select-all]")) {
   });
 }
 
+const countries = new Intl.DisplayNames([document.documentElement.lang], { type: "region" });
+for (const name of all("[data-country]")) {
+  if (/^[A-Z]{2}$/.test(name.textContent)) name.textContent = countries.of(name.textContent) ?? name.textContent;
+}
+
 // Reloading the page that shows a new link or key must not make another.
 if (all("[data-made-by-post]").length > 0) history.replaceState(null, "", location.href);
 

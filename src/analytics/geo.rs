@@ -45,6 +45,14 @@ impl Geo {
         self.has_header || self.loaded.load().is_some()
     }
 
+    /// Whether the file is DB-IP's, whose licence asks for a credit wherever its results are shown.
+    pub fn is_db_ip(&self) -> bool {
+        self.loaded
+            .load()
+            .as_ref()
+            .is_some_and(|it| it.1.metadata().database_type.starts_with("DBIP"))
+    }
+
     pub fn country(&self, address: IpAddr) -> Option<Country> {
         let loaded = self.loaded.load();
         let found = loaded.as_ref()?.1.lookup(address).ok()?;

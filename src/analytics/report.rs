@@ -25,7 +25,7 @@ use crate::{
 
 /// A breakdown's further entries are summed up as one, so that it still adds up.
 const MAX_RANKED: usize = 200;
-const OTHERS: &str = "(others)";
+pub const OTHERS: &str = "(others)";
 const TOP_LINKS: usize = 20;
 const RECENT_CLICKS: usize = 10;
 

@@ -7,13 +7,12 @@ use super::{
     rollup::{self, Directory, shard_of},
 };
 use crate::{
-    Error, Result,
+    Result,
     model::{
-        account::{Caller, Scope},
+        account::Caller,
         link::Link,
         time::{MINUTE, Time},
     },
-    msg,
     store::{Rollup, RollupHead},
 };
 
@@ -68,10 +67,7 @@ impl Analytics {
 
     /// Erases every click of a link, with its totals. A `max_clicks` limit stays as used as it was.
     pub async fn erase(self: &std::sync::Arc<Self>, caller: &Caller, link: &Link) -> Result<()> {
-        caller.require(Scope::Write)?;
-        if !caller.may_edit(link) {
-            return Err(Error::forbidden(msg!("not-your-link")));
-        }
+        caller.require_editor(link)?;
         self.flush().await?;
         self.erase_all(vec![link.id]).await
     }

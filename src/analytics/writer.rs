@@ -1,7 +1,7 @@
 //! Moves clicks from the buffer to the database, keeping whatever could not be written yet.
 
 use std::{
-    collections::{BTreeMap, VecDeque},
+    collections::{BTreeMap, VecDeque, btree_map},
     hash::Hasher,
     net::IpAddr,
     sync::Arc,
@@ -151,10 +151,10 @@ impl Analytics {
             buffer.destinations.list().into_iter().map(labels::agent).collect();
 
         for day in days {
-            if !writer.salts.contains_key(&day) {
+            if let btree_map::Entry::Vacant(unknown) = writer.salts.entry(day) {
                 let fresh: [u8; 16] = rand::random();
                 let salt = self.store.visitor_salt(day, &fresh).await?;
-                writer.salts.insert(day, salt.try_into().unwrap_or(fresh));
+                unknown.insert(salt.try_into().unwrap_or(fresh));
             }
         }
         let (store, known) = (&self.store, &mut writer.labels);

@@ -1,9 +1,21 @@
 //! The pages. They are rendered on the server and work without JavaScript.
 
+mod account;
+mod admin;
+mod api_docs;
+mod chart;
+mod editor;
 mod form;
+mod home;
+mod keys;
+mod link;
+mod link_form;
 mod login;
 mod page;
+mod report;
+mod shortcuts;
 mod sso;
+mod stats;
 mod transfer;
 pub(super) mod visitor;
 mod webhooks;
@@ -31,6 +43,16 @@ const MAX_FORM_BYTES: usize = 256 * 1024;
 pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
     let same_origin = CsrfLayer::new().add_trusted_origin(app.base_url.origin());
     Ok(Router::new()
+        .merge(home::routes())
+        .merge(link::routes())
+        .merge(editor::routes())
+        .merge(stats::routes())
+        .merge(shortcuts::routes())
+        .merge(keys::routes())
+        .merge(account::routes())
+        .merge(admin::routes())
+        .merge(report::routes())
+        .merge(api_docs::routes())
         .merge(login::routes())
         .merge(sso::routes())
         .merge(transfer::routes())

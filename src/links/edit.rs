@@ -29,9 +29,16 @@ named_enum! {
 }
 
 impl Links {
+    /// A link by ID, if the caller may change it.
+    pub async fn get_to_edit(&self, caller: &Caller, id: i64) -> Result<Link> {
+        caller.require(Scope::Write)?;
+        let link = self.get_by_id(caller, id).await?;
+        caller.require_editor(&link).map(|()| link)
+    }
+
     /// Edits a link that [`Links::get`] returned. It takes effect here before this returns.
     pub async fn edit(&self, caller: &Caller, link: &Link, fields: &LinkFields) -> Result<Link> {
-        require_editor(caller, link)?;
+        caller.require_editor(link)?;
         let fixed = [
             ("domain", fields.domain.is_some()),
             ("reuse", fields.reuse.is_some()),
@@ -54,7 +61,7 @@ impl Links {
 
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
     pub async fn delete(&self, caller: &Caller, link: &Link) -> Result<()> {
-        require_editor(caller, link)?;
+        caller.require_editor(link)?;
         self.store.delete_link(link.id).await?;
         self.mirror.catch_up().await;
         Ok(())
@@ -69,7 +76,7 @@ impl Links {
         tag: Option<&str>,
     ) -> Result<()> {
         caller.require(Scope::Write)?;
-        links.iter().try_for_each(|link| require_editor(caller, link))?;
+        links.iter().try_for_each(|link| caller.require_editor(link))?;
         let tag = match action {
             BulkAction::Tag | BulkAction::Untag => parse_tag("tag", tag.unwrap_or_default())?,
             _ => String::new(),
@@ -113,11 +120,6 @@ impl Links {
         self.mirror.catch_up().await;
         Ok(link)
     }
-}
-
-fn require_editor(caller: &Caller, link: &Link) -> Result<()> {
-    caller.require(Scope::Write)?;
-    if caller.may_edit(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
 }
 
 /// What changed, under the API's field names. Of a password, only whether there is one is told.

@@ -160,6 +160,11 @@ impl Caller {
         self.may(Scope::Write) && self.owns(link)
     }
 
+    pub fn require_editor(&self, link: &Link) -> Result<()> {
+        self.require(Scope::Write)?;
+        if self.owns(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
+    }
+
     fn owns(&self, link: &Link) -> bool {
         self.is_admin() || link.owner == self.user
     }

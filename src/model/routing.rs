@@ -7,6 +7,7 @@ use utoipa::ToSchema;
 
 use super::{
     rule::{Rule, Visitor},
+    slug::encode_component,
     target::encode_like_target,
 };
 
@@ -86,8 +87,7 @@ impl Routing {
     /// Adds the visitor's extra path and query to a target, where the link asks for that.
     /// Both are joined raw, so neither side's encoding changes.
     pub fn forward<'a>(&self, target: &'a str, path: &str, query: &str) -> Cow<'a, str> {
-        let (address, fragment) = target.split_at(target.find('#').unwrap_or(target.len()));
-        let (base, own_query) = address.split_at(address.find('?').unwrap_or(address.len()));
+        let (base, own_query, fragment) = split_target(target);
         let path = if self.forward_path && base.contains("://") { path } else { "" };
         let query = if self.forward_query { query } else { "" };
         let mut pairs = query.split('&').filter(|it| !it.is_empty() && *it != QR_MARK).peekable();
@@ -114,4 +114,27 @@ impl Routing {
         }
         (joined + fragment).into()
     }
+}
+
+/// Sets query parameters in a target, replacing any of the same name and leaving the rest as it is.
+pub fn with_parameters(target: &str, parameters: &[(&str, &str)]) -> String {
+    let (base, query, fragment) = split_target(target);
+    let is_replaced = |pair: &str| parameters.iter().any(|it| pair.split('=').next() == Some(it.0));
+    let kept =
+        query.trim_start_matches('?').split('&').filter(|it| !it.is_empty() && !is_replaced(it));
+    let added =
+        parameters.iter().map(|(name, value)| format!("{name}={}", encode_component(value)));
+    let pairs: Vec<_> = kept.map(String::from).chain(added).collect();
+    if pairs.is_empty() {
+        target.to_owned()
+    } else {
+        format!("{base}?{}{fragment}", pairs.join("&"))
+    }
+}
+
+/// What comes before the query, the query with its `?`, and the fragment with its `#`.
+fn split_target(target: &str) -> (&str, &str, &str) {
+    let (address, fragment) = target.split_at(target.find('#').unwrap_or(target.len()));
+    let (base, query) = address.split_at(address.find('?').unwrap_or(address.len()));
+    (base, query, fragment)
 }

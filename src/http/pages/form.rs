@@ -44,6 +44,10 @@ impl Form {
         self.pairs.push((name.to_owned(), value.to_string()));
     }
 
+    pub fn remove_starting_with(&mut self, prefix: &str) {
+        self.pairs.retain(|pair| !pair.0.starts_with(prefix));
+    }
+
     /// A field's value; empty if it was not sent.
     pub fn get(&self, name: impl AsRef<str>) -> &str {
         self.all(name).next().unwrap_or_default()

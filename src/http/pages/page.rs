@@ -168,6 +168,23 @@ impl Context {
         self.zone.iana_name().unwrap_or("UTC")
     }
 
+    /// A domain as people know it; the default one has the base URL's host.
+    pub fn domain_label(&self, name: &str) -> String {
+        self.app.mirror.site().domain_label(name).to_owned()
+    }
+
+    /// The labels of all domains, or none if there is only the default one.
+    pub fn domain_choices(&self) -> Vec<String> {
+        let site = self.app.mirror.site();
+        let names = site.domains.keys().filter(|_| site.domains.len() > 1);
+        names.map(|name| site.domain_label(name).to_owned()).collect()
+    }
+
+    /// A URL without its scheme, where that would only take room.
+    pub fn bare<'a>(&self, url: &'a str) -> &'a str {
+        url.strip_prefix("https://").or_else(|| url.strip_prefix("http://")).unwrap_or(url)
+    }
+
     /// A count with thousands separators.
     pub fn number(&self, count: impl Display) -> String {
         let digits = count.to_string();

@@ -1,0 +1,67 @@
+//! The queue of reported links, and the blocklist.
+
+use askama::Template;
+use axum::{
+    response::Response,
+    routing::{get, post},
+};
+
+use crate::{
+    Result,
+    http::{
+        extract::Path,
+        pages::{Page, PageRouter, form::Form},
+    },
+    links::ReportedLink,
+    model::{account::Scope, link::Link},
+};
+
+pub(super) fn routes() -> PageRouter {
+    PageRouter::new()
+        .route("/-/admin/abuse", get(show).post(change_blocklist))
+        .route("/-/admin/abuse/{id}", post(decide))
+}
+
+#[derive(Template)]
+#[template(path = "admin/abuse.html")]
+struct Abuse<'a> {
+    page: &'a Page,
+    form: &'a Form,
+    reported: Vec<ReportedLink>,
+    blocked: Vec<String>,
+}
+
+fn host_of(link: &Link) -> Option<String> {
+    url::Url::parse(&link.url).ok()?.host_str().map(String::from)
+}
+
+async fn show(page: Page, form: Form) -> Result<Response> {
+    let reported = page.app.links.reported(&page.caller).await?;
+    let blocked = page.app.links.blocked_hosts(&page.caller)?;
+    Ok(form.status(page.render(&Abuse { page: &page, form: &form, reported, blocked })))
+}
+
+async fn change_blocklist(page: Page, mut form: Form) -> Result<Response> {
+    let (links, caller) = (&page.app.links, &page.caller);
+    let hosts = form.get("host").split([' ', ',', '\t', '\r', '\n']).filter(|it| !it.is_empty());
+    let changed = match form.text("remove") {
+        Some(host) => links.unblock_host(caller, &host).await,
+        None => links.block_hosts(caller, &Vec::from_iter(hosts)).await,
+    };
+    match changed {
+        Ok(()) => return Ok(page.redirect("/-/admin/abuse?done=saved")),
+        Err(error) => form.refuse(error)?,
+    }
+    show(page, form).await
+}
+
+async fn decide(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
+    let (links, caller) = (&page.app.links, &page.caller);
+    caller.require(Scope::Admin)?;
+    let link = links.get_by_id(caller, id).await?;
+    if let Some(host) = form.text("block") {
+        links.block_hosts(caller, &[&host]).await?;
+    }
+    links.close_reports(caller, &link, form.has("disable")).await?;
+    Ok(page.redirect("/-/admin/abuse?done=saved"))
+}

@@ -1,0 +1,51 @@
+//! Domains and their redirects.
+
+use askama::Template;
+use axum::{response::Response, routing::get};
+
+use crate::{
+    Result,
+    http::pages::{Page, PageRouter, form::Form},
+    model::{account::Scope, site::Domain},
+};
+
+pub(super) fn routes() -> PageRouter {
+    PageRouter::new().route("/-/admin/domains", get(show).post(change))
+}
+
+#[derive(Template)]
+#[template(path = "admin/domains.html")]
+struct Domains<'a> {
+    page: &'a Page,
+    form: &'a Form,
+    domains: Vec<Domain>,
+}
+
+/// `?edit=NAME` puts a domain into the form.
+async fn show(page: Page, mut form: Form) -> Result<Response> {
+    page.caller.require(Scope::Admin)?;
+    let domains = page.app.links.domains(&page.caller)?;
+    let chosen = domains.iter().find(|domain| page.domain_label(&domain.name) == form.get("edit"));
+    if let Some(domain) = chosen {
+        form.set("name", page.domain_label(&domain.name));
+        form.set("root_url", domain.root_url.as_deref().unwrap_or_default());
+        form.set("not_found_url", domain.not_found_url.as_deref().unwrap_or_default());
+    }
+    Ok(form.status(page.render(&Domains { page: &page, form: &form, domains })))
+}
+
+async fn change(page: Page, mut form: Form) -> Result<Response> {
+    let (links, caller) = (&page.app.links, &page.caller);
+    let changed = if form.has("remove") {
+        links.remove_domain(caller, form.get("remove")).await
+    } else {
+        let (root_url, not_found_url) = (form.text("root_url"), form.text("not_found_url"));
+        let domain = Domain { name: form.get("name").into(), root_url, not_found_url };
+        links.save_domain(caller, &domain).await.map(drop)
+    };
+    match changed {
+        Ok(()) => return Ok(page.redirect("/-/admin/domains?done=saved")),
+        Err(error) => form.refuse(error)?,
+    }
+    show(page, form).await
+}

@@ -1,0 +1,30 @@
+//! The form with which anybody reports an abusive link.
+
+use askama::Template;
+use axum::{response::Response, routing::get};
+
+use super::{Page, PageRouter, form::Form};
+use crate::Result;
+
+pub(super) fn routes() -> PageRouter {
+    PageRouter::new().route("/-/report", get(show).post(report))
+}
+
+#[derive(Template)]
+#[template(path = "report.html")]
+struct Report<'a> {
+    page: &'a Page,
+    form: &'a Form,
+}
+
+async fn show(page: Page, form: Form) -> Response {
+    form.status(page.render(&Report { page: &page, form: &form }))
+}
+
+async fn report(page: Page, mut form: Form) -> Result<Response> {
+    match page.app.links.report(&page.caller, form.get("link"), form.get("reason")).await {
+        Ok(()) => return Ok(page.redirect("/-/report?done=reported")),
+        Err(error) => form.refuse(error)?,
+    }
+    Ok(show(page, form).await)
+}
