@@ -30,6 +30,7 @@ use tower::ServiceExt;
 use tower_http::{catch_panic::CatchPanicLayer, timeout::RequestBodyTimeoutLayer};
 
 use self::peer::Peer;
+pub use self::peer::client_address;
 use crate::{Error, Result, app::App, metrics::Handler, model::slug::is_server_path};
 
 /// The most that a request's body may hold, unless its route says otherwise.

@@ -33,6 +33,9 @@ fn stop_signal() -> Result<impl Future<Output = ()>> {
 
     let (mut terminate, mut interrupt) =
         (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
+    // Past a limit on file sizes, writes should fail as on a full disk, not kill the process.
+    const SIGXFSZ: i32 = 25;
+    drop(signal(SignalKind::from_raw(SIGXFSZ))?);
     Ok(async move {
         tokio::select! {
             _ = terminate.recv() => {}

@@ -3,12 +3,14 @@
 use std::fmt::Display;
 
 use axum::{
-    body::Bytes,
+    RequestExt,
+    body::{Bytes, HttpBody},
     extract::{FromRequest, FromRequestParts, Request},
-    http::{StatusCode, request::Parts},
+    http::{StatusCode, header, request::Parts},
 };
 use serde::{Deserialize, de::DeserializeOwned};
 
+use super::peer;
 use crate::{Error, Kind, Result, i18n::Message, msg};
 
 /// The whole body, within the route's size limit.
@@ -18,11 +20,20 @@ impl<S: Send + Sync> FromRequest<S> for Limited {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
+        let too_large = || Error::new(Kind::TooLarge, msg!("body-too-large"));
+        // Limiting a body caps its size hint, so a longer announced length is refused unread.
+        let request = request.with_limited_body();
+        let announced = peer::text(request.headers(), header::CONTENT_LENGTH).parse::<u64>().ok();
+        if announced
+            .zip(request.body().size_hint().upper())
+            .is_some_and(|(length, max)| length > max)
+        {
+            return Err(too_large());
+        }
         Bytes::from_request(request, state).await.map(Self).map_err(|refusal| {
-            if refusal.status() == StatusCode::PAYLOAD_TOO_LARGE {
-                Error::new(Kind::TooLarge, msg!("body-too-large"))
-            } else {
-                Error::new(Kind::Malformed, msg!("body-unreadable"))
+            match refusal.status() {
+                StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+                _ => Error::new(Kind::Malformed, msg!("body-unreadable")),
             }
         })
     }

@@ -102,7 +102,8 @@ const SYSTEMS: &[(System, &[&str])] = &[
 const ENGINES: &[&str] = &["AppleWebKit", "Gecko", "Trident/", "MSIE ", "Opera", "Lynx/", "Links "];
 
 /// How a crawler that the list does not know yet gives itself away.
-const CRAWLER_HABITS: &[&str] = &["http://", "https://", "bot/", "Bot/", "pider", "rawler"];
+const CRAWLER_HABITS: &[&str] =
+    &["http://", "https://", "mailto:", "; compatible;", "bot/", "Bot/", "pider", "rawler"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Client {

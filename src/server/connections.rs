@@ -16,6 +16,8 @@ const CLIENT_TIMEOUT: Duration = Duration::from_secs(75);
 /// How long requests may take to finish at shutdown.
 const DRAIN_TIMEOUT: Duration = Duration::from_secs(8);
 
+const LINGER: Duration = Duration::from_secs(2);
+
 /// The most that a request's line and headers may hold.
 const MAX_HEAD_BYTES: usize = 128 * 1024;
 
@@ -43,7 +45,7 @@ pub(super) async fn serve(listener: TcpListener, frontend: Frontend, stop: Cance
 }
 
 async fn converse(
-    stream: TcpStream,
+    mut stream: TcpStream,
     peer: IpAddr,
     frontend: Arc<Frontend>,
     stop: CancellationToken,
@@ -57,18 +59,20 @@ async fn converse(
         service_fn(
             |request| async move { Ok::<_, Infallible>(frontend.handle(request, peer).await) },
         );
-    let mut connection = pin!(
-        http1::Builder::new()
-            .timer(TokioTimer::new())
+    {
+        let mut http = http1::Builder::new();
+        http.timer(TokioTimer::new())
             .header_read_timeout(CLIENT_TIMEOUT)
-            .max_buf_size(MAX_HEAD_BYTES)
-            .serve_connection(TokioIo::new(stream), service)
-    );
-    // A connection's errors are the client's, and nothing can be done about them.
-    tokio::select! {
-        biased;
-        _ = connection.as_mut() => return,
-        () = stop.cancelled() => connection.as_mut().graceful_shutdown(),
+            .max_buf_size(MAX_HEAD_BYTES);
+        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
+        // A connection's errors are the client's, and nothing can be done about them.
+        if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
+            connection.as_mut().graceful_shutdown();
+            return drop(connection.await);
+        }
     }
-    let _ = connection.await;
+    // Closing on a client that is still sending a refused body would reset the connection, and the
+    // client would never read why it was refused.
+    let rest = async { tokio::io::copy(&mut stream, &mut tokio::io::sink()).await };
+    stop.run_until_cancelled(tokio::time::timeout(LINGER, rest)).await;
 }

@@ -9,7 +9,7 @@ use std::{
 };
 
 use sqlx::{
-    ConnectOptions, Connection, Executor,
+    ConnectOptions, Connection, Executor, Row,
     migrate::{MigrateError, Migrator},
     postgres::{PgConnectOptions, PgPoolOptions},
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
@@ -163,7 +163,7 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<(Pool, Pool), Migra
     connection.close().await?;
 
     // Writers get a pool of their own, so that slow reads cannot keep links from being created.
-    let pool = |connections| {
+    let pool = |connections, writes: bool| {
         let pool = PgPoolOptions::new()
             .max_connections(connections)
             .acquire_timeout(ACQUIRE_TIMEOUT)
@@ -174,20 +174,23 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<(Pool, Pool), Migra
                 let settings = "SET idle_in_transaction_session_timeout = '5s'; SET jit = off";
                 Box::pin(async move { connection.execute(settings).await.map(drop) })
             })
-            .before_acquire(|connection, age| {
+            .before_acquire(move |connection, age| {
                 Box::pin(async move {
                     let fresh = age.idle_for < Duration::from_secs(1);
-                    if fresh { Ok(true) } else { answers(connection).await }
+                    if fresh { Ok(true) } else { is_usable(connection, writes).await }
                 })
             })
-            .after_release(|connection, _| Box::pin(answers(connection)));
+            .after_release(move |connection, _| Box::pin(is_usable(connection, writes)));
         Pool::Postgres(pool.connect_lazy_with(options.clone()))
     };
-    Ok((pool(8), pool(4)))
+    Ok((pool(8, false), pool(4, true)))
 }
 
-/// Fails for a connection that is silent, which would otherwise keep its place in the pool for good.
-async fn answers(connection: &mut sqlx::PgConnection) -> sqlx::Result<bool> {
-    let answer = tokio::time::timeout(ACQUIRE_TIMEOUT, connection.ping()).await;
-    answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?.map(|()| true)
+/// Keeps two kinds of connection from holding their place in the pool for good: a silent one, and a
+/// writer's that leads to what a failover has turned into a standby.
+async fn is_usable(connection: &mut sqlx::PgConnection, writes: bool) -> sqlx::Result<bool> {
+    let ask = sqlx::raw_sql("SHOW transaction_read_only").fetch_one(connection);
+    let answer = tokio::time::timeout(ACQUIRE_TIMEOUT, ask).await;
+    let read_only = answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??;
+    Ok(!writes || read_only.try_get::<&str, _>(0)? == "off")
 }

@@ -5,9 +5,26 @@
 
 mod support;
 
+mod access;
+mod accounts;
+mod api;
+mod classification;
+mod cli;
+mod clicks;
 mod cluster;
 mod compat;
-mod smoke;
+mod domains;
+mod durability;
+mod geo;
+mod guards;
+mod locales;
+mod pages;
+mod parsers;
+mod redirects;
+mod rules;
 mod sso;
+mod statistics;
+mod sturdiness;
+mod targets;
 mod transfer;
 mod webhooks;

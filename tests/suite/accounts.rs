@@ -1,0 +1,162 @@
+//! Set-up, invitations, logins and passwords, through the pages.
+
+use snowlink::model::account::{Caller, Role};
+
+use crate::support::{Client, PASSWORD, Reply, TestServer};
+
+async fn log_in(client: &Client, name: &str, password: &str) -> Reply {
+    client.submit("/-/login", &[("name", name), ("password", password)]).await
+}
+
+async fn is_logged_in(client: &Client) -> bool {
+    client.get("/-/account").await.status == 200
+}
+
+fn path_of(link: &str) -> &str {
+    &link[link.find("/-/").unwrap()..]
+}
+
+#[tokio::test]
+async fn the_setup_link_makes_one_administrator_and_then_no_setup_link_works() {
+    let server = TestServer::start().await;
+    let link = async || server.app.accounts.setup_link().await.unwrap();
+    let (first, second) = (link().await.unwrap(), link().await.unwrap());
+    let join = async |link: &str, password| {
+        server.anonymous.submit(path_of(link), &[("name", "chief"), ("password", password)]).await
+    };
+    assert!(join(&first, "short").await.expect(422).text.contains("8 or more"));
+    let browser =
+        server.anonymous.with("cookie", join(&first, PASSWORD).await.expect(303).cookie());
+    browser.get("/-/admin/users").await.expect(200);
+    for spent in [&*first, &second, "/-/setup/guess"] {
+        join(spent, PASSWORD).await.expect(410);
+    }
+    assert_eq!(link().await, None);
+}
+
+#[tokio::test]
+async fn an_invitation_works_once_and_gives_its_role() {
+    let server = TestServer::start().await;
+    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let page = chief.submit("/-/admin/users", &[("role", "viewer")]).await.expect(200).text;
+    let path = &page[page.find("/-/join/").unwrap()..][..48];
+    let join =
+        async |name| server.anonymous.submit(path, &[("name", name), ("password", PASSWORD)]).await;
+    join("CHIEF").await.expect(409);
+    join("guest").await.expect(303);
+    join("gatecrasher").await.expect(410);
+    assert_eq!(
+        server.app.accounts.user_named(&Caller::operator(), "guest").await.unwrap().role,
+        Role::Viewer
+    );
+}
+
+#[tokio::test]
+async fn a_login_sets_a_guarded_cookie_whose_token_is_not_stored() {
+    let server = TestServer::with(&["--base-url", "https://sho.example/s"]).await;
+    server.user("Member", Role::Member).await;
+    let reply = log_in(&server.anonymous, " member ", PASSWORD).await.expect(303);
+    for attribute in ["HttpOnly", "SameSite=Lax", "Secure", "Path=/s"] {
+        assert!(reply.header("set-cookie").contains(attribute), "{attribute}");
+    }
+    assert_eq!(server.database.count("sessions WHERE length(token_hash) = 32").await, 1);
+    assert_eq!(server.database.count("users WHERE password_hash LIKE '$argon2id$%'").await, 1);
+
+    let browser = server.anonymous.with("cookie", reply.cookie());
+    assert!(is_logged_in(&browser).await);
+    browser.get("/api/v1/links").await.expect(401);
+    browser.submit("/-/logout", &[]).await.expect(303);
+    assert!(!is_logged_in(&browser).await);
+}
+
+#[tokio::test]
+async fn a_login_leads_back_to_the_page_asked_for_but_never_to_another_site() {
+    let server = TestServer::start().await;
+    server.user("member", Role::Member).await;
+    assert_eq!(
+        server.anonymous.get("/-/stats?range=week").await.location(),
+        "/-/login?next=%2F-%2Fstats%3Frange%3Dweek"
+    );
+    for (next, location) in [
+        ("/-/stats?range=week", "/-/stats?range=week"),
+        ("//other.example", "/-/"),
+        ("/\\other.example", "/-/"),
+        ("/code", "/-/"),
+    ] {
+        let fields = [("name", "member"), ("password", PASSWORD), ("next", next)];
+        assert_eq!(server.anonymous.submit("/-/login", &fields).await.location(), location);
+    }
+}
+
+#[tokio::test]
+async fn guessing_is_throttled_across_nodes_without_locking_the_user_out() {
+    let server = TestServer::with(&["--trusted-proxies", "127.0.0.1"]).await;
+    let other = server.sibling().await;
+    server.user("member", Role::Member).await;
+    let unknown = log_in(&server.anonymous, "nobody", "wrong").await.expect(403).text;
+    assert!(unknown.contains("The name or password is wrong"));
+    for node in [&server, &other].repeat(5) {
+        log_in(&node.anonymous, "member", "wrong").await.expect(403);
+    }
+    log_in(&server.anonymous, "member", PASSWORD).await.expect(429);
+    log_in(&server.anonymous.with("x-forwarded-for", "192.0.2.1"), "member", PASSWORD)
+        .await
+        .expect(303);
+}
+
+#[tokio::test]
+async fn changing_a_password_or_disabling_a_user_ends_their_logins() {
+    let server = TestServer::start().await;
+    let user = server.user("member", Role::Member).await;
+    let (here, elsewhere) = (server.browser(&user).await, server.browser(&user).await);
+    let change = async |current| {
+        here.submit("/-/account/password", &[("current", current), ("password", "new password")])
+            .await
+    };
+    change("wrong").await.expect(422);
+    let renewed = server.anonymous.with("cookie", change(PASSWORD).await.expect(303).cookie());
+    assert_eq!(
+        [is_logged_in(&here).await, is_logged_in(&elsewhere).await, is_logged_in(&renewed).await],
+        [false, false, true]
+    );
+
+    for disabled in [true, false] {
+        server.app.accounts.set_disabled(&Caller::operator(), user.id, disabled).await.unwrap();
+        assert!(!is_logged_in(&renewed).await);
+        log_in(&server.anonymous, "member", "new password").await.expect(if disabled {
+            403
+        } else {
+            303
+        });
+    }
+}
+
+#[tokio::test]
+async fn the_last_administrator_stays() {
+    let server = TestServer::start().await;
+    let user = server.user("chief", Role::Admin).await;
+    let (chief, path) = (server.browser(&user).await, format!("/-/admin/users/{}", user.id));
+    for change in [("role", "member"), ("disable", "yes")] {
+        chief.submit(&path, &[change]).await.expect(409);
+    }
+    server.user("deputy", Role::Admin).await;
+    chief.submit(&path, &[("role", "member")]).await.expect(303);
+    chief.get("/-/admin/users").await.expect(403);
+}
+
+#[tokio::test]
+async fn a_form_sent_from_another_site_is_refused() {
+    let server = TestServer::start().await;
+    let member = server.browser(&server.user("member", Role::Member).await).await;
+    for (name, value) in [
+        ("origin", "https://other.example"),
+        ("sec-fetch-site", "cross-site"),
+        ("sec-fetch-site", "same-site"),
+    ] {
+        let refused =
+            member.with(name, value).submit("/", &[("url", "example.com")]).await.expect(403);
+        assert!(refused.text.contains("another site"));
+    }
+    assert_eq!(server.database.count("url_mappings").await, 0);
+    member.with("origin", &member.origin).submit("/", &[("url", "example.com")]).await.expect(200);
+}

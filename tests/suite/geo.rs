@@ -1,0 +1,98 @@
+//! Countries, from a downloaded database or a trusted proxy.
+
+use std::io::Write;
+
+use axum::{Router, routing::get};
+use serde_json::json;
+use snowlink::model::{account::Role, time::Time};
+
+use crate::support::{Database, TestServer};
+
+/// The smallest MMDB file: 128.0.0.0/1 is in Germany, and nothing else is anywhere.
+fn database() -> Vec<u8> {
+    let text = |text: &str| [&[0x40 | text.len() as u8], text.as_bytes()].concat();
+    let map = |entries: &[(&str, &[u8])]| {
+        let pairs = entries.iter().flat_map(|(key, value)| [text(key), value.to_vec()].concat());
+        Vec::from_iter([0xe0 | entries.len() as u8].into_iter().chain(pairs))
+    };
+    let metadata = map(&[
+        ("binary_format_major_version", &[0xa1, 2]),
+        ("binary_format_minor_version", &[0xa0]),
+        ("build_epoch", &[0x01, 0x02, 1]),
+        ("database_type", &text("DBIP-Country-Lite")),
+        ("description", &map(&[("en", &text("Test"))])),
+        ("ip_version", &[0xa1, 4]),
+        ("languages", &[0x00, 0x04]),
+        ("node_count", &[0xc1, 1]),
+        ("record_size", &[0xa1, 24]),
+    ]);
+    let (tree, record) =
+        ([0, 0, 1, 0, 0, 17], map(&[("country", &map(&[("iso_code", &text("DE"))]))]));
+    [&tree[..], &[0; 16], &record, b"\xab\xcd\xefMaxMind.com", &metadata].concat()
+}
+
+async fn countries(server: &TestServer, visits: &[(&'static str, &str)]) -> serde_json::Value {
+    let code = server.admin.create(json!({ "url": "example.com" })).await;
+    for (name, value) in visits {
+        server.anonymous.with(name, value).visit(&code).await.expect(302);
+    }
+    server.flush().await;
+    server.admin.get("/api/v1/stats").await.json()["countries"].take()
+}
+
+async fn stats_page(server: &TestServer) -> String {
+    server.browser(&server.user("chief", Role::Admin).await).await.get("/-/stats").await.text
+}
+
+#[tokio::test]
+async fn a_downloaded_database_gives_countries_and_a_bad_download_replaces_nothing() {
+    let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+    gzip.write_all(&database()).unwrap();
+    let gzipped = gzip.finish().unwrap();
+    // Only last month's edition is out.
+    let today = Time::now().wall_clock(&jiff::tz::TimeZone::UTC).date();
+    let last_month = today.first_of_month().yesterday().unwrap().strftime("/%Y-%m.gz").to_string();
+    let files = Router::new()
+        .route(&last_month, get(async || gzipped))
+        .route("/page", get(async || "<html>"));
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, files).into_future());
+
+    let here = Database::sqlite();
+    let download =
+        async |path| here.run(&["geo", "download", "--url", &format!("{origin}/{path}")]).await;
+    let file = here.folder().join(download("{month}.gz").await.ok());
+    assert!(download("page").await.failure().contains("not a gzipped MMDB"));
+    assert!(download("missing").await.failure().contains("404"));
+
+    let server = TestServer::with(&[
+        "--geo-database",
+        file.to_str().unwrap(),
+        "--trusted-proxies",
+        "127.0.0.1",
+    ])
+    .await;
+    let addresses = ["192.0.2.1", "203.0.113.1", "127.0.0.2", "2001:db8::1", "127.0.0.3"]
+        .map(|it| ("x-forwarded-for", it));
+    let expected = json!([{ "name": "unknown", "clicks": 3 }, { "name": "DE", "clicks": 2 }]);
+    assert_eq!(countries(&server, &addresses).await, expected);
+    assert!(stats_page(&server).await.contains("IP Geolocation by DB-IP"));
+}
+
+#[tokio::test]
+async fn the_country_header_counts_only_from_a_trusted_proxy() {
+    for (proxy, country) in [("127.0.0.1", "JP"), ("192.0.2.1", "unknown")] {
+        let server =
+            TestServer::with(&["--country-header", "CF-IPCountry", "--trusted-proxies", proxy])
+                .await;
+        assert_eq!(countries(&server, &[("cf-ipcountry", "jp")]).await[0]["name"], country);
+    }
+}
+
+#[tokio::test]
+async fn without_a_source_the_page_says_how_to_get_one() {
+    let server = TestServer::start().await;
+    countries(&server, &[("cf-ipcountry", "JP")]).await;
+    assert!(stats_page(&server).await.contains("snowlink geo download"));
+}

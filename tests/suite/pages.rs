@@ -1,0 +1,204 @@
+//! The pages, as a browser without JavaScript uses them.
+
+use serde_json::json;
+use snowlink::model::account::{Role, Scope};
+
+use crate::support::{Client, TestServer};
+
+/// A server with a logged-in administrator, their API client, and the path of one link's page.
+async fn with_link(
+    flags: &[&str],
+    link: serde_json::Value,
+) -> (TestServer, Client, Client, String) {
+    let server = TestServer::with(flags).await;
+    let user = server.user("chief", Role::Admin).await;
+    let (browser, api) =
+        (server.browser(&user).await, server.client(Scope::Admin, Some(&user)).await);
+    let id =
+        api.post("/api/v1/links", link).await.expect(201).json()["id"].as_str().unwrap().to_owned();
+    (server, browser, api, format!("/-/links/{id}"))
+}
+
+#[tokio::test]
+async fn the_form_answers_with_the_short_link_and_its_qr_code() {
+    let server = TestServer::start().await;
+    let page =
+        server.anonymous.submit("/", &[("url", "example.com/a"), ("slug", "")]).await.expect(200);
+    assert!(page.header("content-security-policy").starts_with("default-src 'none'"));
+    let (_, rest) = page.text.split_once(&format!("href=\"{}/", server.anonymous.origin)).unwrap();
+    assert_eq!(server.anonymous.visit(&rest[..10]).await.location(), "https://example.com/a");
+    assert!(page.text.contains("crispEdges"));
+}
+
+#[tokio::test]
+async fn a_refused_form_keeps_what_was_typed_and_puts_the_error_beside_its_field() {
+    let server = TestServer::start().await;
+    let fields = [("url", "example.com/kept"), ("slug", "a/b"), ("password", "also kept")];
+    let page = server.anonymous.submit("/", &fields).await.expect(422).text;
+    for expected in [
+        "value=\"example.com/kept\"",
+        "value=\"also kept\"",
+        "id=\"slug-note\" role=\"alert\">“/”",
+        "<details open>",
+    ] {
+        assert!(page.contains(expected), "{expected}");
+    }
+    let longest = format!("https://example.com/{}", "%".repeat(32 * 1024 - 20));
+    server.anonymous.submit("/", &[("url", &longest)]).await.expect(200);
+    server.anonymous.submit("/", &[("url", &"a".repeat(300_000))]).await.expect(413);
+}
+
+#[tokio::test]
+async fn markup_in_users_text_is_shown_as_text() {
+    const MARKUP: &str = "\"'><script>x</script>";
+    let url = format!("https://example.com/{MARKUP}");
+    let rules = json!([{ "when": { "query": MARKUP }, "url": url }]);
+    let link = json!({ "url": url, "slug": "a", "title": MARKUP, "tags": [MARKUP], "rules": rules, "fallback_url": url });
+    let (server, browser, api, path) = with_link(&[], link).await;
+    api.patch("/api/v1/links/a", json!({ "title": format!("{MARKUP}!") })).await.expect(200);
+    server.user(MARKUP, Role::Member).await;
+    server.anonymous.with("referer", &url).visit("a").await.expect(302);
+    server.anonymous.visit(MARKUP).await.expect(404);
+    server.flush().await;
+
+    let own = ["", "/edit", "/stats"].map(|page| format!("{path}{page}"));
+    let reflected =
+        ["/?q=", "/?url=", "/-/stats?referrer=", "/-/report?link=", "/-/admin/cluster?code="];
+    let reflected = reflected.map(|start| format!("{start}{MARKUP}"));
+    for path in ["/", "/a+", "/-/stats", "/-/admin/users"]
+        .map(String::from)
+        .iter()
+        .chain(&own)
+        .chain(&reflected)
+    {
+        let page = browser.get(path).await.text;
+        assert!(page.contains("&#60;script&#62;x") && !page.contains("<script>x"), "{path}");
+    }
+    let page =
+        browser.submit("/", &[("url", "example.com"), ("slug", MARKUP)]).await.expect(422).text;
+    assert!(!page.contains("<script>x"));
+}
+
+#[tokio::test]
+async fn a_base_url_with_a_path_works_everywhere() {
+    let flags = ["--base-url", "https://sho.example/s/"];
+    let (server, browser, api, path) =
+        with_link(&flags, json!({ "url": "example.com", "slug": "s" })).await;
+    assert_eq!(api.get("/s/api/v1/links/s").await.json()["short_url"], "https://sho.example/s/s");
+    server.anonymous.get("/s/s").await.expect(302);
+    assert_eq!(server.anonymous.get("/s/api/openapi.json").await.json()["servers"][0]["url"], "/s");
+    assert!(server.anonymous.get("/s/-/stats").await.location().starts_with("/s/-/login"));
+    let pages =
+        ["", "/", "/-/stats", "/-/tools", "/-/admin/users", "/api/docs", "/nothing", "/s+", &path];
+    for page in pages {
+        let html = browser.get(&format!("/s{page}")).await.text;
+        let addresses =
+            ["href=\"/", "src=\"/", "action=\"/"].into_iter().flat_map(|it| html.split(it).skip(1));
+        let addresses: Vec<_> =
+            addresses.map(|rest| rest.split(['"', '#']).next().unwrap()).collect();
+        assert!(
+            addresses.len() > 2 && addresses.iter().all(|it| it.starts_with("s/")),
+            "{page}: {addresses:?}"
+        );
+        for asset in addresses.iter().filter(|address| address.contains("/static/")) {
+            browser.get(&format!("/{asset}")).await.expect(200);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_language_follows_the_browser_unless_one_is_chosen() {
+    let server = TestServer::start().await;
+    let chinese = server.anonymous.with("accept-language", "fr, zh-TW;q=0.8, en;q=0.5");
+    assert!(chinese.visit("nothing").await.text.contains("链接不存在"));
+    assert!(chinese.submit("/", &[("url", "word")]).await.text.contains("这不是网址"));
+    let chosen =
+        chinese.submit("/-/language", &[("language", "en"), ("next", "/")]).await.expect(303);
+    assert!(
+        chinese.with("cookie", chosen.cookie()).get("/").await.text.contains("<html lang=\"en\">")
+    );
+}
+
+#[tokio::test]
+async fn the_editor_reads_times_in_the_users_zone_and_keeps_a_password_left_blank() {
+    let link = json!({ "url": "example.com", "slug": "a", "password": "x", "starts_at": "2020-01-01T00:00:00.5Z" });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let fields = [
+        ("url", "example.com/new"),
+        ("slug", "a"),
+        ("tz", "Asia/Kolkata"),
+        ("starts_at", "2020-01-01T05:30"),
+        ("expires_at", "2999-06-01T12:00"),
+        ("rules[0].url", ""),
+        ("rules[3].when.language", "es"),
+        ("rules[3].url", "example.com/es"),
+    ];
+    browser.submit(&format!("{path}/edit"), &fields).await.expect(303);
+    let link = api.link("a").await;
+    assert_eq!(
+        [&link["starts_at"], &link["expires_at"]],
+        ["2020-01-01T00:00:00.5Z", "2999-06-01T06:30:00Z"]
+    );
+    assert_eq!(
+        link["rules"],
+        json!([{ "when": { "language": "es" }, "url": "https://example.com/es" }])
+    );
+    assert_eq!(link["has_password"], true);
+}
+
+#[tokio::test]
+async fn the_editor_tries_and_reorders_rules_without_saving_them() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    let form = [
+        ("url", "example.com"),
+        ("rules[0].when.device", "mobile"),
+        ("rules[0].url", "example.com/mobile"),
+        ("rules[1].when.language", "es"),
+        ("rules[1].url", "example.com/es"),
+        ("try.language", "es-MX"),
+    ];
+    let press = async |button| {
+        browser
+            .submit(&format!("{path}/edit"), &[&form[..], &[button]].concat())
+            .await
+            .expect(200)
+            .text
+    };
+    let tried = press(("try", "yes")).await;
+    assert!(tried.contains("Rule 2 matches") && tried.contains("<b>https://example.com/es</b>"));
+    assert!(press(("raise", "1")).await.contains("<b>1. es</b>"));
+    assert!(!press(("remove", "0")).await.contains("example.com/mobile"));
+    assert_eq!(api.link("a").await["rules"], json!([]));
+}
+
+#[tokio::test]
+async fn the_utm_builder_replaces_only_its_own_parameters() {
+    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
+    let built = browser
+        .get("/-/tools?url=example.com%2Fa%3Futm_source%3Dold%26x%3D%252f%23top&utm_source=a%26b")
+        .await;
+    let form = browser.get(built.expect(303).location()).await.text;
+    assert!(form.contains("value=\"https://example.com/a?x=%2f&#38;utm_source=a%26b#top\""));
+}
+
+#[tokio::test]
+async fn the_reference_page_shows_every_call_of_the_openapi_document() {
+    let server = TestServer::start().await;
+    let (document, page) = (
+        server.anonymous.get("/api/openapi.json").await.json(),
+        server.anonymous.get("/api/docs").await.text,
+    );
+    for (path, methods) in document["paths"].as_object().unwrap() {
+        for method in methods.as_object().unwrap().keys() {
+            assert!(
+                page.contains(&format!("<b>{}</b> {path}<", method.to_uppercase())),
+                "{method} {path}"
+            );
+        }
+    }
+    for reference in document.to_string().split("#/components/schemas/").skip(1) {
+        let name = reference.split('"').next().unwrap();
+        assert!(page.contains(&format!("id=\"{name}\"")), "{name} is referred to, but not defined");
+    }
+}

@@ -1,0 +1,215 @@
+//! Which requests reach which link, and how they are answered.
+
+use reqwest::Method;
+use serde_json::json;
+
+use crate::support::{Reply, TestServer, eventually};
+
+const TARGET: &str = "https://example.com/page";
+
+#[tokio::test]
+async fn the_default_redirect_is_a_302_that_is_not_cached() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET })).await;
+    let reply = server.anonymous.visit(&code).await.expect(302);
+    assert_eq!((reply.location(), reply.header("cache-control")), (TARGET, "no-store"));
+    assert_eq!(reply.header("set-cookie"), "");
+    assert!(code.len() == 10 && code.bytes().all(|byte| byte.is_ascii_alphanumeric()), "{code}");
+}
+
+#[tokio::test]
+async fn punctuation_that_running_text_adds_is_ignored() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET })).await;
+    for end in ["/", ".", ",", ").", "!", "%5D", "%3F", "?a=b"] {
+        assert_eq!(
+            server.anonymous.visit(&format!("{code}{end}")).await.location(),
+            TARGET,
+            "{end}"
+        );
+    }
+    for path in
+        [format!("{code}x"), format!("{code}/more"), "%00".into(), "%FF".into(), "a".repeat(5000)]
+    {
+        server.anonymous.visit(&path).await.expect(404);
+    }
+}
+
+#[tokio::test]
+async fn slugs_take_any_script_and_match_in_any_case_or_composition() {
+    let server = TestServer::start().await;
+    let spellings = [
+        ("안녕하세요", "안녕하세요."),
+        ("notes.txt", "NOTES.TXT"),
+        ("Café", "cafe\u{301}"),
+        ("हिन्दी", "हिन्दी/"),
+    ];
+    for (slug, other) in spellings {
+        let url = format!("{TARGET}/{}", slug.len());
+        assert_eq!(server.admin.create(json!({ "url": url, "slug": slug })).await, slug);
+        assert_eq!(server.anonymous.visit(slug).await.location(), url);
+        assert_eq!(server.anonymous.visit(other).await.location(), url);
+    }
+    let twin = json!({ "url": TARGET, "slug": "CAFÉ" });
+    server.admin.post("/api/v1/links", twin).await.expect_problem(409, "slug");
+}
+
+#[tokio::test]
+async fn generated_codes_are_case_sensitive() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET })).await;
+    let swap =
+        |c: char| if c.is_lowercase() { c.to_ascii_uppercase() } else { c.to_ascii_lowercase() };
+    server.anonymous.visit(&String::from_iter(code.chars().map(swap))).await.expect(404);
+}
+
+#[tokio::test]
+async fn a_bad_slug_is_refused() {
+    let server = TestServer::start().await;
+    let too_long = "é".repeat(129);
+    let bad = [
+        "a?b", "a/b", "a b", "a#b", "a%b", "a+", "<b>", ".a", "a.", "", "-", "API", "healthz",
+        &too_long,
+    ];
+    for slug in bad {
+        let reply =
+            server.admin.post("/api/v1/links", json!({ "url": TARGET, "slug": slug })).await;
+        reply.expect_problem(422, "slug");
+    }
+    server.admin.create(json!({ "url": TARGET, "slug": "é".repeat(128) })).await;
+    assert_eq!(server.database.count("url_mappings").await, 1);
+}
+
+#[tokio::test]
+async fn an_edit_or_delete_holds_at_once_here_and_soon_on_another_node() {
+    let here = TestServer::start().await;
+    let there = here.sibling().await;
+    there.anonymous.visit("news").await.expect(404);
+    here.admin.create(json!({ "url": TARGET, "slug": "news" })).await;
+    for node in [&here, &there] {
+        assert_eq!(node.anonymous.visit("news").await.location(), TARGET);
+    }
+
+    here.admin
+        .patch("/api/v1/links/news", json!({ "url": "https://example.com/new" }))
+        .await
+        .expect(200);
+    let moved =
+        async |node: &TestServer| node.anonymous.visit("news").await.location().ends_with("/new");
+    assert!(moved(&here).await);
+    eventually("the other node follows", async || moved(&there).await).await;
+
+    here.admin.delete("/api/v1/links/news").await.expect(204);
+    assert!(here.anonymous.visit("news").await.expect(410).text.contains("was deleted"));
+    eventually("the other node follows", async || {
+        there.anonymous.visit("news").await.status == 410
+    })
+    .await;
+}
+
+#[tokio::test]
+async fn a_node_that_missed_changes_empties_its_cache() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET })).await;
+    server.anonymous.visit(&code).await.expect(302);
+    server.database.sql("UPDATE url_mappings SET url = 'https://example.com/unannounced'").await;
+    server.database.sql("INSERT INTO counters VALUES ('changes', 50) ON CONFLICT (name) DO UPDATE SET value = 50").await;
+    let reloaded = async || server.anonymous.visit(&code).await.location().ends_with("unannounced");
+    eventually("the link is read again", reloaded).await;
+}
+
+#[tokio::test]
+async fn a_renamed_link_keeps_its_old_codes() {
+    let server = TestServer::start().await;
+    let first = server.admin.create(json!({ "url": TARGET })).await;
+    let mut code = first.clone();
+    for slug in ["one", "ONE", "two", "one"] {
+        server.anonymous.visit(&code).await.expect(302);
+        server
+            .admin
+            .patch(&format!("/api/v1/links/{code}"), json!({ "slug": slug }))
+            .await
+            .expect(200);
+        code = slug.into();
+    }
+    let mut aliases = vec![&*first, "ONE", "two"];
+    aliases.sort_unstable();
+    assert_eq!(server.admin.link("TWO").await["aliases"], json!(aliases));
+
+    server
+        .admin
+        .patch("/api/v1/links/one", json!({ "url": "https://example.com/new" }))
+        .await
+        .expect(200);
+    for code in [&*first, "one", "One", "two"] {
+        assert_eq!(server.anonymous.visit(code).await.location(), "https://example.com/new");
+    }
+    let other = server.admin.create(json!({ "url": TARGET })).await;
+    let stolen =
+        server.admin.patch(&format!("/api/v1/links/{other}"), json!({ "slug": "Two" })).await;
+    stolen.expect_problem(409, "slug");
+
+    server.admin.delete("/api/v1/links/two").await.expect(204);
+    for code in [&*first, "one", "two"] {
+        server.anonymous.visit(code).await.expect(410);
+    }
+}
+
+#[tokio::test]
+async fn a_link_chooses_its_status_and_a_conditional_one_is_never_cached() {
+    let server = TestServer::start().await;
+    for (status, caching) in
+        [(301, "private, max-age=3600"), (307, "no-store"), (308, "private, max-age=3600")]
+    {
+        let code = server.admin.create(json!({ "url": TARGET, "redirect_status": status })).await;
+        assert_eq!(
+            server.anonymous.visit(&code).await.expect(status).header("cache-control"),
+            caching
+        );
+        let posted = server.anonymous.post(&format!("/{code}"), json!({})).await;
+        posted.expect(status);
+        let put = Reply::to(server.anonymous.request(Method::PUT, &format!("/{code}"))).await;
+        put.expect(if status > 302 { status } else { 405 });
+    }
+    let timed =
+        json!({ "url": TARGET, "redirect_status": 301, "expires_at": "2999-01-01T00:00:00Z" });
+    let code = server.admin.create(timed).await;
+    assert_eq!(server.anonymous.visit(&code).await.expect(301).header("cache-control"), "no-store");
+    let bad = json!({ "url": TARGET, "redirect_status": 303 });
+    server.admin.post("/api/v1/links", bad).await.expect_problem(422, "redirect_status");
+}
+
+#[tokio::test]
+async fn a_query_and_path_are_forwarded_raw_and_only_on_request() {
+    let server = TestServer::start().await;
+    let cases = [
+        (
+            "https://example.com/a?x=%2f#top",
+            "?y=a+b%2B&x=2",
+            "https://example.com/a?x=%2f&y=a+b%2B&x=2#top",
+        ),
+        ("https://example.com/a?", "?y", "https://example.com/a?y"),
+        ("https://example.com", "/@evil.example/b%20c", "https://example.com/@evil.example/b%20c"),
+        ("https://example.com/a/?x=1#top", "/b/?y=2", "https://example.com/a/b/?x=1&y=2#top"),
+        ("https://example.com/a", "?qr=1", "https://example.com/a"),
+    ];
+    for (url, added, location) in cases {
+        let link = json!({ "url": url, "forward_query": true, "forward_path": true });
+        let code = server.admin.create(link).await;
+        assert_eq!(server.anonymous.visit(&format!("{code}{added}")).await.location(), location);
+        server.anonymous.visit(&format!("{code}/x%2F..%2F..%2Fadmin")).await.expect(404);
+    }
+    let code = server.admin.create(json!({ "url": TARGET, "forward_path": true })).await;
+    assert_eq!(server.anonymous.visit(&format!("{code}?y=2")).await.location(), TARGET);
+}
+
+#[tokio::test]
+async fn the_preview_page_shows_the_target_and_is_no_click() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET, "title": "A page" })).await;
+    let page = server.anonymous.visit(&format!("{code}+")).await.expect(200).text;
+    assert!(page.contains(TARGET) && page.contains("A page"));
+    server.anonymous.visit("nothing+").await.expect(404);
+    server.flush().await;
+    assert_eq!(server.database.count("clicks").await, 0);
+}
