@@ -1,7 +1,7 @@
 -- Makes wrk send request lines from one file, each followed by headers from another, in turn.
 -- In the second file "|" stands for a line break, and "#" for a number that never repeats.
 
-local heads, tails, sent = {}, {}, 0
+local heads, tails, whole, sent = {}, {}, {}, 0
 
 function init(args)
   for line in io.lines(args[1]) do
@@ -12,10 +12,19 @@ function init(args)
     tails[#tails + 1] = { before, after }
   end
   sent = tonumber(args[3])
+  -- Joining strings for each request would make wrk slower than the servers.
+  if #tails == 1 and tails[1][2] == "" and #heads <= 200000 then
+    for position, head in ipairs(heads) do
+      whole[position] = head .. tails[1][1]
+    end
+  end
 end
 
 function request()
   sent = sent + 1
+  if #whole > 0 then
+    return whole[sent % #whole + 1]
+  end
   local head, tail = heads[sent % #heads + 1], tails[sent % #tails + 1]
   if tail[2] == "" then
     return head .. tail[1]

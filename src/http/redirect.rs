@@ -74,7 +74,7 @@ async fn answer(
     }
     let Route { link_id, location, special, .. } = route;
     match special {
-        Some(link) => follow_special(app, visitor, &link, rest, body).await,
+        Some(link) => Box::pin(follow_special(app, visitor, &link, rest, body)).await,
         None => {
             require_visit(&parts.method)?;
             visitor.record(link_id, "", false);

@@ -2,6 +2,8 @@
 //!
 //! The variants' positions are stored with every click: add new ones at the end.
 
+use std::sync::LazyLock;
+
 use super::named::named_enum;
 
 /// Longer user agents and referrers are cut here. Real ones stay under 400 bytes.
@@ -101,9 +103,23 @@ const SYSTEMS: &[(System, &[&str])] = &[
 /// Every browser names one of these. Scripts and most previewers name none.
 const ENGINES: &[&str] = &["AppleWebKit", "Gecko", "Trident/", "MSIE ", "Opera", "Lynx/", "Links "];
 
+static KNOWN_BOTS: LazyLock<isbot::Bots> = LazyLock::new(isbot::Bots::default);
+
 /// How a crawler that the list does not know yet gives itself away.
-const CRAWLER_HABITS: &[&str] =
-    &["http://", "https://", "mailto:", "; compatible;", "bot/", "Bot/", "pider", "rawler"];
+const CRAWLER_HABITS: &[&str] = &[
+    "http://",
+    "https://",
+    "mailto:",
+    "; compatible;",
+    "bot/",
+    "Bot/",
+    "pider",
+    "rawler",
+    "Monitor",
+    "Scan",
+    "Synthetic",
+    "Playwright",
+];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Client {
@@ -127,8 +143,7 @@ impl Client {
             System::Other => Device::Other,
             _ => Device::Desktop,
         };
-        let bot =
-            !has(ENGINES) || has(CRAWLER_HABITS) || iscrawl::crawler_info(user_agent).is_some();
+        let bot = !has(ENGINES) || has(CRAWLER_HABITS) || KNOWN_BOTS.is_bot(user_agent);
         Self { device, system, browser, bot }
     }
 }

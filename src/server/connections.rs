@@ -64,6 +64,8 @@ async fn converse(
         http.timer(TokioTimer::new())
             .header_read_timeout(CLIENT_TIMEOUT)
             .max_buf_size(MAX_HEAD_BYTES);
+        // Answers are small, and one `send` costs less than a `writev`.
+        http.writev(false);
         let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
         // A connection's errors are the client's, and nothing can be done about them.
         if stop.run_until_cancelled(connection.as_mut()).await.is_none() {

@@ -4,8 +4,8 @@ use std::{fmt::Write, time::Duration};
 
 use futures_util::future::BoxFuture;
 use sqlx::{
-    AssertSqlSafe, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction, postgres::PgRow,
-    sqlite::SqliteRow,
+    Arguments, AssertSqlSafe, Database, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
+    postgres::PgRow, sqlite::SqliteRow,
 };
 
 use super::sql::{Arg, Sql};
@@ -70,17 +70,22 @@ impl Rows {
     }
 }
 
-/// Makes an sqlx query, for whichever engine the context implies.
+/// Makes an sqlx query for an engine.
 macro_rules! query {
-    ($text:expr, $args:expr) => {{
-        let query = sqlx::query(AssertSqlSafe($text));
-        let query = query.persistent($args.len() <= MAX_CACHED_ARGUMENTS);
-        $args.into_iter().fold(query, |query, arg| match arg {
-            Arg::Bool(value) => query.bind(value),
-            Arg::Int(value) => query.bind(value),
-            Arg::Text(value) => query.bind(value),
-            Arg::Blob(value) => query.bind(value),
-        })
+    ($engine:ty, $text:expr, $args:expr) => {{
+        let (count, mut bound) = ($args.len(), <$engine as Database>::Arguments::default());
+        bound.reserve(count, 0);
+        for arg in $args {
+            match arg {
+                Arg::Bool(value) => bound.add(value),
+                Arg::Int(value) => bound.add(value),
+                Arg::Text(value) => bound.add(value),
+                Arg::Blob(value) => bound.add(value),
+            }
+            .map_err(sqlx::Error::Encode)?;
+        }
+        sqlx::query_with::<$engine, _>(AssertSqlSafe($text), bound)
+            .persistent(count <= MAX_CACHED_ARGUMENTS)
     }};
 }
 
@@ -90,14 +95,18 @@ macro_rules! dispatch {
         Box::pin(async move {
             let Sql { text, args } = $sql;
             Ok(match $via {
-                Via::Pool(Pool::Sqlite(pool)) => $sqlite(query!(text, args).$method(pool).await?),
-                Via::Tx(Tx::Sqlite(tx)) => $sqlite(query!(text, args).$method(&mut **tx).await?),
+                Via::Pool(Pool::Sqlite(pool)) => {
+                    $sqlite(query!(Sqlite, text, args).$method(pool).await?)
+                }
+                Via::Tx(Tx::Sqlite(tx)) => {
+                    $sqlite(query!(Sqlite, text, args).$method(&mut **tx).await?)
+                }
                 Via::Pool(Pool::Postgres(pool)) => {
-                    $postgres(in_time(query!(numbered(&text), args).$method(pool)).await?)
+                    $postgres(in_time(query!(Postgres, numbered(&text), args).$method(pool)).await?)
                 }
-                Via::Tx(Tx::Postgres(tx)) => {
-                    $postgres(in_time(query!(numbered(&text), args).$method(&mut **tx)).await?)
-                }
+                Via::Tx(Tx::Postgres(tx)) => $postgres(
+                    in_time(query!(Postgres, numbered(&text), args).$method(&mut **tx)).await?,
+                ),
             })
         })
     };

@@ -93,8 +93,7 @@ async fn an_exhausted_pool_and_a_read_only_server_are_503_and_are_recovered_from
     }
     set_read_only(false, "").await;
     eventually("it creates again", async || shorten(&server.admin).await.status == 201).await;
-    eventually("the clicks are stored", async || server.admin.link(&code).await["clicks"] == 2)
-        .await;
+    eventually("the clicks are stored", async || server.database.count("clicks").await == 2).await;
 }
 
 #[cfg(target_os = "linux")]
