@@ -1,1 +1,50 @@
-//! Queries for compat.
+//! The queries that only other shorteners' clients ask for: numbered pages, totals and tag counts.
+
+mod links;
+mod tags;
+
+pub use self::{
+    links::{LinkOrder, Refinement, TagSet},
+    tags::{TagCount, TagOrder},
+};
+use super::sql::{Sql, sql};
+
+/// A stretch of a list, by position.
+#[derive(Clone, Copy, Debug)]
+pub struct Window {
+    pub skip: usize,
+    pub limit: usize,
+}
+
+impl Window {
+    /// The most entries that one request gets. Shlink's web interface asks for this many visits.
+    pub const MAX: usize = 5000;
+}
+
+/// The entries in a [`Window`], and how many the whole list has.
+#[derive(Clone, Debug)]
+pub struct Numbered<T> {
+    pub items: Vec<T>,
+    pub total: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Direction {
+    Ascending,
+    Descending,
+}
+
+impl From<Window> for Sql {
+    fn from(window: Window) -> Self {
+        sql!("LIMIT ? OFFSET ?", window.limit, window.skip)
+    }
+}
+
+impl From<Direction> for Sql {
+    fn from(direction: Direction) -> Self {
+        sql!(match direction {
+            Direction::Ascending => "ASC",
+            Direction::Descending => "DESC",
+        })
+    }
+}

@@ -1,0 +1,114 @@
+//! Counts, renames and removes a tag across many links.
+
+use std::sync::Arc;
+
+use super::{Links, MAX_BULK};
+use crate::{
+    Error, Kind, Result,
+    model::{
+        account::{Caller, Scope},
+        link::Link,
+        link_fields::{MAX_TAG_CHARS, parse_tag, parse_tags},
+        link_query::{LinkQuery, Sort},
+        text,
+    },
+    msg,
+    store::{Direction, Numbered, TagCount, TagOrder, Window},
+};
+
+impl Links {
+    /// The tags that contain `part`, counted over the links that the caller may see.
+    pub async fn tag_counts(
+        &self,
+        caller: &Caller,
+        part: &str,
+        order: (TagOrder, Direction),
+        window: Window,
+    ) -> Result<Numbered<TagCount>> {
+        let visible = self.filter(caller, &LinkQuery::default())?;
+        let part = text::prose("q", part, MAX_TAG_CHARS)?.unwrap_or_default();
+        self.store.tag_counts(&visible, &text::fold(&part), order, window).await
+    }
+
+    /// Refuses a tag that is on no link that the caller may see.
+    pub async fn require_tag(&self, caller: &Caller, tag: &str) -> Result<()> {
+        let known = self.has_tag(caller, tag).await?;
+        if known { Ok(()) } else { Err(Error::not_found(msg!("compat-tag-unknown"))) }
+    }
+
+    /// Renames a tag on the links that the caller may edit. Two tags are never merged, because
+    /// that could not be undone.
+    pub async fn rename_tag(self: &Arc<Self>, caller: &Caller, old: &str, new: &str) -> Result<()> {
+        caller.require(Scope::Write)?;
+        let (old, new) = (parse_tag("old_tag", old)?, parse_tag("new_tag", new)?);
+        self.require_tag(caller, &old).await?;
+        if old == new {
+            return Ok(());
+        }
+        if self.has_tag(caller, &new).await? {
+            return Err(Error::new(Kind::Conflict, msg!("compat-tag-taken")));
+        }
+        self.retag_to_the_end(caller, vec![old], Some(new)).await
+    }
+
+    /// Takes tags off the links that the caller may edit.
+    pub async fn remove_tags(self: &Arc<Self>, caller: &Caller, tags: &[String]) -> Result<()> {
+        caller.require(Scope::Write)?;
+        self.retag_to_the_end(caller, parse_tags(tags)?, None).await
+    }
+
+    async fn has_tag(&self, caller: &Caller, tag: &str) -> Result<bool> {
+        let query = LinkQuery { tag: Some(tag.into()), limit: Some(1), ..LinkQuery::default() };
+        Ok(!self.list(caller, &query).await?.items.is_empty())
+    }
+
+    /// Runs in a task of its own, so that a client who stops waiting leaves nothing half done.
+    /// It is refused if the tags are only on links that the caller may see but not edit.
+    async fn retag_to_the_end(
+        self: &Arc<Self>,
+        caller: &Caller,
+        old: Vec<String>,
+        new: Option<String>,
+    ) -> Result<()> {
+        let (links, caller) = (self.clone(), caller.clone());
+        let task = tokio::spawn(async move {
+            let (mut seen, mut edited) = (0, 0);
+            for old in &old {
+                let counts = links.retag(&caller, old, new.as_deref()).await?;
+                (seen, edited) = (seen + counts.0, edited + counts.1);
+            }
+            let refused = seen > 0 && edited == 0;
+            if refused { Err(Error::forbidden(msg!("compat-tag-not-yours"))) } else { Ok(()) }
+        });
+        task.await?
+    }
+
+    /// Each link gets an edit of its own, with its history and webhooks. Returns how many links
+    /// the caller saw with the tag, and how many of those they could edit.
+    async fn retag(&self, caller: &Caller, old: &str, new: Option<&str>) -> Result<(usize, usize)> {
+        let query = LinkQuery { tag: Some(old.into()), ..LinkQuery::default() };
+        let filter = self.filter(caller, &query)?;
+        let replace = |link: &mut Link| {
+            let tags = link.tags.iter().filter_map(|tag| if tag == old { new } else { Some(tag) });
+            link.tags = parse_tags(&Vec::from_iter(tags.map(String::from)))?;
+            Ok(())
+        };
+        let (mut seen, mut edited, mut after) = (0, 0, None);
+        loop {
+            let page = self.store.list_links(&filter, Sort::Oldest, after, MAX_BULK).await?;
+            seen += page.items.len();
+            for link in &page.items {
+                if caller.may_edit(link) {
+                    match self.change(caller, link.id, None, replace).await {
+                        Err(error) if error.kind != Kind::NotFound => return Err(error),
+                        _ => edited += 1,
+                    }
+                }
+            }
+            after = page.next;
+            if after.is_none() {
+                return Ok((seen, edited));
+            }
+        }
+    }
+}

@@ -1,0 +1,133 @@
+//! Lists links by position and in any order, counts them, and finds one that is like a new one.
+
+use super::{Direction, Window};
+use crate::{
+    Result,
+    model::{link::Link, link_query::LinkFilter, time::Time},
+    store::{
+        Store,
+        link_rows::{links_where, target_hash},
+        sql::{Sql, sql},
+    },
+};
+
+#[derive(Clone, Copy, Debug)]
+pub enum LinkOrder {
+    Created,
+    Target,
+    Code,
+    Title,
+    /// People, not bots.
+    Clicks,
+    Random,
+}
+
+/// Tags of which a link has any, or all.
+#[derive(Clone, Debug, Default)]
+pub struct TagSet {
+    pub tags: Vec<String>,
+    pub all: bool,
+}
+
+/// What a search can ask beyond a [`LinkFilter`].
+#[derive(Clone, Debug, Default)]
+pub struct Refinement {
+    pub with: TagSet,
+    pub without: TagSet,
+    pub created_from: Option<Time>,
+    pub created_before: Option<Time>,
+    pub without_used_up: bool,
+    pub without_expired: bool,
+}
+
+const NOT_USED_UP: &str = "AND (m.max_clicks IS NULL OR m.used_clicks < m.max_clicks)";
+
+impl Store {
+    pub async fn links_at(
+        &self,
+        filter: &LinkFilter,
+        refinement: &Refinement,
+        (order, direction): (LinkOrder, Direction),
+        window: Window,
+    ) -> Result<Vec<Link>> {
+        let narrowed = self.narrow(filter).await?;
+        // A `+` keeps the sorted index from being used when there is a better way in.
+        let plus = sql!(if narrowed.is_some() { "+" } else { "" });
+        let key = match order {
+            LinkOrder::Created => plus.then("m.created_at"),
+            LinkOrder::Clicks => plus.then("m.popularity"),
+            LinkOrder::Target => sql!("m.url"),
+            LinkOrder::Code => sql!("m.code"),
+            // The engines put nulls at opposite ends.
+            LinkOrder::Title => sql!("coalesce(m.title_folded, '')"),
+            LinkOrder::Random => sql!("random()"),
+        };
+        let select = sql!("SELECT m.id FROM url_mappings m WHERE")
+            .then(self.link_conditions(filter))
+            .then(narrowed.unwrap_or_default())
+            .then(refined(refinement));
+        let order = sql!("ORDER BY").then(key).then(direction).then(", m.id").then(direction);
+        self.links_in_order(&select.then(order).then(window).column(&self.reader).await?).await
+    }
+
+    pub async fn count_links(&self, filter: &LinkFilter, refinement: &Refinement) -> Result<usize> {
+        let count = sql!("SELECT count(*) FROM url_mappings m WHERE")
+            .then(self.link_conditions(filter))
+            .then(self.narrow(filter).await?.unwrap_or_default())
+            .then(refined(refinement));
+        Ok(count.scalar::<i64>(&self.reader).await? as usize)
+    }
+
+    /// The sum of the links' `clicks`.
+    pub async fn sum_clicks(&self, filter: &LinkFilter) -> Result<i64> {
+        sql!("SELECT CAST(coalesce(sum(c.clicks), 0) AS BIGINT)")
+            .then("FROM link_counts c CROSS JOIN url_mappings m WHERE m.id = c.link_id AND")
+            .then(self.link_conditions(filter))
+            .scalar(&self.reader)
+            .await
+    }
+
+    /// The oldest few open links with the owner, domain, target and limits of `new`, its tags, and
+    /// its code if it has one. Without one, a link with a typed code counts only if `typed_too`.
+    pub async fn links_like(&self, new: &Link, typed_too: bool) -> Result<Vec<Link>> {
+        let code = match new.typed {
+            true => sql!("AND m.code = ?", &new.code),
+            false => sql!(if typed_too { "" } else { "AND m.folded IS NULL" }),
+        };
+        let same = sql!(
+            "m.target_hash = ? AND m.url = ? AND m.owner_id IS NOT DISTINCT FROM ?
+             AND m.starts_at IS NOT DISTINCT FROM ? AND m.expires_at IS NOT DISTINCT FROM ?
+             AND m.max_clicks IS NOT DISTINCT FROM ? AND m.password_hash IS NULL AND NOT m.disabled",
+            target_hash(new),
+            &new.url,
+            new.owner,
+            new.starts_at,
+            new.expires_at,
+            new.max_clicks
+        );
+        let with = TagSet { tags: new.tags.clone(), all: true };
+        let rest = Refinement { with, without_used_up: true, ..Refinement::default() };
+        let all = same.then(code).then(refined(&rest));
+        links_where(&self.reader, all.then("ORDER BY m.id LIMIT 100")).await
+    }
+}
+
+/// Further conditions on `url_mappings m`, each after an `AND`.
+fn refined(refinement: &Refinement) -> Sql {
+    let tagged = |comparison: &'static str, set: &TagSet| {
+        let needed = if set.all { set.tags.len() } else { 1 };
+        let count = sql!("AND (SELECT count(*) FROM link_tags WHERE link_id = m.id AND tag IN");
+        let condition = count.list(&set.tags).then(sql!(comparison, needed));
+        (!set.tags.is_empty()).then_some(condition)
+    };
+    let not_expired = || sql!("AND (m.expires_at IS NULL OR m.expires_at > ?)", Time::now());
+    let conditions = [
+        tagged(") >= ?", &refinement.with),
+        tagged(") < ?", &refinement.without),
+        refinement.created_from.map(|time| sql!("AND m.created_at >= ?", time)),
+        refinement.created_before.map(|time| sql!("AND m.created_at < ?", time)),
+        refinement.without_used_up.then(|| sql!(NOT_USED_UP)),
+        refinement.without_expired.then(not_expired),
+    ];
+    conditions.into_iter().flatten().fold(Sql::default(), Sql::then)
+}
