@@ -1,0 +1,268 @@
+//! Shlink's calls that create, list, edit and delete links.
+
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use serde::Deserialize;
+use serde_json::{Value, json};
+
+use super::{
+    date,
+    lists::{Dates, Paging, order},
+    problem,
+    request::{Date, InDomain, Key, Named, Parameters, Switch},
+    visits_summary,
+};
+use crate::{
+    Error, Kind, Result,
+    app::App,
+    http::{
+        extract::{Limited, parse_json},
+        peer,
+    },
+    links::Search,
+    model::{
+        account::Caller,
+        link::Link,
+        link_fields::{LinkFields, clearable},
+    },
+    msg,
+    store::{LinkOrder, Refinement, TagSet},
+};
+
+const ORDERS: &[(&str, LinkOrder)] = &[
+    ("dateCreated", LinkOrder::Created),
+    ("longUrl", LinkOrder::Target),
+    ("shortCode", LinkOrder::Code),
+    ("title", LinkOrder::Title),
+    ("visits", LinkOrder::Clicks),
+    ("nonBotVisits", LinkOrder::Clicks),
+];
+
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+pub(super) struct Filters {
+    search_term: Option<String>,
+    tags: Vec<String>,
+    tags_mode: Option<Mode>,
+    exclude_tags: Vec<String>,
+    exclude_tags_mode: Option<Mode>,
+    exclude_max_visits_reached: Switch,
+    exclude_past_valid_until: Switch,
+    api_key_name: Option<String>,
+    order_by: Option<String>,
+}
+
+#[derive(PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+enum Mode {
+    Any,
+    All,
+}
+
+/// What can be said of a new link or an old one. What Shlink does not know is left as it is.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Edition {
+    long_url: Option<String>,
+    #[serde(deserialize_with = "clearable")]
+    title: Option<Option<String>>,
+    #[serde(deserialize_with = "clearable")]
+    tags: Option<Option<Vec<String>>>,
+    #[serde(deserialize_with = "clearable")]
+    valid_since: Option<Option<Date>>,
+    #[serde(deserialize_with = "clearable")]
+    valid_until: Option<Option<Date>>,
+    #[serde(deserialize_with = "clearable")]
+    max_visits: Option<Option<i64>>,
+    forward_query: Option<bool>,
+}
+
+/// What can only be said of a new link.
+#[derive(Default, Deserialize)]
+#[serde(default, rename_all = "camelCase")]
+struct Creation {
+    custom_slug: Option<String>,
+    path_prefix: Option<String>,
+    domain: Option<String>,
+    short_code_length: Option<u8>,
+    find_if_exists: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub(super) struct SingleStep {
+    api_key: Option<String>,
+    long_url: Option<String>,
+}
+
+#[derive(Deserialize)]
+pub(super) struct Format {
+    format: Option<String>,
+}
+
+impl From<Edition> for LinkFields {
+    fn from(edition: Edition) -> Self {
+        let time = |given: Option<Date>| given.map(|date| date.0);
+        Self {
+            url: edition.long_url,
+            title: edition.title,
+            tags: edition.tags,
+            starts_at: edition.valid_since.map(time),
+            expires_at: edition.valid_until.map(time),
+            max_clicks: edition.max_visits,
+            forward_query: edition.forward_query,
+            ..Self::default()
+        }
+    }
+}
+
+impl Format {
+    fn is_text(&self, headers: &HeaderMap) -> bool {
+        let accepts_text = || peer::text(headers, header::ACCEPT).starts_with("text/plain");
+        self.format.as_ref().map_or_else(accepts_text, |it| it.eq_ignore_ascii_case("txt"))
+    }
+}
+
+pub(super) async fn list(
+    State(app): State<Arc<App>>,
+    Key(caller): Key,
+    Parameters(filters): Parameters<Filters>,
+    Parameters(domain): Parameters<InDomain>,
+    Parameters(dates): Parameters<Dates>,
+    Parameters(paging): Parameters<Paging>,
+) -> Result<Json<Value>> {
+    if filters.api_key_name.is_some() {
+        return Err(Error::invalid("apiKeyName", msg!("compat-key-filter")));
+    }
+    let tag_set = |tags, mode| TagSet { tags, all: mode == Some(Mode::All) };
+    let refinement = Refinement {
+        with: tag_set(filters.tags, filters.tags_mode),
+        without: tag_set(filters.exclude_tags, filters.exclude_tags_mode),
+        created_from: dates.from(),
+        created_before: dates.before(),
+        without_used_up: filters.exclude_max_visits_reached.0,
+        without_expired: filters.exclude_past_valid_until.0,
+    };
+    let search = Search { words: filters.search_term, domain: domain.name(), refinement };
+    let order = order(filters.order_by.as_deref().unwrap_or("dateCreated-DESC"), ORDERS)?;
+    let paging = paging.or_size(10);
+    let found = app.links.browse(&caller, search, order, paging.window()).await?;
+    let bots = app.analytics.bots_on(&caller, &found.items).await?;
+    let list = paging.list(found, |link| short_url(&app, &link, bots.get(&link.id)));
+    Ok(Json(json!({ "shortUrls": list })))
+}
+
+pub(super) async fn create(
+    State(app): State<Arc<App>>,
+    Key(caller): Key,
+    Parameters(format): Parameters<Format>,
+    headers: HeaderMap,
+    Limited(body): Limited,
+) -> Result<Response> {
+    add(&app, &caller, parse_json(&body)?, parse_json(&body)?, format.is_text(&headers)).await
+}
+
+/// For tools that can only fetch a URL.
+pub(super) async fn shorten(
+    State(app): State<Arc<App>>,
+    Parameters(step): Parameters<SingleStep>,
+    Parameters(format): Parameters<Format>,
+    headers: HeaderMap,
+) -> Result<Response> {
+    let secret = step.api_key.as_deref().unwrap_or(peer::text(&headers, "x-api-key"));
+    let Key(caller) = Key::check(&app, secret).await?;
+    let edition = Edition { long_url: step.long_url, ..Edition::default() };
+    add(&app, &caller, edition, Creation::default(), format.is_text(&headers)).await
+}
+
+async fn add(
+    app: &App,
+    caller: &Caller,
+    edition: Edition,
+    creation: Creation,
+    as_text: bool,
+) -> Result<Response> {
+    let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
+    let slug = match (given(creation.path_prefix), given(creation.custom_slug)) {
+        (Some(_), None) => return Err(Error::invalid("pathPrefix", msg!("compat-prefix-alone"))),
+        (prefix, slug) => slug.map(|slug| prefix.unwrap_or_default() + &slug),
+    };
+    let fields = LinkFields {
+        slug,
+        domain: creation.domain,
+        code_length: creation.short_code_length,
+        // Shlink forwards the query unless told not to.
+        forward_query: edition.forward_query.or(Some(true)),
+        ..edition.into()
+    };
+    let outcome = match creation.find_if_exists {
+        Some(true) => app.links.find_or_create(caller, &fields).await,
+        _ => app.links.create(caller, &fields).await,
+    };
+    Ok(match outcome {
+        Ok(created) if as_text => created.link.short_url(&app.base_url).into_response(),
+        Ok(created) if created.reused => counted(app, caller, created.link).await?.into_response(),
+        Ok(created) => Json(short_url(app, &created.link, None)).into_response(),
+        Err(error) if error.kind == Kind::SlugTaken => {
+            let (slug, domain) = (fields.slug.as_deref(), fields.domain.as_deref());
+            problem::about(error, [("customSlug", slug), ("domain", domain)])
+        }
+        Err(error) => return Err(error),
+    })
+}
+
+pub(super) async fn show(
+    State(app): State<Arc<App>>,
+    Named(caller, link): Named,
+) -> Result<Json<Value>> {
+    counted(&app, &caller, link).await
+}
+
+pub(super) async fn edit(
+    State(app): State<Arc<App>>,
+    Named(caller, link): Named,
+    Limited(body): Limited,
+) -> Result<Json<Value>> {
+    let edited = app.links.edit(&caller, &link, &parse_json::<Edition>(&body)?.into()).await?;
+    counted(&app, &caller, edited).await
+}
+
+pub(super) async fn delete(
+    State(app): State<Arc<App>>,
+    Named(caller, link): Named,
+) -> Result<StatusCode> {
+    app.links.delete(&caller, &link).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
+
+async fn counted(app: &App, caller: &Caller, link: Link) -> Result<Json<Value>> {
+    let bots = app.analytics.bots_on(caller, std::slice::from_ref(&link)).await?;
+    Ok(Json(short_url(app, &link, bots.get(&link.id))))
+}
+
+fn short_url(app: &App, link: &Link, bots: Option<&i64>) -> Value {
+    json!({
+        "shortCode": link.code,
+        "shortUrl": link.short_url(&app.base_url),
+        "longUrl": link.url,
+        "dateCreated": date(link.created_at),
+        "visitsSummary": visits_summary(link.clicks, bots.copied().unwrap_or(0)),
+        "tags": link.tags,
+        "meta": {
+            "validSince": link.starts_at.map(date),
+            "validUntil": link.expires_at.map(date),
+            "maxVisits": link.max_clicks,
+        },
+        "domain": Some(&link.domain).filter(|name| !name.is_empty()),
+        "title": link.title,
+        "crawlable": false,
+        "forwardQuery": link.routing.forward_query,
+        "hasRedirectRules": !link.routing.rules.is_empty(),
+    })
+}

@@ -1,0 +1,102 @@
+//! YOURLS's API: one address, whose parameters say who is asking, for what, and in which format.
+
+mod actions;
+mod answer;
+
+use std::{collections::HashMap, sync::Arc};
+
+use axum::{
+    Router,
+    extract::{DefaultBodyLimit, FromRequest, Multipart, Request, State},
+    http::{StatusCode, header},
+    response::Response,
+    routing::get,
+};
+use url::form_urlencoded;
+
+use self::answer::{Answer, Format};
+use crate::{
+    Error, Kind, Result,
+    app::App,
+    http::{
+        extract::Limited,
+        peer::{self, Peer},
+    },
+    model::account::Caller,
+    msg,
+};
+
+/// Room for the longest target with every byte percent-encoded.
+const MAX_FORM_BYTES: usize = 256 * 1024;
+
+pub(super) fn router() -> Router<Arc<App>> {
+    let api = get(call).post(call).layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
+    Router::new().route("/yourls-api.php", api)
+}
+
+async fn call(State(app): State<Arc<App>>, peer: Peer, request: Request) -> Response {
+    let mut parameters = Parameters::default();
+    let read = parameters.read(request).await;
+    let format = match Format::asked_by(&parameters) {
+        Ok(format) => format,
+        Err(error) => return Format::Json.render(Answer::refusal(error)),
+    };
+    let answer = async {
+        read?;
+        let caller = authenticate(&app, peer, &parameters).await?;
+        actions::run(&app, &caller, &parameters).await
+    };
+    format.render(answer.await.unwrap_or_else(Answer::refusal))
+}
+
+/// Cookies count for nothing here, so another site cannot borrow a login.
+async fn authenticate(app: &App, peer: Peer, parameters: &Parameters) -> Result<Arc<Caller>> {
+    let refused = |message| Err(Error::new(Kind::Unauthenticated, message));
+    match ["signature", "timestamp", "username"].map(|name| parameters.get(name)) {
+        [Some(key), None, _] => app.accounts.authenticate_key(key.trim()).await,
+        [_, _, Some(name)] => {
+            let password = parameters.get("password").unwrap_or_default();
+            let user = app.accounts.check_password(name, password, peer.address).await?;
+            Ok(Arc::new(Caller::user(&user)))
+        }
+        [Some(_), Some(_), None] => refused(msg!("compat-timed-signature")),
+        // Being on this machine is not enough: any page can make a browser send a GET, with no
+        // `Origin` to tell.
+        _ if app.settings.public == Some(true) => Ok(Arc::new(peer.anonymous())),
+        _ => refused(msg!("compat-credentials-missing")),
+    }
+}
+
+/// The query string and the form together. As in PHP, the last value of a name wins.
+#[derive(Default)]
+struct Parameters(HashMap<String, String>);
+
+impl Parameters {
+    /// An empty value counts as left out.
+    fn get(&self, name: &str) -> Option<&str> {
+        self.0.get(name).map(String::as_str).filter(|value| !value.is_empty())
+    }
+
+    async fn read(&mut self, request: Request) -> Result<()> {
+        self.add_pairs(request.uri().query().unwrap_or_default().as_bytes());
+        if !peer::text(request.headers(), header::CONTENT_TYPE).starts_with("multipart/") {
+            self.add_pairs(&Limited::from_request(request, &()).await?.0);
+            return Ok(());
+        }
+        let unreadable = |status| match status {
+            StatusCode::PAYLOAD_TOO_LARGE => Error::new(Kind::TooLarge, msg!("body-too-large")),
+            _ => Error::new(Kind::Malformed, msg!("body-unreadable")),
+        };
+        let form = Multipart::from_request(request, &()).await;
+        let mut form = form.map_err(|it| unreadable(it.status()))?;
+        while let Some(field) = form.next_field().await.map_err(|it| unreadable(it.status()))? {
+            let name = field.name().unwrap_or_default().to_owned();
+            self.0.insert(name, field.text().await.map_err(|it| unreadable(it.status()))?);
+        }
+        Ok(())
+    }
+
+    fn add_pairs(&mut self, pairs: &[u8]) {
+        self.0.extend(form_urlencoded::parse(pairs).into_owned());
+    }
+}
