@@ -15,7 +15,7 @@ use super::{
     date,
     lists::{Dates, Paging, order},
     problem,
-    request::{Date, InDomain, Key, Named, Parameters, Switch},
+    request::{Date, InDomain, Key, Named, Number, Parameters, Switch},
     visits_summary,
 };
 use crate::{
@@ -79,7 +79,7 @@ struct Edition {
     #[serde(deserialize_with = "clearable")]
     valid_until: Option<Option<Date>>,
     #[serde(deserialize_with = "clearable")]
-    max_visits: Option<Option<i64>>,
+    max_visits: Option<Option<Number<i64>>>,
     forward_query: Option<bool>,
 }
 
@@ -90,7 +90,7 @@ struct Creation {
     custom_slug: Option<String>,
     path_prefix: Option<String>,
     domain: Option<String>,
-    short_code_length: Option<u8>,
+    short_code_length: Option<Number<u8>>,
     find_if_exists: Option<bool>,
 }
 
@@ -115,7 +115,7 @@ impl From<Edition> for LinkFields {
             tags: edition.tags,
             starts_at: edition.valid_since.map(time),
             expires_at: edition.valid_until.map(time),
-            max_clicks: edition.max_visits,
+            max_clicks: edition.max_visits.map(|given| given?.0),
             forward_query: edition.forward_query,
             ..Self::default()
         }
@@ -196,7 +196,7 @@ async fn add(
     let fields = LinkFields {
         slug,
         domain: creation.domain,
-        code_length: creation.short_code_length,
+        code_length: creation.short_code_length.and_then(|length| length.0),
         // Shlink forwards the query unless told not to.
         forward_query: edition.forward_query.or(Some(true)),
         ..edition.into()

@@ -1,6 +1,6 @@
 //! What Shlink's requests have in common: the key, the link meant, and the way values are written.
 
-use std::sync::Arc;
+use std::{str::FromStr, sync::Arc};
 
 use axum::{
     extract::FromRequestParts,
@@ -9,6 +9,7 @@ use axum::{
 };
 use jiff::tz::TimeZone;
 use serde::{Deserialize, de::DeserializeOwned};
+use serde_json::Value;
 use url::form_urlencoded;
 
 use super::problem;
@@ -110,6 +111,21 @@ pub(super) struct Switch(pub bool);
 impl From<String> for Switch {
     fn from(text: String) -> Self {
         Self(!matches!(&*text, "false" | "0"))
+    }
+}
+
+/// A whole number in a body. Shlink's web interface sends some as text, and blank text for none.
+#[derive(Deserialize)]
+#[serde(try_from = "Value", bound = "T: FromStr")]
+pub(super) struct Number<T>(pub Option<T>);
+
+impl<T: FromStr> TryFrom<Value> for Number<T> {
+    type Error = Error;
+
+    fn try_from(value: Value) -> Result<Self> {
+        let text = value.as_str().map_or_else(|| value.to_string(), |text| text.trim().into());
+        let number = (!text.is_empty()).then(|| text.parse()).transpose();
+        number.map(Self).map_err(|_| Error::new(Kind::Invalid, msg!("number-invalid")))
     }
 }
 
