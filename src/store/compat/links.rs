@@ -94,8 +94,9 @@ impl Store {
             true => sql!("AND m.code = ?", &new.code),
             false => sql!(if typed_too { "" } else { "AND m.folded IS NULL" }),
         };
+        // The `+` keeps the index of owners from being chosen over that of targets.
         let same = sql!(
-            "m.target_hash = ? AND m.url = ? AND m.owner_id IS NOT DISTINCT FROM ?
+            "m.target_hash = ? AND m.url = ? AND +m.owner_id IS NOT DISTINCT FROM ?
              AND m.starts_at IS NOT DISTINCT FROM ? AND m.expires_at IS NOT DISTINCT FROM ?
              AND m.max_clicks IS NOT DISTINCT FROM ? AND m.password_hash IS NULL AND NOT m.disabled",
             target_hash(new),
