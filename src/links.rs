@@ -1,15 +1,19 @@
 //! Everything that can be done with links, with the permission check for each.
 
+mod alike;
+mod browse;
 mod create;
 mod edit;
 mod moderation;
 mod resolve;
+mod tagging;
 mod visit;
 mod writer;
 
 use std::sync::Arc;
 
 pub use self::{
+    browse::Search,
     create::{Created, Draft, MAX_BATCH},
     edit::{BulkAction, MAX_BULK},
     moderation::ReportedLink,

@@ -110,7 +110,7 @@ impl Analytics {
         })
     }
 
-    async fn tally(&self, sieve: Sieve) -> Result<Tally> {
+    pub(super) async fn tally(&self, sieve: Sieve) -> Result<Tally> {
         let Sieve { links, times, .. } = sieve.clone();
         let add = move |tally: &mut Tally, rollups| tally.add(rollups, &sieve);
         self.scan(&links, &times, Tally::default(), add).await

@@ -103,7 +103,7 @@ impl Links {
     }
 
     /// Applies `edit` to the link as it is now, so that concurrent edits of other fields survive.
-    async fn change(
+    pub(super) async fn change(
         &self,
         caller: &Caller,
         id: i64,

@@ -159,7 +159,7 @@ pub fn split_tags(input: &str) -> Vec<String> {
     input.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(String::from).collect()
 }
 
-fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {
+pub fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {
     let mut tags = inputs.iter().map(|tag| parse_tag("tags", tag)).collect::<Result<Vec<_>>>()?;
     tags.sort_unstable();
     tags.dedup();
