@@ -1,0 +1,82 @@
+// Every page, full of awkwardly long text: no axe violation, no sideways scroll, no other host.
+
+import { test } from "node:test";
+
+import { PASSWORD, USER_AGENT, assertSound, logIn, openPage, startServer } from "./support.js";
+
+const LONG = "w".repeat(90);
+
+/** Fills a server, and returns the ID of its busiest link. */
+async function fill(server) {
+  server.run(["user", "add", "admin"], PASSWORD);
+  server.run(["user", "add", LONG], PASSWORD);
+  const headers = { authorization: `Bearer ${server.run(["key", "create", "--name", LONG, "--scope", "admin"])}` };
+  const api = (method, path, body) => fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+  const url = `https://example.com/${LONG}`;
+  const rules = [{ when: { language: "es" }, url }, { when: { query: LONG }, url }];
+  await api("PUT", `domains/${LONG.slice(30)}.example`, { root_url: url });
+  await api("PUT", "blocklist/bad.example");
+  await api("POST", "links/batch", { links: Array(30).fill({ url }) });
+  await api("POST", "links", { url, slug: "locked", password: "x" });
+  await api("POST", "links", { url, slug: "limited", max_clicks: 1 });
+  await api("POST", "links", { url, slug: "off", disabled: true });
+  const { id } = await (await api("POST", "links", { url, slug: LONG, title: LONG, tags: [LONG], rules })).json();
+  await api("PATCH", `links/${LONG}`, { shared: true, url: `${url}/new` });
+  await api("POST", "reports", { link: LONG, reason: LONG });
+  for (let number = 0; number < 12; number++) {
+    const visit = { redirect: "manual", headers: { "user-agent": USER_AGENT, referer: `https://${number}${LONG.slice(40)}.example/` } };
+    await fetch(`${server.url}/${LONG}x`, visit);
+    await fetch(`${server.url}/${LONG}`, visit);
+  }
+  while (JSON.parse(server.run(["stats", "--json"])).clicks < 12) await new Promise((resolve) => setTimeout(resolve, 100));
+  return id;
+}
+
+async function check(page) {
+  await page.evaluate(() => document.querySelectorAll("details").forEach((details) => (details.open = true)));
+  await assertSound(page);
+}
+
+async function checkAll(page, server, paths) {
+  for (const path of paths) {
+    await page.goto(server.url + path);
+    await check(page);
+  }
+}
+
+async function checkAfter(page, action) {
+  await Promise.all([page.waitForEvent("load"), action()]);
+  await check(page);
+}
+
+test("the pages that need no login", async (t) => {
+  const server = await startServer(t);
+  const page = await openPage(t);
+  await page.goto(await server.setupLink());
+  await check(page);
+  await fill(server);
+  await checkAll(page, server, ["/-/login", "/-/report", "/-/nothing", "/api/docs", "/nothing", "/off", "/locked", "/locked+", `/${LONG}+`, "/"]);
+  for (const url of ["no address", "example.com"]) {
+    await page.fill("#url", url);
+    await checkAfter(page, () => page.press("#url", "Enter"));
+  }
+  await checkAll(await openPage(t, { userAgent: "curl/8.5.0" }), server, ["/limited"]);
+  await checkAll(page, await startServer(t, { SNOWLINK_PUBLIC: "false" }), ["/"]);
+});
+
+for (const locale of ["en", "zh-CN"]) {
+  test(`the pages of an administrator, in ${locale}`, async (t) => {
+    const server = await startServer(t);
+    const link = `/-/links/${await fill(server)}`;
+    const page = await openPage(t, { locale });
+    await logIn(page, server, "admin");
+    await checkAll(page, server, ["/", "/?q=nothing", "/-/stats", "/-/stats?country=DE", `${link}/edit`, `${link}/stats?device=desktop`]);
+    await checkAll(page, server, ["/-/account", "/-/tools", "/-/admin/domains", "/-/admin/abuse", "/-/admin/cluster?code=off", link]);
+    await checkAfter(page, () => page.click("button[value=delete]"));
+    await page.goto(`${server.url}/-/tools/keys`);
+    await page.fill("#name", "script");
+    await checkAfter(page, () => page.press("#name", "Enter"));
+    await page.goto(`${server.url}/-/admin/users`);
+    await checkAfter(page, () => page.click("button.primary"));
+  });
+}
