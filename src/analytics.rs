@@ -3,7 +3,6 @@
 //! Each click is stored twice in one transaction: as a row, which lists of single clicks read, and
 //! as eight bytes in a rollup, which every statistic is counted from.
 
-mod bots;
 mod buffer;
 mod clients;
 mod geo;

@@ -2,7 +2,8 @@
 CREATE TABLE link_counts (
     link_id    BIGINT PRIMARY KEY,
     clicks     BIGINT NOT NULL, -- people, including the undetailed
-    undetailed BIGINT NOT NULL  -- known only as a total
+    bots       BIGINT NOT NULL DEFAULT 0,
+    undetailed BIGINT NOT NULL DEFAULT 0 -- known only as a total
 ) WITH (fillfactor = 40); -- room to update every row of a page in place
 
 -- User agents, referrers and destinations, each stored once.

@@ -2,7 +2,8 @@
 CREATE TABLE link_counts (
     link_id    INTEGER PRIMARY KEY,
     clicks     INTEGER NOT NULL, -- people, including the undetailed
-    undetailed INTEGER NOT NULL  -- known only as a total
+    bots       INTEGER NOT NULL DEFAULT 0,
+    undetailed INTEGER NOT NULL DEFAULT 0 -- known only as a total
 ) STRICT;
 
 -- User agents, referrers and destinations, each stored once.

@@ -179,7 +179,7 @@ impl Analytics {
         let lines: HashMap<_, _> =
             clicked.map(|it| (it.id, vec![0; period.starts.len()])).collect();
         let (links, times) =
-            (Selection::Only(lines.keys().copied().collect()), period.times.clone());
+            (Arc::new(Selection::Only(lines.keys().copied().collect())), period.times.clone());
         let count = move |lines: &mut HashMap<i64, Vec<i64>>, rollups: Vec<Rollup>| {
             for rollup in &rollups {
                 let start_of = |quarter: i64| Time(rollup.day * DAY + quarter * QUARTER);

@@ -22,6 +22,9 @@ use crate::{
 /// Links are spread over this many shards, so that one link's statistics read a part of the data.
 pub(super) const SHARDS: i64 = 16;
 
+/// Rollups of this many clicks are left alone until their day is sealed.
+pub(super) const LARGE: i64 = 16_384;
+
 /// Every time zone is a whole number of these from UTC.
 pub(super) const QUARTER: i64 = 15 * MINUTE;
 

@@ -1,10 +1,10 @@
 //! Reads the rollups that a question needs, a bounded number at a time.
 
-use std::ops::{Range, RangeInclusive};
+use std::{ops::{Range, RangeInclusive}, sync::Arc};
 
 use super::{
     Analytics,
-    rollup::{SHARDS, shard_of},
+    rollup::{self, LARGE, SHARDS, shard_of},
 };
 use crate::{
     Error, Result,
@@ -17,16 +17,16 @@ const CLICKS_PER_READ: i64 = 200_000;
 
 impl Analytics {
     /// Feeds `count` with every rollup that can hold clicks on `links` within `times`. A day's shard
-    /// is always read in one statement, so a merge that runs meanwhile cannot be seen half done.
+    /// always comes whole, and as it was at one moment.
     pub(super) async fn scan<State: Send + 'static>(
         &self,
-        links: &Selection,
+        links: &Arc<Selection>,
         times: &Range<Time>,
         mut state: State,
         count: impl Fn(&mut State, Vec<Rollup>) -> Result<()> + Clone + Send + 'static,
     ) -> Result<State> {
         let _turn = self.scans.acquire().await.map_err(Error::internal)?;
-        let shards: Vec<_> = match links {
+        let shards: Vec<_> = match &**links {
             Selection::Only(ids) => {
                 (0..SHARDS).filter(|&shard| ids.iter().any(|&id| shard_of(id) == shard)).collect()
             }
@@ -43,10 +43,37 @@ impl Analytics {
             let count = count.clone();
             let counting =
                 tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state));
-            in_hand = self.store.rollups(days, shards, cut_days).await?;
+            in_hand = self.read_lot(links, days, shards, cut_days).await?;
             state = counting.await??;
         }
         tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state)).await?
+    }
+
+    /// A busy day's open rollups are read one by one and cut down to `links`, so that a question
+    /// about a few links takes little memory however many clicks the others have.
+    async fn read_lot(
+        &self,
+        links: &Arc<Selection>,
+        days: RangeInclusive<i64>,
+        shards: &[i64],
+        cut_days: [Option<i64>; 2],
+    ) -> Result<Vec<Rollup>> {
+        'again: loop {
+            let (mut lot, large) = self.store.rollups(days.clone(), shards, cut_days, LARGE).await?;
+            for id in large {
+                let (found, links) = (self.store.rollups_by_id(&[id]).await?, links.clone());
+                match &*links {
+                    // It has been replaced since, so what is in hand no longer fits together.
+                    _ if found.is_empty() => continue 'again,
+                    Selection::AllBut(_) => lot.extend(found),
+                    Selection::Only(_) => {
+                        let cut = move || rollup::merge(&found, |id| links.contains(id), false);
+                        lot.extend(tokio::task::spawn_blocking(cut).await??);
+                    }
+                }
+            }
+            return Ok(lot);
+        }
     }
 }
 

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Analytics,
-    rollup::{self, Directory, shard_of},
+    rollup::{self, Directory, LARGE, shard_of},
 };
 use crate::{
     Result,
@@ -19,9 +19,6 @@ use crate::{
 /// Rollups of about one size are merged when there are this many, so a click is rewritten only a
 /// few times.
 const MERGE_AT: usize = 16;
-
-/// Rollups this large are left alone until their day is sealed.
-const LARGE: i64 = 16_384;
 
 /// How long after a day's end its last clicks may still arrive and be matched to their visitors.
 const GRACE: i64 = 15 * MINUTE;

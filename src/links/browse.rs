@@ -45,8 +45,8 @@ impl Links {
         self.store.count_links(&visible, &Refinement::default()).await
     }
 
-    /// The sum of `clicks` over the links that the caller may see.
-    pub async fn total_clicks(&self, caller: &Caller) -> Result<i64> {
+    /// The clicks of people, and of bots, on the links that the caller may see.
+    pub async fn total_clicks(&self, caller: &Caller) -> Result<(i64, i64)> {
         self.store.sum_clicks(&self.filter(caller, &LinkQuery::default())?).await
     }
 }

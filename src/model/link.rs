@@ -40,6 +40,8 @@ pub struct Link {
     pub routing: Routing,
     /// People, not bots.
     pub clicks: i64,
+    #[serde(skip)]
+    pub bot_clicks: i64,
 }
 
 named_enum! {

@@ -94,7 +94,7 @@ impl Store {
     }
 
     /// A condition on `c.link_id`.
-    async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
+    pub(super) async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
         Ok(match links {
             LinkSet::One(id) => sql!("c.link_id = ?", *id),
             LinkSet::Matching(filter) if is_everything(filter) => {

@@ -210,18 +210,19 @@ async fn insert_clicks(tx: &mut Tx, numbers: Range<i64>, clicks: &[Click]) -> Re
     tx.insert("click_segments AS s (segment, first_at, last_at)", spans, widen).await
 }
 
-/// A link that only bots visited gets a row too: it marks the link as having clicks.
 async fn count_clicks(tx: &mut Tx, batch: &ClickBatch) -> Result<()> {
-    const INTO: &str = "link_counts AS c (link_id, clicks, undetailed)";
-    const ADD: &str = "ON CONFLICT (link_id) DO UPDATE
-        SET clicks = c.clicks + excluded.clicks, undetailed = c.undetailed + excluded.undetailed";
-    let people = |clicks: &[Click]| clicks.iter().filter(|click| !click.facets.is_bot()).count();
-    let by_link = batch.clicks.chunk_by(|a, b| a.link_id == b.link_id);
-    let detailed: Vec<_> = by_link.map(|all| row![all[0].link_id, people(all), 0_i64]).collect();
-    tx.insert(INTO, detailed, ADD).await?;
+    const ADD: &str = "ON CONFLICT (link_id) DO UPDATE SET clicks = c.clicks + excluded.clicks,
+        bots = c.bots + excluded.bots, undetailed = c.undetailed + excluded.undetailed";
+    let counts = |clicks: &[Click]| {
+        let bots = clicks.iter().filter(|click| click.facets.is_bot()).count();
+        row![clicks[0].link_id, clicks.len() - bots, bots]
+    };
+    let detailed: Vec<_> =
+        batch.clicks.chunk_by(|a, b| a.link_id == b.link_id).map(counts).collect();
+    tx.insert("link_counts AS c (link_id, clicks, bots)", detailed, ADD).await?;
     let undetailed: Vec<_> =
         batch.undetailed.iter().map(|&(id, count)| row![id, count, count]).collect();
-    tx.insert(INTO, undetailed, ADD).await
+    tx.insert("link_counts AS c (link_id, clicks, undetailed)", undetailed, ADD).await
 }
 
 async fn update_popularity(tx: &mut Tx, ids: &[i64]) -> Result<()> {

@@ -9,6 +9,10 @@ pub use self::{
 };
 use super::sql::{Sql, sql};
 
+/// The columns `clicks` and `bots`, summed over `link_counts c`.
+const SUMS: &str = "CAST(coalesce(sum(c.clicks), 0) AS BIGINT) AS clicks,
+                    CAST(coalesce(sum(c.bots), 0) AS BIGINT) AS bots";
+
 /// A stretch of a list, by position.
 #[derive(Clone, Copy, Debug)]
 pub struct Window {

@@ -90,6 +90,7 @@ struct LinkRow {
     password_hash: Option<String>,
     routing: Option<String>,
     clicks: Option<i64>,
+    bots: Option<i64>,
 }
 
 impl TryFrom<LinkRow> for Link {
@@ -123,6 +124,7 @@ impl TryFrom<LinkRow> for Link {
             password_hash: row.password_hash,
             routing: routing.map_err(Error::internal)?.unwrap_or_default(),
             clicks: row.clicks.unwrap_or(0),
+            bot_clicks: row.bots.unwrap_or(0),
         })
     }
 }
@@ -132,11 +134,10 @@ pub(super) async fn links_where(via: impl Into<Via<'_>>, condition: Sql) -> Resu
     let select = sql!(
         "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS typed, m.url, m.owner_id,
             m.created_at, m.title, m.shared, m.disabled, m.starts_at, m.expires_at, m.max_clicks,
-            m.used_clicks, m.password_hash, m.routing,
+            m.used_clicks, m.password_hash, m.routing, c.clicks, c.bots,
             (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
-            (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases,
-            (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks
-         FROM url_mappings m WHERE m.url IS NOT NULL AND"
+            (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases
+         FROM url_mappings m LEFT JOIN link_counts c ON c.link_id = m.id WHERE m.url IS NOT NULL AND"
     );
     let rows: Vec<LinkRow> = select.then(condition).all(via).await?;
     rows.into_iter().map(Link::try_from).collect()

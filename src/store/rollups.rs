@@ -60,27 +60,44 @@ impl Store {
             .await
     }
 
-    /// The rollups of these days and shards. Exact times are read only for the `exact` days, and
-    /// for those that are not sealed.
+    /// The rollups of these days and shards, as they are at one moment; of the unsealed ones with
+    /// `large` or more clicks, only the IDs. Exact times are read for the `exact` days, and for those
+    /// that are not sealed.
     pub async fn rollups(
         &self,
         days: RangeInclusive<i64>,
         shards: &[i64],
         exact: [Option<i64>; 2],
-    ) -> Result<Vec<Rollup>> {
-        sql!(
-            "SELECT day, shard, size, sealed, links, cells,
+        large: i64,
+    ) -> Result<(Vec<Rollup>, Vec<i64>)> {
+        #[derive(sqlx::FromRow)]
+        struct Row {
+            large_id: Option<i64>,
+            #[sqlx(flatten)]
+            rollup: Rollup,
+        }
+
+        let wanted = sql!("FROM click_rollups WHERE day BETWEEN ? AND ?", *days.start(), *days.end())
+            .then("AND shard IN")
+            .list(shards.iter().copied());
+        let nothing: &[u8] = &[];
+        let rows: Vec<Row> = sql!(
+            "SELECT NULL AS large_id, day, shard, size, sealed, links, cells,
                 CASE WHEN day IN (?, ?) OR NOT sealed THEN times END AS times,
-                CASE WHEN NOT sealed THEN visitors END AS visitors
-             FROM click_rollups WHERE day BETWEEN ? AND ? AND shard IN",
+                CASE WHEN NOT sealed THEN visitors END AS visitors",
             exact[0],
-            exact[1],
-            *days.start(),
-            *days.end()
+            exact[1]
         )
-        .list(shards.iter().copied())
+        .then(wanted.clone())
+        .then(sql!("AND (sealed OR size < ?) UNION ALL", large))
+        .then(sql!("SELECT id, day, shard, size, sealed, ?, ?, NULL, NULL", nothing, nothing))
+        .then(wanted)
+        .then(sql!("AND NOT sealed AND size >= ?", large))
         .all(&self.reader)
-        .await
+        .await?;
+        let large_ids = rows.iter().filter_map(|row| row.large_id).collect();
+        let whole = rows.into_iter().filter(|row| row.large_id.is_none());
+        Ok((whole.map(|row| row.rollup).collect(), large_ids))
     }
 
     /// The unsealed rollups of fewer than `size` clicks.

@@ -320,3 +320,23 @@ async fn many_small_batches_of_one_day_are_merged_and_keep_their_visitors() {
     assert!(server.database.count("click_rollups").await < 20);
     assert_eq!(reported(&server.admin.get("/api/v1/stats?to=2033-01-01").await.json()), [40, 7, 0]);
 }
+
+#[tokio::test]
+async fn a_busy_day_gives_the_same_figures_before_and_after_it_is_sealed() {
+    let server = TestServer::start().await;
+    let link = server.admin.post("/api/v1/links", json!({ "url": "example.com", "slug": "a" })).await.json();
+    for number in 0..70_000_u32 {
+        let address = (number % 25_000).to_be_bytes().into();
+        let visit = Visit { address, ..crate::clicks::visit_at(START.plus(number.into())) };
+        server.app.analytics.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
+    }
+    server.flush().await;
+    for _ in 0..2 {
+        for path in ["stats", "links/a/stats"] {
+            let stats = server.admin.get(&format!("/api/v1/{path}?to=2033-01-01")).await.json();
+            assert_eq!(reported(&stats), [70_000, 25_000, 0]);
+        }
+        server.app.analytics.compact(START.plus(2 * DAY)).await.unwrap();
+    }
+    assert_eq!(server.database.count("click_rollups").await, 1);
+}

@@ -1,11 +1,11 @@
 //! Lists links by position and in any order, counts them, and finds one that is like a new one.
 
-use super::{Direction, Window};
+use super::{Direction, SUMS, Window};
 use crate::{
     Result,
     model::{link::Link, link_query::LinkFilter, time::Time},
     store::{
-        Store,
+        LinkSet, Store,
         link_rows::{links_where, target_hash},
         sql::{Sql, sql},
     },
@@ -78,13 +78,11 @@ impl Store {
         Ok(count.scalar::<i64>(&self.reader).await? as usize)
     }
 
-    /// The sum of the links' `clicks`.
-    pub async fn sum_clicks(&self, filter: &LinkFilter) -> Result<i64> {
-        sql!("SELECT CAST(coalesce(sum(c.clicks), 0) AS BIGINT)")
-            .then("FROM link_counts c CROSS JOIN url_mappings m WHERE m.id = c.link_id AND")
-            .then(self.link_conditions(filter))
-            .scalar(&self.reader)
-            .await
+    /// The clicks of people, and of bots, on these links.
+    pub async fn sum_clicks(&self, filter: &LinkFilter) -> Result<(i64, i64)> {
+        let of_links = self.of_links(&LinkSet::Matching(filter.clone())).await?;
+        let sums = sql!("SELECT").then(SUMS).then("FROM link_counts c WHERE").then(of_links);
+        Ok(sums.optional(&self.reader).await?.unwrap_or_default())
     }
 
     /// The oldest few open links with the owner, domain, target and limits of `new`, its tags, and

@@ -1,6 +1,6 @@
 //! Counts the links and clicks under each tag.
 
-use super::{Direction, Numbered, Window};
+use super::{Direction, Numbered, SUMS, Window};
 use crate::{
     Result,
     model::link_query::LinkFilter,
@@ -20,6 +20,7 @@ pub struct TagCount {
     pub links: i64,
     /// People, not bots.
     pub clicks: i64,
+    pub bots: i64,
 }
 
 impl Store {
@@ -32,28 +33,20 @@ impl Store {
         window: Window,
     ) -> Result<Numbered<TagCount>> {
         // `replace` tests for a part on both engines, and has no wildcards to escape.
-        let tagged = sql!("FROM link_tags t CROSS JOIN url_mappings m WHERE m.id = t.link_id AND")
+        let tagged = sql!("FROM link_tags t LEFT JOIN link_counts c ON c.link_id = t.link_id")
+            .then("CROSS JOIN url_mappings m WHERE m.id = t.link_id AND")
             .then(self.link_conditions(filter))
             .then(sql!("AND (? = '' OR replace(t.tag, ?, '') <> t.tag)", part, part));
+        // By position, since `clicks` would also name a column of `link_counts`.
         let key = match order {
             TagOrder::Name => "t.tag",
-            TagOrder::Links => "links",
-            TagOrder::Clicks => "clicks",
+            TagOrder::Links => "2",
+            TagOrder::Clicks => "3",
         };
-        let select = sql!(
-            "SELECT t.tag, count(*) AS links, CAST(coalesce(
-                sum((SELECT c.clicks FROM link_counts c WHERE c.link_id = m.id)), 0
-             ) AS BIGINT) AS clicks"
-        );
+        let select = sql!("SELECT t.tag, count(*) AS links,").then(SUMS);
         let order = sql!("GROUP BY t.tag ORDER BY").then(key).then(direction).then(", t.tag");
         let items = select.then(tagged.clone()).then(order).then(window).all(&self.reader).await?;
         let total = sql!("SELECT count(DISTINCT t.tag)").then(tagged);
         Ok(Numbered { items, total: total.scalar::<i64>(&self.reader).await? as usize })
-    }
-
-    /// Each of these links' IDs with each of its tags.
-    pub async fn tags_of(&self, ids: &[i64]) -> Result<Vec<(i64, String)>> {
-        let select = sql!("SELECT link_id, tag FROM link_tags WHERE link_id IN");
-        select.list(ids.iter().copied()).all(&self.reader).await
     }
 }

@@ -153,8 +153,7 @@ pub(super) async fn list(
     let order = order(filters.order_by.as_deref().unwrap_or("dateCreated-DESC"), ORDERS)?;
     let paging = paging.or_size(10);
     let found = app.links.browse(&caller, search, order, paging.window()).await?;
-    let bots = app.analytics.bots_on(&caller, &found.items).await?;
-    let list = paging.list(found, |link| short_url(&app, &link, bots.get(&link.id)));
+    let list = paging.list(found, |link| short_url(&app, &link));
     Ok(Json(json!({ "shortUrls": list })))
 }
 
@@ -207,8 +206,7 @@ async fn add(
     };
     Ok(match outcome {
         Ok(created) if as_text => created.link.short_url(&app.base_url).into_response(),
-        Ok(created) if created.reused => counted(app, caller, created.link).await?.into_response(),
-        Ok(created) => Json(short_url(app, &created.link, None)).into_response(),
+        Ok(created) => Json(short_url(app, &created.link)).into_response(),
         Err(error) if error.kind == Kind::SlugTaken => {
             let (slug, domain) = (fields.slug.as_deref(), fields.domain.as_deref());
             problem::about(error, [("customSlug", slug), ("domain", domain)])
@@ -217,11 +215,8 @@ async fn add(
     })
 }
 
-pub(super) async fn show(
-    State(app): State<Arc<App>>,
-    Named(caller, link): Named,
-) -> Result<Json<Value>> {
-    counted(&app, &caller, link).await
+pub(super) async fn show(State(app): State<Arc<App>>, Named(_, link): Named) -> Json<Value> {
+    Json(short_url(&app, &link))
 }
 
 pub(super) async fn edit(
@@ -230,7 +225,7 @@ pub(super) async fn edit(
     Limited(body): Limited,
 ) -> Result<Json<Value>> {
     let edited = app.links.edit(&caller, &link, &parse_json::<Edition>(&body)?.into()).await?;
-    counted(&app, &caller, edited).await
+    Ok(Json(short_url(&app, &edited)))
 }
 
 pub(super) async fn delete(
@@ -241,18 +236,13 @@ pub(super) async fn delete(
     Ok(StatusCode::NO_CONTENT)
 }
 
-async fn counted(app: &App, caller: &Caller, link: Link) -> Result<Json<Value>> {
-    let bots = app.analytics.bots_on(caller, std::slice::from_ref(&link)).await?;
-    Ok(Json(short_url(app, &link, bots.get(&link.id))))
-}
-
-fn short_url(app: &App, link: &Link, bots: Option<&i64>) -> Value {
+fn short_url(app: &App, link: &Link) -> Value {
     json!({
         "shortCode": link.code,
         "shortUrl": link.short_url(&app.base_url),
         "longUrl": link.url,
         "dateCreated": date(link.created_at),
-        "visitsSummary": visits_summary(link.clicks, bots.copied().unwrap_or(0)),
+        "visitsSummary": visits_summary(link.clicks, link.bot_clicks),
         "tags": link.tags,
         "meta": {
             "validSince": link.starts_at.map(date),

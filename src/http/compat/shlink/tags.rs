@@ -70,9 +70,8 @@ pub(super) async fn stats(
     Parameters(paging): Parameters<Paging>,
 ) -> Result<Json<Value>> {
     let found = query.run(&app, &caller, paging).await?;
-    let bots = app.analytics.bots_by_tag(&caller).await?;
-    let show = |TagCount { tag, links, clicks }| {
-        let visits = visits_summary(clicks, bots.get(&tag).copied().unwrap_or(0));
+    let show = |TagCount { tag, links, clicks, bots }| {
+        let visits = visits_summary(clicks, bots);
         json!({ "tag": tag, "shortUrlsCount": links, "visitsSummary": visits })
     };
     Ok(Json(json!({ "tags": paging.list(found, show) })))

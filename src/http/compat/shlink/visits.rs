@@ -199,8 +199,7 @@ pub(super) async fn orphans(
 }
 
 pub(super) async fn overview(State(app): State<Arc<App>>, Key(caller): Key) -> Result<Json<Value>> {
-    let people = app.links.total_clicks(&caller).await?;
-    let bots = app.analytics.bots_by_link(&caller).await?.values().sum();
+    let (people, bots) = app.links.total_clicks(&caller).await?;
     // Clients open with this call, so it must also work for those who may not see orphans.
     let misses = match app.analytics.misses(&caller).await {
         Err(error) if error.kind == Kind::Forbidden => Vec::new(),
@@ -217,9 +216,8 @@ pub(super) async fn erase(
     State(app): State<Arc<App>>,
     Named(caller, link): Named,
 ) -> Result<Json<Value>> {
-    let bots = app.analytics.bots_on(&caller, std::slice::from_ref(&link)).await?;
     app.analytics.erase(&caller, &link).await?;
-    Ok(Json(json!({ "deletedVisits": link.clicks.saturating_add(bots.values().sum()) })))
+    Ok(Json(json!({ "deletedVisits": link.clicks.saturating_add(link.bot_clicks) })))
 }
 
 pub(super) async fn erase_orphans(

@@ -98,7 +98,7 @@ fn ranking(parameters: &Parameters) -> Result<((LinkOrder, Direction), Window)> 
 }
 
 async fn totals(app: &App, caller: &Caller, links: usize) -> Result<Value> {
-    Ok(json!({ "total_links": links, "total_clicks": app.links.total_clicks(caller).await? }))
+    Ok(json!({ "total_links": links, "total_clicks": app.links.total_clicks(caller).await?.0 }))
 }
 
 fn expanded(app: &App, link: &Link) -> Answer {
