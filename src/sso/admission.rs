@@ -1,0 +1,69 @@
+//! Who may log in, and in which role.
+
+use url::Host;
+
+use super::{claims::Person, entries};
+use crate::{Error, Result, config::SsoSettings, model::account::Role};
+
+pub(super) struct Admission {
+    domains: Vec<String>,
+    /// Including the administrator group.
+    groups: Vec<String>,
+    admin_group: Option<String>,
+    role: Role,
+}
+
+impl Admission {
+    pub fn new(settings: &SsoSettings) -> Result<Self> {
+        let admin_group = entries(settings.oidc_admin_group.as_slice()).next();
+        let admission = Self {
+            domains: entries(&settings.oidc_allowed_domains)
+                .map(parse_domain)
+                .collect::<Result<_>>()?,
+            groups: entries(&settings.oidc_allowed_groups).chain(admin_group.clone()).collect(),
+            admin_group,
+            role: settings.oidc_role,
+        };
+        if admission.domains.is_empty() && admission.groups.is_empty() {
+            return Err(Error::operator(
+                "single sign-on needs a rule for who may join: set SNOWLINK_OIDC_ALLOWED_DOMAINS, \
+                 SNOWLINK_OIDC_ALLOWED_GROUPS or SNOWLINK_OIDC_ADMIN_GROUP",
+            ));
+        }
+        if admission.role == Role::Admin {
+            let cause = "expected member or viewer; SNOWLINK_OIDC_ADMIN_GROUP makes administrators";
+            return Err(Error::operator(cause).at("SNOWLINK_OIDC_ROLE"));
+        }
+        Ok(admission)
+    }
+
+    /// Whether a rule rests on something that the provider has not said yet.
+    pub fn needs_more(&self, person: &Person) -> bool {
+        (!self.domains.is_empty() && person.verified_email.is_none())
+            || (!self.groups.is_empty() && person.groups.is_none())
+    }
+
+    pub fn admits(&self, person: &Person) -> bool {
+        let email = person.verified_email.as_deref().and_then(|email| email.rsplit_once('@'));
+        email.is_some_and(|(_, own)| self.domains.iter().any(|it| it.eq_ignore_ascii_case(own)))
+            || self.groups.iter().any(|group| person.is_in(group))
+    }
+
+    /// The role that a person has after logging in, given the one that they had before.
+    pub fn role(&self, person: &Person, present: Option<Role>) -> Role {
+        match &self.admin_group {
+            Some(group) if person.is_in(group) => Role::Admin,
+            Some(_) => present.filter(|role| *role != Role::Admin).unwrap_or(self.role),
+            None => present.unwrap_or(self.role),
+        }
+    }
+}
+
+fn parse_domain(text: String) -> Result<String> {
+    let domain = text.strip_prefix('@').unwrap_or(&text);
+    if domain.contains('*') || Host::parse(domain).is_err() {
+        let cause = format!("expected a domain such as example.com, not {text}");
+        return Err(Error::operator(cause).at("SNOWLINK_OIDC_ALLOWED_DOMAINS"));
+    }
+    Ok(domain.to_owned())
+}

@@ -1,0 +1,40 @@
+//! What a browser carries from the start of a login to its end, so that any node can finish it.
+
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
+use openidconnect::{CsrfToken, Nonce, PkceCodeChallenge, PkceCodeVerifier};
+use serde::{Deserialize, Serialize};
+
+/// A longer `next` is forgotten, because browsers drop a cookie of over 4,096 bytes.
+const MAX_NEXT_BYTES: usize = 2048;
+
+/// It needs no signature: whoever alters their own ticket only fails their own login.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Ticket {
+    pub state: CsrfToken,
+    pub nonce: Nonce,
+    verifier: String,
+    pub next: String,
+}
+
+impl Ticket {
+    pub fn new(next: &str) -> Self {
+        Self {
+            state: CsrfToken::new_random(),
+            nonce: Nonce::new_random(),
+            verifier: PkceCodeChallenge::new_random_sha256().1.into_secret(),
+            next: if next.len() <= MAX_NEXT_BYTES { next.into() } else { String::new() },
+        }
+    }
+
+    pub fn verifier(&self) -> PkceCodeVerifier {
+        PkceCodeVerifier::new(self.verifier.clone())
+    }
+
+    pub fn encode(&self) -> String {
+        BASE64_URL_SAFE_NO_PAD.encode(postcard::to_stdvec(self).unwrap_or_default())
+    }
+
+    pub fn decode(text: &str) -> Option<Self> {
+        postcard::from_bytes(&BASE64_URL_SAFE_NO_PAD.decode(text).ok()?).ok()
+    }
+}
