@@ -1,10 +1,10 @@
 //! Events for webhooks, written in the transaction that causes them so that none is lost.
 
-use std::sync::Arc;
+use std::{ops::Range, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Store, engine::Tx, sql::sql};
+use super::{Store, engine::Tx, raise, sql::sql};
 use crate::{
     Error, Result,
     model::{link::Link, named::named_enum, time::Time},
@@ -19,14 +19,41 @@ named_enum! {
     }
 }
 
+impl Event {
+    /// The counter that holds how many of these have been announced.
+    pub(super) fn counter(self) -> String {
+        format!("outbox {self}")
+    }
+}
+
+/// What one row of the outbox holds: links, or a range of click numbers.
+pub(super) trait Batch: Serialize + Sync {
+    fn size(&self) -> i64;
+}
+
+impl Batch for &[&Link] {
+    fn size(&self) -> i64 {
+        self.len() as i64
+    }
+}
+
+impl Batch for Range<i64> {
+    fn size(&self) -> i64 {
+        self.end - self.start
+    }
+}
+
 impl Store {
     /// Reads again which events any endpoint wants.
     pub async fn reload_subscriptions(&self) -> Result<()> {
-        let lists: Vec<String> =
-            sql!("SELECT DISTINCT events FROM webhook_endpoints").column(&self.reader).await?;
-        let names = lists.iter().flat_map(|list| list.split(','));
-        self.subscribed.store(Arc::new(names.filter_map(|name| name.parse().ok()).collect()));
+        let names: Vec<String> =
+            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.reader).await?;
+        self.subscribed.store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
         Ok(())
+    }
+
+    pub fn has_subscriptions(&self) -> bool {
+        !self.subscribed.load().is_empty()
     }
 
     /// Announces links as a JSON array of [`Link`], in one row however many they are.
@@ -36,19 +63,22 @@ impl Store {
         event: Event,
         links: &[&Link],
     ) -> Result<()> {
-        if links.is_empty() { Ok(()) } else { self.announce(tx, event, &links).await }
+        self.announce(tx, event, &links).await
     }
 
+    /// Do this last in `tx`: others who announce the same kind of event wait until it ends.
     pub(super) async fn announce(
         &self,
         tx: &mut Tx,
         event: Event,
-        payload: &(impl Serialize + Sync),
+        batch: &impl Batch,
     ) -> Result<()> {
-        if self.subscribed.load().contains(&event) {
-            let json = serde_json::to_string(payload).map_err(Error::internal)?;
-            let insert = "INSERT INTO outbox (event, at, payload) VALUES (?, ?, ?)";
-            sql!(insert, event.name(), Time::now(), json).run(tx).await?;
+        let size = batch.size();
+        if size > 0 && self.subscribed.load().contains(&event) {
+            let json = serde_json::to_string(batch).map_err(Error::internal)?;
+            let number = raise(tx, &event.counter(), size).await? - size;
+            let insert = "INSERT INTO outbox VALUES (?, ?, ?, ?, ?)";
+            sql!(insert, event.name(), number, size, Time::now(), json).run(tx).await?;
         }
         Ok(())
     }
