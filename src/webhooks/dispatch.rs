@@ -4,7 +4,7 @@
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::try_join_all;
-use reqwest::{Response, header::RETRY_AFTER};
+use reqwest::{Response, StatusCode, header::RETRY_AFTER};
 use tokio::{
     task::JoinSet,
     time::{sleep, timeout},
@@ -194,8 +194,11 @@ fn back_off(failures: i64, longest: i64) -> i64 {
     rand::random_range(full * 3 / 4..=full)
 }
 
-/// `Retry-After`, which is a number of seconds or a date, as milliseconds from now.
+/// The wait that an answer asks for, in milliseconds. `Retry-After` is seconds or a date.
 fn retry_after(answer: &Response) -> Option<i64> {
+    if answer.status() == StatusCode::GONE {
+        return Some(LONGEST_RETRY);
+    }
     let text = answer.headers().get(RETRY_AFTER)?.to_str().ok()?;
     let wait = match text.parse::<i64>() {
         Ok(seconds) => seconds.saturating_mul(SECOND),

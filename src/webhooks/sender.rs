@@ -102,7 +102,9 @@ fn require_public(address: IpAddr) -> Result<()> {
     is_public(address).then_some(()).ok_or_else(refusal)
 }
 
-/// Leaves out the URL, which often holds a token.
+/// Only the deepest cause, which says what happened, and never the URL, which often holds a token.
 fn explain(error: reqwest::Error) -> Error {
-    Error::operator(outbound::explain(&error.without_url()))
+    let error: &dyn std::error::Error = &error.without_url();
+    let deepest = std::iter::successors(Some(error), |error| error.source()).last();
+    Error::operator(outbound::explain(deepest.unwrap_or(error)))
 }

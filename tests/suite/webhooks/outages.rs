@@ -80,7 +80,7 @@ async fn a_silent_endpoint_holds_up_no_other() {
 
 /// Fails, and is not tried again for an hour.
 async fn kill(hook: &Hook) {
-    hook.receiver.answer(|_| (StatusCode::SERVICE_UNAVAILABLE, [(header::RETRY_AFTER, "3600")]));
+    hook.receiver.answer(|_| StatusCode::GONE);
     create_many(&hook.admin, 1).await;
     hook.until_failing().await;
 }
