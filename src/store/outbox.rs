@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Store, engine::Tx, raise, sql::sql};
 use crate::{
     Error, Result,
-    model::{link::Link, named::named_enum, time::Time},
+    model::{account::UserId, link::Link, named::named_enum, time::Time},
 };
 
 named_enum! {
@@ -26,12 +26,33 @@ impl Event {
     }
 }
 
+/// A [`Link`] in the outbox. Most have no options, and creates are quicker for leaving those out.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Written<'a> {
+    Plain { id: i64, code: String, url: String, owner: Option<UserId>, created_at: Time },
+    Whole(&'a Link),
+}
+
+impl<'a> Written<'a> {
+    fn of(link: &'a Link) -> Self {
+        let Link { id, owner, created_at, .. } = *link;
+        let (code, url) = (link.code.clone(), link.url.clone());
+        let plain = Link { id, code, url, owner, created_at, ..Link::default() };
+        if plain == *link {
+            Self::Plain { id, code: plain.code, url: plain.url, owner, created_at }
+        } else {
+            Self::Whole(link)
+        }
+    }
+}
+
 /// What one row of the outbox holds: links, or a range of click numbers.
 pub(super) trait Batch: Serialize + Sync {
     fn size(&self) -> i64;
 }
 
-impl Batch for &[&Link] {
+impl Batch for Vec<Written<'_>> {
     fn size(&self) -> i64 {
         self.len() as i64
     }
@@ -63,7 +84,10 @@ impl Store {
         event: Event,
         links: &[&Link],
     ) -> Result<()> {
-        self.announce(tx, event, &links).await
+        if !self.subscribed.load().contains(&event) {
+            return Ok(());
+        }
+        self.announce(tx, event, &Vec::from_iter(links.iter().copied().map(Written::of))).await
     }
 
     /// Do this last in `tx`: others who announce the same kind of event wait until it ends.

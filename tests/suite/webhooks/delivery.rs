@@ -79,8 +79,9 @@ async fn every_click_arrives_once_in_a_batch() {
 #[tokio::test]
 async fn a_link_made_on_the_command_line_is_announced() {
     let (server, hook) = Hook::on_new_server(CREATED).await;
-    server.database.run(&["shorten", "example.com/a", "--slug", "typed"]).await.ok();
-    assert_eq!(hook.receiver.wait_for(1).await[0].body["data"]["code"], "typed");
+    let short_url = server.database.run(&["shorten", "example.com/a"]).await.ok();
+    let link = server.admin.link(short_url.rsplit('/').next().unwrap()).await;
+    assert_eq!(hook.receiver.wait_for(1).await[0].body["data"], link);
 }
 
 #[tokio::test]
