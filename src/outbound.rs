@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use crate::{Error, Result};
+
 /// Chooses the one TLS implementation that is compiled in. Safe to call again.
 #[expect(
     deprecated,
@@ -18,4 +20,23 @@ pub fn client(timeout: Duration) -> reqwest::ClientBuilder {
         .user_agent(concat!("Snowlink/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .timeout(timeout)
+}
+
+/// An answer's body, unless it is longer than `max` bytes.
+pub async fn body(answer: &mut reqwest::Response, max: usize) -> Result<Vec<u8>> {
+    let mut body = Vec::new();
+    while let Some(chunk) = answer.chunk().await.map_err(|it| Error::operator(explain(&it)))? {
+        if body.len() + chunk.len() > max {
+            return Err(Error::operator(format!("the answer is longer than {max} bytes")));
+        }
+        body.extend(chunk);
+    }
+    Ok(body)
+}
+
+/// An error and its causes, on one short line. HTTP clients leave the telling one for last.
+pub fn explain(error: &dyn std::error::Error) -> String {
+    let causes = std::iter::successors(Some(error), |error| error.source());
+    let text = causes.map(ToString::to_string).collect::<Vec<_>>().join(": ");
+    text.chars().filter(|it| !it.is_control()).take(500).collect()
 }
