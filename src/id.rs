@@ -22,8 +22,10 @@
 
 pub mod base62;
 mod code;
+mod counter;
 mod fence;
 mod generator;
+mod redis;
 pub mod sequencer;
 mod snowflake;
 mod source;

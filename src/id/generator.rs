@@ -11,6 +11,9 @@ use super::{
 };
 use crate::{Error, Result, metrics::IdMetrics, model::time::Time, msg};
 
+/// After a grant could not be fetched ahead of need, how long until that is tried again.
+const PREFETCH_REST: Duration = Duration::from_millis(200);
+
 /// A Snowflake generator, safe to share between threads. Clones share their state.
 #[derive(Clone)]
 pub struct Generator(Arc<Shared>);
@@ -31,6 +34,8 @@ struct State {
     last_reading: i64,
     /// Since when IDs have been refused because the clock is behind.
     stalled_since: Option<Instant>,
+    /// When fetching a grant ahead of need last failed.
+    prefetch_failed_at: Option<Instant>,
 }
 
 impl Generator {
@@ -56,7 +61,7 @@ impl Generator {
         let mut state = self.0.state.lock();
         if state.sequencer.as_ref().map(Sequencer::node) != Some(node) {
             state.sequencer = Some(Sequencer::new(node));
-            state.stalled_since = None;
+            self.end_stall(&mut state);
         }
     }
 
@@ -69,8 +74,14 @@ impl Generator {
         self.0.state.lock().stalled_since.map(|since| since.elapsed())
     }
 
+    /// Ends the alarm without waiting for the next ID to show that the clock has caught up.
+    pub(super) fn clear_stall(&self) {
+        self.end_stall(&mut self.0.state.lock());
+    }
+
     /// The next ID. While the node number stays the same, each is greater than the last.
     pub async fn next(&self) -> Result<i64> {
+        let mut fetching = None;
         loop {
             match self.step()? {
                 Step::Id(id) => return Ok(id),
@@ -79,11 +90,15 @@ impl Generator {
                 Step::Wait(ms) => {
                     tokio::time::sleep(Duration::from_millis(ms.unsigned_abs())).await
                 }
-                Step::NeedGrant(request) => match self.0.fetching.try_lock() {
-                    Ok(_fetching) if self.fetch(request).await? => {}
-                    Ok(_) => return Err(self.stall()),
-                    Err(_) => drop(self.0.fetching.lock().await),
-                },
+                // Whoever had the lock may have fetched the grant, so look again before asking.
+                Step::NeedGrant(_) if fetching.is_none() => {
+                    fetching = Some(self.0.fetching.lock().await);
+                }
+                Step::NeedGrant(request) => {
+                    if !self.fetch(request).await? {
+                        return Err(self.stall());
+                    }
+                }
                 Step::ClockBehind(_) | Step::ClockOutOfRange => return Err(self.stall()),
             }
         }
@@ -104,12 +119,12 @@ impl Generator {
         };
         let step = sequencer.step(now);
         if let Step::Id(_) = step {
-            if state.stalled_since.take().is_some() || self.0.metrics.clock_behind.get() == 1 {
-                self.0.metrics.clock_behind.set(0);
-            }
-            if let Some(request) = sequencer.prefetch(now) {
+            if let Some(request) = sequencer.prefetch(now)
+                && state.prefetch_failed_at.is_none_or(|at| at.elapsed() > PREFETCH_REST)
+            {
                 self.fetch_ahead(request);
             }
+            self.end_stall(state);
         }
         Ok(step)
     }
@@ -118,9 +133,9 @@ impl Generator {
         let Ok(fetching) = self.0.fetching.clone().try_lock_owned() else { return };
         let generator = self.clone();
         tokio::spawn(async move {
-            // A failure shows when the grant is needed. Until then, do not ask again at every ID.
+            // A failure shows when the grant is needed.
             if !matches!(generator.fetch(request).await, Ok(true)) {
-                tokio::time::sleep(Duration::from_millis(200)).await;
+                generator.0.state.lock().prefetch_failed_at = Some(Instant::now());
             }
             drop(fetching);
         });
@@ -135,8 +150,15 @@ impl Generator {
         Ok(grant.is_some())
     }
 
+    fn end_stall(&self, state: &mut State) {
+        if state.stalled_since.take().is_some() {
+            self.0.metrics.clock_behind.set(0);
+        }
+    }
+
     fn stall(&self) -> Error {
-        self.0.state.lock().stalled_since.get_or_insert_with(|| {
+        let mut state = self.0.state.lock();
+        state.stalled_since.get_or_insert_with(|| {
             tracing::error!("the clock is behind the IDs already issued; no links can be created");
             Instant::now()
         });

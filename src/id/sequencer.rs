@@ -5,7 +5,7 @@ use std::collections::VecDeque;
 
 use super::{
     Grant, GrantRequest, MAX_LEAD, Node,
-    snowflake::{END_OF_TIME, IDS_PER_MILLISECOND},
+    snowflake::{END_OF_TIME, IDS_PER_MILLISECOND, START_OF_TIME},
 };
 
 /// A clock that is back by no more than this is waited for.
@@ -68,7 +68,7 @@ impl Sequencer {
 
     /// `now` is in milliseconds since the Snowflake epoch.
     pub fn step(&mut self, now: i64) -> Step {
-        if !(0..END_OF_TIME - MAX_LEAD - MAX_WINDOW).contains(&now) {
+        if !(START_OF_TIME..END_OF_TIME - MAX_LEAD - MAX_WINDOW).contains(&now) {
             return Step::ClockOutOfRange;
         }
         match self.latest_clock - now {

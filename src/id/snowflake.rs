@@ -10,6 +10,12 @@ pub const EPOCH: Time = Time(1_704_067_200_000);
 /// The first millisecond since the epoch that no longer fits, in 2093.
 pub const END_OF_TIME: i64 = 1 << 41;
 
+/// Smaller IDs are left to the counters, so that the ID scheme can be switched at any time.
+pub const FIRST_SNOWFLAKE: i64 = 1 << 47;
+
+/// The millisecond of [`FIRST_SNOWFLAKE`], nine hours after the epoch.
+pub const START_OF_TIME: i64 = FIRST_SNOWFLAKE >> (NODE_BITS + SEQUENCE_BITS);
+
 pub const IDS_PER_MILLISECOND: u16 = 1 << SEQUENCE_BITS;
 
 const NODE_BITS: u32 = 10;

@@ -5,10 +5,13 @@ use std::sync::Arc;
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 
-use super::{Coder, EPOCH, Generator, Layout, MAX_LEAD, Parts, base62};
+use super::{
+    Coder, EPOCH, Generator, Layout, MAX_LEAD, Parts, base62, counter::Counter, redis::Redis,
+    snowflake::FIRST_SNOWFLAKE,
+};
 use crate::{
     Error, Result,
-    config::{CodeStyle, IdSettings},
+    config::{CodeStyle, IdScheme, IdSettings},
     metrics::IdMetrics,
     model::{link::as_string, time::Time},
     msg,
@@ -20,6 +23,8 @@ pub struct Ids {
     pub(super) settings: IdSettings,
     pub(super) store: Store,
     pub metrics: IdMetrics,
+    /// Takes the place of the generator under a counting scheme.
+    counter: Option<Arc<Counter>>,
     coder: Coder,
 }
 
@@ -67,7 +72,10 @@ impl Ids {
         let coder = Coder::new(&key.ok_or_else(|| Error::internal("the code key is damaged"))?)?;
         let generator =
             Generator::without_node(Arc::new(store.clone()), Time::now, metrics.clone());
-        Ok(Self { generator, settings: settings.clone(), store: store.clone(), metrics, coder })
+        let counts = settings.id_scheme != IdScheme::Snowflake;
+        let counter = counts.then(|| Counter::new(store.clone()));
+        let (settings, store) = (settings.clone(), store.clone());
+        Ok(Self { generator, settings, store, metrics, counter, coder })
     }
 
     pub fn layout(&self) -> Layout {
@@ -76,9 +84,20 @@ impl Ids {
 
     /// Uses a worker id without leasing it. The fence makes that safe even if a server has it.
     pub async fn borrow_worker(&self) -> Result<()> {
+        if self.counter.is_some() {
+            return Ok(());
+        }
         let worker = self.usable_workers().await?.pop();
         let worker = worker.ok_or_else(|| Error::unavailable(msg!("clock-behind")))?;
         self.generator.set_node(self.layout().node(self.settings.datacenter_id, worker)?);
+        Ok(())
+    }
+
+    /// Only a server counts in Redis, so that a command never waits for it.
+    pub(super) async fn prepare_to_serve(&self) -> Result<()> {
+        if let (Some(counter), IdScheme::RedisCounter) = (&self.counter, self.settings.id_scheme) {
+            counter.count_in(Redis::new(&self.settings)?).await;
+        }
         Ok(())
     }
 
@@ -94,7 +113,10 @@ impl Ids {
 
     /// A new ID. Never call this inside a write transaction: on SQLite a grant needs the writer.
     pub async fn next(&self) -> Result<i64> {
-        self.generator.next().await
+        match &self.counter {
+            Some(counter) => counter.next().await,
+            None => self.generator.next().await,
+        }
     }
 
     /// The length that codes are cut to, if a request does not say.
@@ -122,6 +144,6 @@ impl Ids {
         let id = stored.map(|found| found.candidate.id);
         let id = id.or_else(|| text.parse().ok().filter(|&id| id >= 0)).or_else(decoded);
         let id = id.ok_or_else(|| Error::invalid("code", msg!("inspect-unknown")))?;
-        Ok(Inspection { id, parts: Some(self.layout().parse(id)) })
+        Ok(Inspection { id, parts: (id >= FIRST_SNOWFLAKE).then(|| self.layout().parse(id)) })
     }
 }

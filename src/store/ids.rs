@@ -1,4 +1,4 @@
-//! The fence that grants time, the database's own worker leases, and the list of nodes.
+//! What keeps IDs apart: the fence, the counters' mark, worker leases and the list of nodes.
 
 use serde::Serialize;
 
@@ -24,7 +24,31 @@ pub struct NodeRecord {
     pub silent_for: i64,
 }
 
+/// A worker id's lease from the database.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct LeaseRecord {
+    pub token: String,
+    pub holder: String,
+    /// In milliseconds, by the database's clock.
+    pub expires_at: i64,
+}
+
 impl Store {
+    /// Reserves `count` counter IDs, none below `from`, and returns their exclusive end.
+    pub async fn reserve_ids(&self, from: i64, count: i64) -> Result<i64> {
+        sql!(
+            "INSERT INTO counters VALUES ('ids', ?) ON CONFLICT (name) DO UPDATE
+             SET value = CASE WHEN counters.value > ? THEN counters.value ELSE ? END + ?
+             RETURNING value",
+            from + count,
+            from,
+            from,
+            count
+        )
+        .scalar(&self.writer)
+        .await
+    }
+
     /// Reserves `window` milliseconds for a node number and returns their exclusive end, or `None`
     /// if the node's grants already reach more than `lead` past `now`.
     pub async fn raise_fence(
@@ -71,6 +95,10 @@ impl Store {
             )
             .then(self.writer.now());
         Ok(claim.run(&self.writer).await? == 1)
+    }
+
+    pub async fn lease(&self, node: u16) -> Result<Option<LeaseRecord>> {
+        sql!("SELECT * FROM worker_leases WHERE node = ?", node).optional(&self.reader).await
     }
 
     pub async fn release_lease(&self, node: u16, token: &str) -> Result<()> {
