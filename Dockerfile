@@ -1,0 +1,25 @@
+FROM rust:1.95-bookworm AS build
+WORKDIR /src
+COPY . .
+RUN --mount=type=cache,target=/usr/local/cargo/registry \
+    --mount=type=cache,target=/src/target \
+    cargo build --release --locked --bin snowlink \
+    && install -s target/release/snowlink /usr/local/bin/snowlink
+
+FROM debian:bookworm-slim
+RUN apt-get update \
+    && apt-get install -y --no-install-recommends ca-certificates \
+    && rm -rf /var/lib/apt/lists/* \
+    && useradd --uid 10001 --user-group --home-dir /data --shell /usr/sbin/nologin snowlink \
+    && install -d -o snowlink -g snowlink -m 700 /data
+COPY --from=build /usr/local/bin/snowlink /usr/local/bin/snowlink
+
+# By number, so that Kubernetes can tell that it is not root.
+USER 10001
+WORKDIR /data
+VOLUME /data
+ENV SNOWLINK_LISTEN=0.0.0.0:8080
+EXPOSE 8080
+HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["snowlink", "healthcheck"]
+ENTRYPOINT ["snowlink"]
+CMD ["serve"]
