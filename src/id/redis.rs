@@ -81,11 +81,17 @@ pub(super) fn script(source: &str, key: &str) -> Cmd {
 }
 
 impl Topology {
-    async fn connect(&self) -> RedisResult<Connection> {
+    async fn connect(&mut self) -> RedisResult<Connection> {
         let client = match self {
             Self::Single(client) => client.clone(),
             Self::Sentinel { sentinels, name, master } => {
-                Sentinel::build(sentinels.clone())?.async_master_for(name, Some(master)).await?
+                // Silent Sentinels can use up the caller's time, so the next attempt starts
+                // further on, unless this one works.
+                let mut asked = Sentinel::build(sentinels.clone())?;
+                sentinels.rotate_left(1);
+                let client = asked.async_master_for(name, Some(master)).await?;
+                sentinels.rotate_right(1);
+                client
             }
             Self::Cluster(client) => {
                 return client.get_async_connection().await.map(Connection::Cluster);

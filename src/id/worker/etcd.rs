@@ -1,6 +1,6 @@
 //! Worker ids leased from etcd, through its JSON gateway: a key each, tied to an etcd lease.
 //!
-//! The gateway writes bytes in Base64 and 64-bit numbers as strings, and leaves out any field that
+//! The gateway writes bytes in Base64 and 64-bit numbers as strings, and may leave out a field that
 //! is zero or false.
 
 use std::{collections::VecDeque, time::Duration};
@@ -59,8 +59,9 @@ impl EtcdLeases {
             untried -= 1;
             if answer.is_ok() {
                 self.members.rotate_right(1);
+                return answer;
             }
-            if answer.is_ok() || untried == 0 {
+            if untried == 0 {
                 return answer;
             }
         }
@@ -69,7 +70,7 @@ impl EtcdLeases {
     /// False if the lease has lapsed, which etcd says with a time to live of zero.
     async fn keep_alive(&mut self, lease: &Value) -> Result<bool> {
         let answer = self.call("lease/keepalive", json!({ "ID": lease })).await?;
-        Ok(answer["result"]["TTL"].is_string())
+        Ok(answer["result"]["TTL"].as_str().is_some_and(|seconds| seconds != "0"))
     }
 }
 

@@ -1,5 +1,6 @@
 //! Each coordinator leases, renews, loses and releases worker ids, against its real server.
 
+use futures_util::future::join_all;
 use serde_json::json;
 
 use super::{
@@ -16,15 +17,25 @@ async fn exercise(server: &mut Daemon, variables: &Variables<'_>) {
     fleet.settles().await;
     assert_eq!(fleet.nodes[0].process.logged("source"), variables[0].1);
 
-    let worker = fleet.nodes[0].worker().await;
-    fleet.nodes[0].process.signal("STOP").await;
-    // Long enough for the lease to lapse, since that is judged by the coordinator's clock.
-    tokio::time::sleep(std::time::Duration::from_secs(6)).await;
-    fleet.nodes[0].process.signal("CONT").await;
-    fleet.nodes[0].reaches("worker_lease_losses_total", |losses| losses > 0.0).await;
+    // A node with an empty database of its own takes the lowest worker id that is free.
+    let lowest_free = async || {
+        let database = Database::sqlite();
+        let mut probe = Node::start(&database, variables).await;
+        probe.settles().await;
+        let worker = probe.worker().await;
+        probe.process.terminate().await;
+        worker
+    };
+    let workers = join_all(fleet.nodes.iter().map(Node::worker)).await;
+    let (worker, at) = workers.into_iter().zip(0..).min().unwrap();
+    assert_ne!(lowest_free().await, worker);
+    fleet.nodes[at].process.signal("STOP").await;
+    eventually("the lease lapses", async || lowest_free().await == worker).await;
+    fleet.nodes[at].process.signal("CONT").await;
+    fleet.nodes[at].reaches("worker_lease_losses_total", |losses| losses > 0.0).await;
     fleet.settles().await;
-    fleet.restart(0, &[]).await;
-    assert_eq!(fleet.nodes[0].worker().await, worker, "it was released, and is preferred");
+    fleet.restart(at, &[]).await;
+    assert_eq!(fleet.nodes[at].worker().await, worker, "it was released, and is preferred");
 
     server.crash();
     fleet.all_reach("worker_lease_fallback", |fallback| fallback == 1.0).await;
@@ -153,4 +164,33 @@ async fn a_connection_that_redis_closed_costs_no_renewal() {
     let renewed = async || ask_redis::<String>(&redis, "CLIENT LIST").await.contains("cmd=eval");
     eventually("the node renews its lease", renewed).await;
     assert_eq!(node.process.logged("source"), "redis");
+}
+
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn a_master_is_found_past_silent_sentinels() {
+    let [_master, _replica, sentinel] = servers::redis_with_sentinel().await;
+    let silent = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let first = format!("redis://{},", silent.local_addr().unwrap()).repeat(4);
+    let sentinels = format!("{first}redis://:watchword@{}", sentinel.address());
+    let variables =
+        [("REDIS_URL", "redis://:secret@Links"), ("SNOWLINK_REDIS_SENTINELS", &*sentinels)];
+    Node::start(&Database::new().await, &variables).await.settles().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Redis"]
+async fn redis_needs_only_the_documented_permissions() {
+    let (redis, database) = (servers::redis("").started().await, Database::new().await);
+    let allowed = "+eval +get +set +del +pexpire +incr +incrby";
+    ask_redis::<()>(&redis, &format!("ACL SETUSER links on >secret ~snowlink:* {allowed}")).await;
+    let url = format!("redis://links:secret@{}", redis.address());
+    let variables = [("REDIS_URL", &*url), ("SNOWLINK_ID_SCHEME", "redis-counter")];
+    let mut node = Node::start(&database, &variables).await;
+    node.settles().await;
+    node.process.anonymous.post("/api/v1/links", json!({"url": "example.com"})).await.expect(201);
+    node.process.terminate().await;
+    let mut keys: Vec<String> = ask_redis(&redis, "KEYS *").await;
+    keys.sort();
+    assert_eq!(keys, ["snowlink:counter", "snowlink:dc0:allocations"]);
 }

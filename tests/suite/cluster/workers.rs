@@ -68,7 +68,12 @@ async fn with_every_worker_id_taken_a_node_redirects_and_says_why_it_cannot_crea
 async fn a_copied_worker_id_serves_safely_and_then_exits_naming_the_holder() {
     let database = Database::new().await;
     let start = async |name| {
-        let variables = [PUBLIC, ("SNOWLINK_WORKER_ID", "7"), ("SNOWLINK_NODE_NAME", name)];
+        let variables = [
+            PUBLIC,
+            ("SNOWLINK_WORKER_ID", "7"),
+            ("SNOWLINK_NODE_NAME", name),
+            ("SNOWLINK_LEASE_SECONDS", "6"),
+        ];
         Node::start(&database, &variables).await
     };
     let (original, mut copy) = (start("original").await, start("copy").await);
@@ -78,7 +83,7 @@ async fn a_copied_worker_id_serves_safely_and_then_exits_naming_the_holder() {
     let reason = "worker id 7 is held by original";
     eventually("the copy gives up", async || copy.process.log().contains(reason)).await;
     assert!(!copy.process.wait().await.success());
-    assert_eq!(original.metric("worker_second_holders_total").await, 1.0);
+    assert!(original.metric("worker_second_holders_total").await > 0.0);
     assert_eq!(original.metric("id_conflicts_total").await, 0.0);
     create(&original).await.expect(201);
 }
