@@ -25,7 +25,7 @@ mod transfer;
 mod users;
 mod webhooks;
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use arc_swap::ArcSwap;
 
@@ -67,6 +67,12 @@ pub struct Store {
 impl Store {
     pub async fn ping(&self) -> Result<()> {
         self.counter("changes").await.map(drop)
+    }
+
+    /// Gives up on work that the database has not answered in time, as if the database had failed.
+    pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
+        let answer = tokio::time::timeout(limit, work).await;
+        answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
     }
 
     pub async fn close(&self) {

@@ -1,6 +1,9 @@
 //! Reads the rollups that a question needs, a bounded number at a time.
 
-use std::{ops::{Range, RangeInclusive}, sync::Arc};
+use std::{
+    ops::{Range, RangeInclusive},
+    sync::Arc,
+};
 
 use super::{
     Analytics,
@@ -59,7 +62,8 @@ impl Analytics {
         cut_days: [Option<i64>; 2],
     ) -> Result<Vec<Rollup>> {
         'again: loop {
-            let (mut lot, large) = self.store.rollups(days.clone(), shards, cut_days, LARGE).await?;
+            let (mut lot, large) =
+                self.store.rollups(days.clone(), shards, cut_days, LARGE).await?;
             for id in large {
                 let (found, links) = (self.store.rollups_by_id(&[id]).await?, links.clone());
                 match &*links {

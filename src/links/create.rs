@@ -1,5 +1,7 @@
 //! Creating links. The form, the APIs, the command line and the importer all come through here.
 
+use std::time::Duration;
+
 use super::Links;
 use crate::{
     Error, Result,
@@ -11,11 +13,14 @@ use crate::{
         time::Time,
     },
     msg,
-    store::NewLink,
+    store::{NewLink, Store},
 };
 
 /// The most links that one request may create.
 pub const MAX_BATCH: usize = 1000;
+
+/// Longer than any wait for a lock, so that only a database that has stopped answering meets it.
+const COMMIT_TIMEOUT: Duration = Duration::from_secs(15);
 
 /// A checked link that has no ID yet. Its code is generated if it is empty.
 #[derive(Clone, Debug)]
@@ -92,7 +97,7 @@ impl Links {
 
     /// Stores up to [`MAX_BATCH`] drafts, and answers once they are durable.
     pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
-        self.writer.ask(drafts).await?
+        Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await?
     }
 
     /// What the caller may know of a link that they asked to create.

@@ -11,7 +11,6 @@ use crate::{
     batcher::Batcher,
     mirror::{Mirror, Route, route_key},
     model::slug::MAX_SLUG_CHARS,
-    msg,
     store::{Found, Store},
 };
 
@@ -44,9 +43,7 @@ impl Links {
         }
         self.metrics.cache_misses.inc();
         // Boxed, to keep the future of a cache hit small.
-        let loaded = Box::pin(tokio::time::timeout(LOOKUP_TIMEOUT, self.load(domain, code))).await;
-        loaded
-            .map_err(|elapsed| Error::unavailable(msg!("database-unavailable")).because(elapsed))?
+        Box::pin(Store::within(LOOKUP_TIMEOUT, self.load(domain, code))).await
     }
 
     async fn load(&self, domain: &str, code: &str) -> Result<Resolution> {
@@ -71,8 +68,7 @@ pub(super) fn spawn(store: Store, mirror: Arc<Mirror>) -> Lookups {
     Batcher::spawn(256, move |requests: Vec<(String, String)>| {
         let (store, mirror) = (store.clone(), mirror.clone());
         async move {
-            let read = tokio::time::timeout(2 * LOOKUP_TIMEOUT, read(&store, &mirror, &requests));
-            match read.await.unwrap_or_else(|elapsed| Err(sqlx::Error::Io(elapsed.into()).into())) {
+            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &mirror, &requests)).await {
                 Ok(answers) => answers.into_iter().map(Ok).collect(),
                 Err(error) => vec![Err(error); requests.len()],
             }

@@ -5,10 +5,12 @@ use std::{sync::Arc, time::Duration};
 use tokio::time::{Instant, MissedTickBehavior};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Result, app::App, model::time::Time};
+use crate::{Result, app::App, model::time::Time, store::Store};
 
 /// Edits made elsewhere take effect here within about this long.
 const POLL: Duration = Duration::from_millis(200);
+
+const POLL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// Clicks are written this often, or once a second when there are many, which costs less per click.
 const FLUSH: Duration = Duration::from_millis(250);
@@ -59,7 +61,7 @@ async fn repeat<Job: Future<Output = Result<()>> + Send + 'static>(
 }
 
 async fn follow_changes(app: Arc<App>) -> Result<()> {
-    let outcome = app.mirror.sync().await;
+    let outcome = Store::within(POLL_TIMEOUT, app.mirror.sync()).await;
     app.metrics.database_up.set(outcome.is_ok().into());
     outcome
 }

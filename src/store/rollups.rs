@@ -77,9 +77,10 @@ impl Store {
             rollup: Rollup,
         }
 
-        let wanted = sql!("FROM click_rollups WHERE day BETWEEN ? AND ?", *days.start(), *days.end())
-            .then("AND shard IN")
-            .list(shards.iter().copied());
+        let wanted =
+            sql!("FROM click_rollups WHERE day BETWEEN ? AND ?", *days.start(), *days.end())
+                .then("AND shard IN")
+                .list(shards.iter().copied());
         let nothing: &[u8] = &[];
         let rows: Vec<Row> = sql!(
             "SELECT NULL AS large_id, day, shard, size, sealed, links, cells,

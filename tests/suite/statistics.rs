@@ -324,7 +324,11 @@ async fn many_small_batches_of_one_day_are_merged_and_keep_their_visitors() {
 #[tokio::test]
 async fn a_busy_day_gives_the_same_figures_before_and_after_it_is_sealed() {
     let server = TestServer::start().await;
-    let link = server.admin.post("/api/v1/links", json!({ "url": "example.com", "slug": "a" })).await.json();
+    let link = server
+        .admin
+        .post("/api/v1/links", json!({ "url": "example.com", "slug": "a" }))
+        .await
+        .json();
     for number in 0..70_000_u32 {
         let address = (number % 25_000).to_be_bytes().into();
         let visit = Visit { address, ..crate::clicks::visit_at(START.plus(number.into())) };
