@@ -1,7 +1,62 @@
-//! The calls for transfer.
+//! The calls that import and export links.
 
-use super::ApiRouter;
+use std::sync::Arc;
+
+use axum::{
+    Json,
+    body::Body,
+    extract::State,
+    http::{HeaderMap, header},
+    response::IntoResponse,
+};
+use utoipa_axum::routes;
+
+use super::{ApiRouter, Auth};
+use crate::{
+    Error, Kind, Result,
+    app::App,
+    http::{extract::Query, peer},
+    msg,
+    transfer::{ExportOptions, ImportOptions, ImportReport, admit_upload, spool},
+};
 
 pub(super) fn routes() -> ApiRouter {
-    ApiRouter::new()
+    ApiRouter::new().routes(routes!(import_links)).routes(routes!(export_links))
+}
+
+/// Import a file of links
+///
+/// Needs the `write` scope. The body is the file itself, up to 256 MiB: another shortener's export,
+/// ours, a CSV file with a URL column, or a list of URLs. The links belong to the key's user.
+#[utoipa::path(post, path = "/api/v1/import", tag = "Links", params(ImportOptions),
+    request_body(content((String = "text/csv"), (String = "text/plain"))),
+    responses((status = 200, description = "The report, also if some rows were not taken", body = ImportReport)))]
+async fn import_links(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Query(options): Query<ImportOptions>,
+    headers: HeaderMap,
+    body: Body,
+) -> Result<Json<ImportReport>> {
+    admit_upload(&caller, peer::text(&headers, header::CONTENT_LENGTH))?;
+    if peer::text(&headers, header::CONTENT_TYPE).starts_with("multipart/") {
+        return Err(Error::new(Kind::Malformed, msg!("import-not-a-form")));
+    }
+    let file = spool(body.into_data_stream()).await?;
+    app.transfer.import(&caller, file, &options, |_| ()).await.map(Json)
+}
+
+/// Export links
+///
+/// Needs the `read` scope. Streams every link that the key may see, without password hashes.
+#[utoipa::path(get, path = "/api/v1/export", tag = "Links", params(ExportOptions),
+    responses((status = 200, description = "The links",
+        content((String = "text/csv"), (String = "application/jsonl")))))]
+async fn export_links(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Query(options): Query<ExportOptions>,
+) -> Result<impl IntoResponse> {
+    let headers = options.format.unwrap_or_default().download_headers();
+    Ok((headers, Body::from_stream(app.transfer.export(&caller, options).await?)))
 }

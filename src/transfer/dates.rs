@@ -1,0 +1,176 @@
+//! Reads dates as programs and spreadsheets write them, without guessing day and month.
+
+use jiff::{civil, fmt::strtime::BrokenDownTime, tz::TimeZone};
+
+use super::report::excerpt;
+use crate::{
+    Error, Result,
+    model::{
+        named::named_enum,
+        time::{DAY, SECOND, Time},
+    },
+    msg,
+};
+
+named_enum! {
+    /// Whether 01/02/2024 has the day or the month first.
+    DateOrder {
+        DayFirst = "dmy",
+        MonthFirst = "mdy",
+    }
+}
+
+const MONTHS: [&str; 12] =
+    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
+
+/// 1970-01-01, as spreadsheets count days.
+const SPREADSHEET_1970: f64 = 25_569.0;
+
+/// What a file's dates say about their order.
+#[derive(Default)]
+pub(super) struct OrderEvidence {
+    day_first: bool,
+    month_first: bool,
+    /// The line and text of the first date that can be read both ways.
+    doubt: Option<(u64, String)>,
+}
+
+impl OrderEvidence {
+    pub fn see(&mut self, line: u64, text: &str) {
+        // Spares the usual dates, which start with their year, any further work.
+        if text.bytes().take(4).all(|byte| byte.is_ascii_digit()) {
+            return;
+        }
+        let Some(Day::Unordered { first, second, dotted, .. }) = Day::read(split_clock(text).0)
+        else {
+            return;
+        };
+        match (first > 12, second > 12) {
+            (true, false) => self.day_first = true,
+            (false, true) => self.month_first = true,
+            (false, false) if first != second && !dotted => {
+                self.doubt.get_or_insert_with(|| (line, excerpt(text)));
+            }
+            _ => {}
+        }
+    }
+
+    /// The order of the whole file, if it needs one.
+    pub fn verdict(self) -> Result<Option<DateOrder>> {
+        match (self.day_first, self.month_first, self.doubt) {
+            (true, false, _) => Ok(Some(DateOrder::DayFirst)),
+            (false, true, _) => Ok(Some(DateOrder::MonthFirst)),
+            (_, _, None) => Ok(None),
+            (_, _, Some((line, value))) => {
+                let message = msg!("import-date-order-needed", line = line, value = value);
+                Err(Error::invalid("date_order", message))
+            }
+        }
+    }
+}
+
+/// Reads a date or time. One without an offset is in `zone`.
+pub(super) fn parse_time(text: &str, order: Option<DateOrder>, zone: &TimeZone) -> Option<Time> {
+    let in_zone = |time, zone: &TimeZone| zone.to_timestamp(time).ok().map(Time::from);
+    let time = if let Ok(number) = text.parse::<f64>() {
+        match text.find('.').unwrap_or(text.len()) {
+            5 => {
+                let seconds = ((number - SPREADSHEET_1970) * (DAY / SECOND) as f64).round();
+                let wall_clock = Time((seconds as i64).checked_mul(SECOND)?);
+                in_zone(wall_clock.wall_clock(&TimeZone::UTC), zone)?
+            }
+            8 => Time::parse_in(text, zone).ok()?,
+            9..=11 => Time((number * SECOND as f64) as i64),
+            12..=13 => Time(number as i64),
+            _ => return None,
+        }
+    } else if let Ok(time) = Time::parse_in(text, zone) {
+        return Some(time);
+    } else {
+        let (day, clock) = split_clock(text);
+        let (clock, own_zone) = read_clock(clock)?;
+        let time = Day::read(day)?.date(order)?.to_datetime(clock);
+        in_zone(time, own_zone.as_ref().unwrap_or(zone))?
+    };
+    (time.0 >= 0 && Time::from(time.timestamp()) == time).then_some(time)
+}
+
+/// Splits before the hour, if there is one.
+fn split_clock(text: &str) -> (&str, &str) {
+    let Some(colon) = text.find(':') else { return (text, "") };
+    text.split_at(text[..colon].trim_end_matches(|c: char| c.is_ascii_digit()).len())
+}
+
+fn read_clock(text: &str) -> Option<(civil::Time, Option<TimeZone>)> {
+    if text.is_empty() {
+        return Some((civil::Time::midnight(), None));
+    }
+    // Browsers put a narrow space before AM, and the zone's name in brackets at the end.
+    let text: String = text.split('(').next()?.split_whitespace().collect();
+    let formats = ["%I:%M:%S%.f%p", "%I:%M%p", "%H:%M:%S%.f", "%H:%M"];
+    let (clock, end) =
+        formats.iter().find_map(|it| BrokenDownTime::parse_prefix(it, &text).ok())?;
+    let rest = text.get(end..)?;
+    let offset = ["UTC", "GMT", "Z"].iter().find_map(|name| rest.strip_prefix(name));
+    let zone = match offset.unwrap_or(rest) {
+        "" => offset.map(|_| TimeZone::UTC),
+        offset => {
+            // Go writes the zone's name after the offset.
+            let offset = offset.trim_end_matches(|c: char| c.is_ascii_uppercase());
+            let read = |format| BrokenDownTime::parse(format, offset).ok()?.offset();
+            Some(TimeZone::fixed(["%z", "%:::z"].into_iter().find_map(read)?))
+        }
+    };
+    Some((clock.to_time().ok()?, zone))
+}
+
+enum Day {
+    Known {
+        year: i16,
+        month: i16,
+        day: i16,
+    },
+    /// With dots, the day comes first wherever dates are written so.
+    Unordered {
+        first: i16,
+        second: i16,
+        year: i16,
+        dotted: bool,
+    },
+}
+
+impl Day {
+    fn read(text: &str) -> Option<Self> {
+        let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+        let numbers: Vec<i16> = numbers.map(|it| it.parse().ok()).collect::<Option<_>>()?;
+        let named_month = text.split(|c: char| !c.is_alphabetic()).find_map(|word| {
+            let start = word.get(..3)?;
+            (1..).zip(MONTHS).find(|(_, name)| name.eq_ignore_ascii_case(start)).map(|it| it.0)
+        });
+        let full = |year| match year {
+            0..70 => Some(year + 2000),
+            70..100 => Some(year + 1900),
+            _ => (year >= 1000).then_some(year),
+        };
+        Some(match (&numbers[..], named_month) {
+            (&[year @ 1000..=9999, day], Some(month))
+            | (&[year @ 1000..=9999, month, day], None) => Self::Known { year, month, day },
+            (&[day, year], Some(month)) => Self::Known { year: full(year)?, month, day },
+            (&[first, second, year], None) => {
+                Self::Unordered { first, second, year: full(year)?, dotted: text.contains('.') }
+            }
+            _ => return None,
+        })
+    }
+
+    fn date(self, order: Option<DateOrder>) -> Option<civil::Date> {
+        let (year, month, day) = match self {
+            Self::Known { year, month, day } => (year, month, day),
+            Self::Unordered { first, second, year, .. } => {
+                let month_first = order.map_or(second > 12, |it| it == DateOrder::MonthFirst);
+                if month_first { (year, first, second) } else { (year, second, first) }
+            }
+        };
+        civil::Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
+    }
+}

@@ -1,0 +1,304 @@
+//! Turns a record into a checked link, with its other codes and what had to be changed.
+
+use std::sync::Arc;
+
+use argon2::password_hash::phc::PasswordHash;
+use foldhash::HashMap;
+use jiff::tz::TimeZone;
+use serde::de::DeserializeOwned;
+
+use super::{
+    DateOrder, Remark, Source,
+    dates::parse_time,
+    layout::Field,
+    read::Record,
+    report::excerpt,
+    values::{is_nothing, is_open_status, is_set, parse_count, parse_list, split_short_link},
+};
+use crate::{
+    Error,
+    i18n::Message,
+    links::{Draft, Links},
+    model::{
+        account::{Caller, UserId},
+        link::Link,
+        link_fields::{LinkFields, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS},
+        site::Site,
+        slug::{parse_exact_code, parse_slug},
+        text::fold,
+        time::Time,
+    },
+    msg,
+    store::NewLink,
+};
+
+/// The most codes that one row may have.
+const MAX_CODES: usize = 1000;
+
+/// A link to add. Without a code it gets a new one; without a `url` it is a deleted code.
+#[derive(Clone)]
+pub(super) struct Entry {
+    pub line: u64,
+    pub draft: Draft,
+    pub aliases: Vec<Code>,
+    /// The row's domain, if it is not registered here.
+    pub foreign_domain: Option<String>,
+    pub changes: Vec<Remark>,
+}
+
+impl Entry {
+    pub fn link(&self) -> &Link {
+        &self.draft.new.link
+    }
+}
+
+#[derive(Clone)]
+pub(super) struct Code {
+    pub text: String,
+    pub typed: bool,
+}
+
+/// A row's codes in one of our domains.
+struct Place {
+    domain: String,
+    foreign_domain: Option<String>,
+    codes: Vec<Code>,
+}
+
+pub(super) struct Drafter {
+    pub links: Arc<Links>,
+    pub site: Arc<Site>,
+    pub caller: Caller,
+    pub date_order: Option<DateOrder>,
+    pub zone: TimeZone,
+    pub trusts_hashes: bool,
+    /// Users by folded name, if the file may say who owns a link.
+    pub owners: Option<HashMap<String, UserId>>,
+}
+
+impl Drafter {
+    /// One entry, or one for each domain in which the row has a code: an alias has its link's domain.
+    pub async fn entries(&self, record: &Record<'_>) -> Result<Vec<Entry>, Remark> {
+        let mut row = Row { record, drafter: self, changes: Vec::new() };
+        if let Some(fault) = &record.fault {
+            return Err(Remark::refusal(record.line, record.get(Field::Url), fault.clone()));
+        }
+        let places = row.places()?;
+        let has_code = places.iter().any(|place| !place.codes.is_empty());
+        let is_deleted_code =
+            has_code && record.get(Field::Url).is_empty() && is_set(record.get(Field::Deleted));
+        let mut draft = if is_deleted_code { self.deleted_code() } else { row.draft().await? };
+        let link = &mut draft.new.link;
+        link.created_at = row.time(Field::Created)?.unwrap_or(link.created_at);
+        link.owner = row.owner();
+        draft.new.may_retake = None;
+
+        let drafts = std::iter::repeat_n(draft, places.len());
+        let entries = places.into_iter().zip(drafts).enumerate().map(|(at, (place, mut draft))| {
+            let (link, mut codes) = (&mut draft.new.link, place.codes.into_iter());
+            if let Some(code) = codes.next() {
+                (link.code, link.typed) = (code.text, code.typed);
+            }
+            link.domain = place.domain;
+            link.clicks = if at == 0 { link.clicks } else { 0 };
+            Entry {
+                line: record.line,
+                draft,
+                aliases: codes.collect(),
+                foreign_domain: place.foreign_domain,
+                changes: std::mem::take(&mut row.changes),
+            }
+        });
+        Ok(entries.collect())
+    }
+
+    fn deleted_code(&self) -> Draft {
+        let link = Link { created_at: Time::now(), ..Link::default() };
+        Draft { new: NewLink { link, reuse: false, may_retake: None }, code_length: None }
+    }
+}
+
+struct Row<'a> {
+    record: &'a Record<'a>,
+    drafter: &'a Drafter,
+    changes: Vec<Remark>,
+}
+
+impl Row<'_> {
+    async fn draft(&mut self) -> Result<Draft, Remark> {
+        let record = self.record;
+        let flag = |field| Some(is_set(record.get(field)));
+        let fields = LinkFields {
+            title: Some(Some(self.title())),
+            tags: Some(Some(self.tags())),
+            shared: flag(Field::Shared),
+            disabled: flag(Field::Disabled),
+            starts_at: Some(self.time(Field::Starts)?),
+            expires_at: Some(self.time(Field::Expires)?),
+            max_clicks: Some(self.count(Field::MaxClicks)?.filter(|&max| max > 0)),
+            fallback_url: Some(self.value(Field::FallbackUrl).map(String::from)),
+            forward_query: flag(Field::ForwardQuery),
+            forward_path: flag(Field::ForwardPath),
+            redirect_status: self.json(Field::RedirectStatus)?,
+            rules: Some(self.json(Field::Rules)?),
+            splits: Some(self.json(Field::Splits)?),
+            ..LinkFields::for_url(record.get(Field::Url))
+        };
+        let draft = self.drafter.links.draft(&self.drafter.caller, &fields).await;
+        let mut draft = draft.map_err(|error| {
+            let other_field = error.field.clone().filter(|field| &**field != "url");
+            Remark::of_error(
+                record.line,
+                other_field.as_deref().unwrap_or(record.get(Field::Url)),
+                error,
+            )
+        })?;
+
+        let link = &mut draft.new.link;
+        link.clicks = self.count(Field::Clicks)?.unwrap_or(0);
+        let used_so_far = link.max_clicks.map_or(0, |_| link.clicks);
+        link.used_clicks = self.count(Field::UsedClicks)?.unwrap_or(used_so_far);
+        self.guard(link);
+        Ok(draft)
+    }
+
+    /// Keeps a link's password, or else disables a link that was not open at its source.
+    fn guard(&mut self, link: &mut Link) {
+        let record = self.record;
+        let usable = |hash: &&str| self.drafter.trusts_hashes && PasswordHash::new(hash).is_ok();
+        link.password_hash = self.value(Field::PasswordHash).filter(usable).map(String::from);
+        let any = |fields: &[Field]| fields.iter().any(|&field| is_set(record.get(field)));
+        let protected = any(&[Field::Guarded, Field::Password, Field::PasswordHash]);
+        let reason = if any(&[Field::Banned, Field::Deleted]) {
+            msg!("import-was-banned")
+        } else if !is_open_status(record.get(Field::Status)) {
+            msg!("import-had-status", status = excerpt(record.get(Field::Status)))
+        } else if protected && link.password_hash.is_none() {
+            msg!("import-was-protected")
+        } else {
+            return;
+        };
+        link.disabled = true;
+        self.note(&link.url, reason);
+    }
+
+    /// The row's codes, by the domain that they go to. The very first is the link's own.
+    fn places(&self) -> Result<Vec<Place>, Remark> {
+        let (record, site) = (self.record, &*self.drafter.site);
+        let (code, short_link) = (record.get(Field::Code), record.get(Field::ShortUrl));
+        let (short_host, short_code) = split_short_link(short_link, site);
+        let host = self.value(Field::Domain).unwrap_or(short_host);
+        let custom =
+            parse_list(self.value(Field::CustomLinks).unwrap_or(""), &[',', ' ', '|', '\n']);
+        let mut codes: Vec<_> = custom.iter().map(|link| split_short_link(link, site)).collect();
+        if !code.is_empty() {
+            codes.push((host, code.trim_matches('/').into()));
+        } else if !short_link.is_empty() {
+            codes.push((host, short_code));
+        }
+        let aliases = parse_list(record.get(Field::Aliases), &[' ']);
+        codes.extend(aliases.into_iter().map(|alias| (host, alias)));
+        if codes.len() > MAX_CODES {
+            return Err(self.refusal(Field::Aliases, msg!("too-many", max = MAX_CODES)));
+        }
+
+        let place = |host: &str| {
+            let domain = site.domain_named(Some(host)).ok();
+            let foreign_domain = domain.is_none().then(|| host.to_lowercase());
+            Place { domain: domain.unwrap_or_default().into(), foreign_domain, codes: Vec::new() }
+        };
+        let typed_codes = parse_list(record.get(Field::TypedCodes), &[' ']);
+        let mut places = vec![place(codes.first().map_or(host, |(host, _)| host))];
+        for (position, (host, code)) in codes.into_iter().enumerate() {
+            if code.is_empty() {
+                return Err(Remark::refusal(record.line, host, msg!("import-bare-domain")));
+            }
+            let refuse = |error: Error| Remark::of_error(record.line, &code, error);
+            let text = parse_exact_code(&code).map_err(refuse)?;
+            let typed = typed_codes.contains(&text) && parse_slug(&text).is_ok();
+            let mut at = 0;
+            if position > 0 {
+                let wanted = place(host);
+                at = places.iter().take_while(|it| it.domain != wanted.domain).count();
+                places.extend((at == places.len()).then_some(wanted));
+            }
+            places[at].codes.push(Code { text, typed });
+        }
+        Ok(places)
+    }
+
+    fn owner(&mut self) -> Option<UserId> {
+        let name = self.record.get(Field::Owner);
+        let Some(owners) = self.drafter.owners.as_ref().filter(|_| !name.is_empty()) else {
+            return self.drafter.caller.user;
+        };
+        let owner = owners.get(&fold(name)).copied();
+        if owner.is_none() {
+            self.note(name, msg!("import-owner-unknown"));
+        }
+        owner
+    }
+
+    fn title(&mut self) -> String {
+        let title = self.record.get(Field::Title);
+        let allowed = |c: char| !c.is_control() || matches!(c, '\t' | '\n' | '\r');
+        let kept = tidy(title, MAX_TITLE_CHARS, allowed);
+        if kept != title {
+            self.note(title, msg!("import-title-changed", max = MAX_TITLE_CHARS));
+        }
+        kept
+    }
+
+    fn tags(&mut self) -> Vec<String> {
+        let text = self.record.get(Field::Tags);
+        let separators: &[char] = match self.record.layout.source {
+            Source::Snowlink | Source::Dub => &[','],
+            _ if text.contains(',') && self.record.layout.source != Source::Shlink => &[','],
+            _ => &[',', '|'],
+        };
+        let tags = parse_list(text, separators);
+        let tidied =
+            tags.iter().map(|tag| tidy(tag, MAX_TAG_CHARS, |c| !c.is_control() && c != ','));
+        let kept: Vec<_> = tidied.filter(|tag| !tag.trim().is_empty()).take(MAX_TAGS).collect();
+        if kept != tags {
+            self.note(text, msg!("import-tags-changed", count = MAX_TAGS, max = MAX_TAG_CHARS));
+        }
+        kept
+    }
+
+    fn time(&self, field: Field) -> Result<Option<Time>, Remark> {
+        let Drafter { date_order, zone, .. } = self.drafter;
+        let text = self.value(field).filter(|text| *text != "0");
+        let time = text.map(|text| parse_time(text, *date_order, zone).ok_or(()));
+        time.transpose().map_err(|()| self.refusal(field, msg!("import-bad-date")))
+    }
+
+    fn count(&self, field: Field) -> Result<Option<i64>, Remark> {
+        let count = self.value(field).map(|text| parse_count(text).ok_or(()));
+        count.transpose().map_err(|()| self.refusal(field, msg!("import-bad-count")))
+    }
+
+    fn json<T: DeserializeOwned>(&self, field: Field) -> Result<Option<T>, Remark> {
+        self.value(field).map(serde_json::from_str).transpose().map_err(|cause| {
+            self.refusal(field, msg!("import-bad-value", cause = excerpt(&cause.to_string())))
+        })
+    }
+
+    fn value(&self, field: Field) -> Option<&str> {
+        Some(self.record.get(field)).filter(|text| !is_nothing(text))
+    }
+
+    fn refusal(&self, field: Field, reason: Message) -> Remark {
+        let reason = reason.with("column", excerpt(self.record.layout.name(field)));
+        Remark::refusal(self.record.line, self.record.get(field), reason)
+    }
+
+    fn note(&mut self, value: &str, reason: Message) {
+        self.changes.push(Remark::change(self.record.line, value, reason));
+    }
+}
+
+/// The first `max` characters, with a space for each that is not allowed.
+fn tidy(text: &str, max: usize, allowed: impl Fn(char) -> bool) -> String {
+    text.chars().take(max).map(|c| if allowed(c) { c } else { ' ' }).collect()
+}

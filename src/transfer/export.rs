@@ -1,0 +1,275 @@
+//! Streams links as CSV or JSON Lines, a page at a time.
+
+use std::{borrow::Cow, sync::Arc};
+
+use bytes::Bytes;
+use foldhash::HashMap;
+use futures_util::{Stream, StreamExt, TryStreamExt, stream};
+use serde::{Deserialize, Serialize};
+use tokio::task::spawn_blocking;
+
+use super::Transfer;
+use crate::{
+    Error, Result,
+    model::{
+        account::{Caller, UserId},
+        base_url::BaseUrl,
+        link::Link,
+        link_query::{LinkQuery, MAX_PAGE},
+        named::named_enum,
+        routing::Routing,
+        text::spreadsheet_cell,
+        time::Time,
+    },
+    store::Store,
+};
+
+named_enum! {
+    #[derive(Default)]
+    ExportFormat {
+        #[default]
+        Csv = "csv",
+        JsonLines = "jsonl",
+    }
+}
+
+impl ExportFormat {
+    /// The `Content-Type` and `Content-Disposition` of a download.
+    pub fn download_headers(self) -> [(&'static str, String); 2] {
+        let kind = if self == Self::Csv { "text/csv; charset=utf-8" } else { "application/jsonl" };
+        let disposition = format!("attachment; filename=\"snowlink-links.{self}\"");
+        [("content-type", kind.into()), ("content-disposition", disposition)]
+    }
+}
+
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
+#[serde(deny_unknown_fields)]
+#[into_params(parameter_in = Query)]
+pub struct ExportOptions {
+    /// `csv` by default.
+    #[param(inline)]
+    pub format: Option<ExportFormat>,
+    /// Only links with this tag.
+    pub tag: Option<String>,
+    /// Only this domain's links.
+    pub domain: Option<String>,
+    /// Add password hashes, owners and deleted codes to JSON Lines. Only for the command.
+    #[serde(skip)]
+    #[param(ignore)]
+    pub lossless: bool,
+}
+
+const CSV_HEADER: &str = "code,domain,short_url,url,title,tags,created_at,clicks,aliases,shared,\
+    disabled,guarded,starts_at,expires_at,max_clicks,fallback_url,forward_query,forward_path,\
+    redirect_status,rules,splits\n";
+
+impl Transfer {
+    /// The links that the caller may see, oldest ID first.
+    pub async fn export(
+        &self,
+        caller: &Caller,
+        options: ExportOptions,
+    ) -> Result<impl Stream<Item = Result<Bytes>> + Send + use<>> {
+        let ExportOptions { format, tag, domain, lossless } = options;
+        let is_whole = tag.is_none() && domain.is_none();
+        let filter = self.links.filter(caller, &LinkQuery { tag, domain, ..Default::default() })?;
+        let format = format.unwrap_or_default();
+        let mut owners = None;
+        if lossless && format == ExportFormat::JsonLines && caller.is_admin() {
+            owners =
+                Some(self.store.users().await?.into_iter().map(|it| (it.id, it.name)).collect());
+        }
+        let with_deleted = owners.is_some() && is_whole;
+        let base_url = self.mirror.site().base_url.clone();
+        let writer = Arc::new(Writer { store: self.store.clone(), format, base_url, owners });
+
+        let store = self.store.clone();
+        let links = pages(move |after| {
+            let (store, filter) = (store.clone(), filter.clone());
+            async move { store.links_after(&filter, after, MAX_PAGE).await }
+        });
+        let store = self.store.clone();
+        let deleted = pages(move |after| {
+            let store = store.clone();
+            async move { store.deleted_codes_after(after, MAX_PAGE).await }
+        });
+        let pages = links.chain(deleted.take(if with_deleted { usize::MAX } else { 0 }));
+        let header = (format == ExportFormat::Csv).then(|| Ok(CSV_HEADER.into()));
+        // One page is written while the next is read.
+        let written = pages.map_ok(move |links| writer.clone().page(links)).try_buffered(2);
+        Ok(stream::iter(header).chain(written))
+    }
+}
+
+/// Calls `read` with the last ID so far, until a page is empty.
+fn pages<Page: Future<Output = Result<Vec<Link>>>>(
+    read: impl Fn(i64) -> Page,
+) -> impl Stream<Item = Result<Vec<Link>>> {
+    stream::try_unfold(i64::MIN, move |after| {
+        let page = read(after);
+        async move {
+            let links = page.await?;
+            Ok(links.last().map(|link| link.id).map(|last| (links, last)))
+        }
+    })
+}
+
+struct Writer {
+    store: Store,
+    format: ExportFormat,
+    base_url: BaseUrl,
+    /// Users' names, if the export is lossless.
+    owners: Option<HashMap<UserId, String>>,
+}
+
+impl Writer {
+    async fn page(self: Arc<Self>, links: Vec<Link>) -> Result<Bytes> {
+        let mut typed_aliases = HashMap::<i64, Vec<String>>::default();
+        if self.owners.is_some() {
+            for (link, alias) in self.store.typed_aliases(&links).await? {
+                typed_aliases.entry(link).or_default().push(alias);
+            }
+        }
+        let write = move || match self.format {
+            ExportFormat::Csv => self.csv(&links),
+            ExportFormat::JsonLines => self.json_lines(&links, &typed_aliases),
+        };
+        spawn_blocking(write).await?.map(Bytes::from)
+    }
+
+    fn csv(&self, links: &[Link]) -> Result<Vec<u8>> {
+        fn text(value: Option<impl ToString>) -> Cow<'static, str> {
+            value.map(|value| value.to_string().into()).unwrap_or_default()
+        }
+        fn json(list: &[impl Serialize]) -> Cow<'static, str> {
+            text((!list.is_empty()).then(|| serde_json::json!(list)))
+        }
+        /// Joined, unless the importer would take that for JSON.
+        fn joined(list: &[String], separator: &str) -> Cow<'static, str> {
+            let joined = list.join(separator);
+            if joined.starts_with('[') { json(list) } else { joined.into() }
+        }
+        let flag = |set: bool| Cow::from(if set { "true" } else { "false" });
+
+        let mut table = csv::Writer::from_writer(Vec::new());
+        for link in links {
+            let cells = [
+                Cow::from(&link.code),
+                Cow::from(&link.domain),
+                link.short_url(&self.base_url).into(),
+                Cow::from(&link.url),
+                link.title.as_deref().unwrap_or_default().into(),
+                joined(&link.tags, ", "),
+                text(Some(link.created_at)),
+                text(Some(link.clicks)),
+                joined(&link.aliases, " "),
+                flag(link.shared),
+                flag(link.disabled),
+                flag(link.is_guarded()),
+                text(link.starts_at),
+                text(link.expires_at),
+                text(link.max_clicks),
+                link.routing.fallback_url.as_deref().unwrap_or_default().into(),
+                flag(link.routing.forward_query),
+                flag(link.routing.forward_path),
+                text(Some(link.routing.redirect_status)),
+                json(&link.routing.rules),
+                json(&link.routing.splits),
+            ];
+            for cell in cells {
+                table.write_field(spreadsheet_cell(&cell).as_bytes()).map_err(Error::internal)?;
+            }
+            table.write_record(None::<&[u8]>).map_err(Error::internal)?;
+        }
+        table.into_inner().map_err(|cause| cause.into_error().into())
+    }
+
+    fn json_lines(&self, links: &[Link], typed: &HashMap<i64, Vec<String>>) -> Result<Vec<u8>> {
+        let mut lines = Vec::new();
+        for link in links {
+            let private = self.owners.as_ref().map(|owners| Private {
+                deleted: link.url.is_empty(),
+                owner: link.owner.and_then(|owner| owners.get(&owner)),
+                typed_codes: (link.typed.then_some(&link.code).into_iter())
+                    .chain(typed.get(&link.id).into_iter().flatten())
+                    .collect(),
+                used_clicks: link.used_clicks,
+                password_hash: link.password_hash.as_deref(),
+            });
+            let line = Line {
+                code: &link.code,
+                domain: &link.domain,
+                short_url: link.short_url(&self.base_url),
+                url: Some(&*link.url).filter(|url| !url.is_empty()),
+                created_at: link.created_at,
+                clicks: link.clicks,
+                title: link.title.as_deref(),
+                tags: &link.tags,
+                aliases: &link.aliases,
+                shared: link.shared,
+                disabled: link.disabled,
+                guarded: private.is_none() && link.is_guarded(),
+                starts_at: link.starts_at,
+                expires_at: link.expires_at,
+                max_clicks: link.max_clicks,
+                routing: Some(&link.routing).filter(|routing| !is_default(*routing)),
+                private,
+            };
+            serde_json::to_writer(&mut lines, &line).map_err(Error::internal)?;
+            lines.push(b'\n');
+        }
+        Ok(lines)
+    }
+}
+
+/// One line of JSON Lines. What most links lack is left out.
+#[derive(Serialize)]
+struct Line<'a> {
+    code: &'a str,
+    #[serde(skip_serializing_if = "is_default")]
+    domain: &'a str,
+    short_url: String,
+    url: Option<&'a str>,
+    created_at: Time,
+    clicks: i64,
+    title: Option<&'a str>,
+    tags: &'a [String],
+    #[serde(skip_serializing_if = "is_default")]
+    aliases: &'a [String],
+    #[serde(skip_serializing_if = "is_default")]
+    shared: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    disabled: bool,
+    /// The link has a guard that this export cannot restore.
+    #[serde(skip_serializing_if = "is_default")]
+    guarded: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    starts_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    expires_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
+    max_clicks: Option<i64>,
+    #[serde(flatten)]
+    routing: Option<&'a Routing>,
+    #[serde(flatten)]
+    private: Option<Private<'a>>,
+}
+
+/// What only the lossless export has.
+#[derive(Serialize)]
+struct Private<'a> {
+    #[serde(skip_serializing_if = "is_default")]
+    deleted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    owner: Option<&'a String>,
+    /// Those of the code and the aliases that also match in any letter case.
+    #[serde(skip_serializing_if = "is_default")]
+    typed_codes: Vec<&'a String>,
+    used_clicks: i64,
+    #[serde(skip_serializing_if = "is_default")]
+    password_hash: Option<&'a str>,
+}
+
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

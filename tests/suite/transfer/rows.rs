@@ -1,0 +1,112 @@
+//! What becomes of a row, given what is here already.
+
+use serde_json::json;
+
+use super::{assert_fields, assert_remarks, counts, import, upload};
+use crate::support::TestServer;
+
+#[tokio::test]
+async fn an_import_neither_overwrites_a_link_nor_revives_a_deleted_one() {
+    let server = TestServer::start().await;
+    for slug in ["same", "other", "gone"] {
+        server
+            .admin
+            .create(json!({"url": "https://example.com/", "slug": slug, "title": "Mine"}))
+            .await;
+    }
+    server.admin.delete("/api/v1/links/gone").await.expect(204);
+    let file =
+        "code,url,title\nsame,https://example.com/,New\nother,example.org,New\ngone,example.org,\n";
+    let report = import(&server.admin, file).await;
+    assert_eq!(counts(&report), [0, 1, 2]);
+    assert_remarks(&report["refusals"], &[(3, "Another link"), (4, "deleted")]);
+    for code in ["same", "other"] {
+        let expected = json!({"url": "https://example.com/", "title": "Mine"});
+        assert_fields(&server.admin.link(code).await, expected);
+    }
+    server.anonymous.visit("gone").await.expect(410);
+}
+
+#[tokio::test]
+async fn rows_without_a_code_are_matched_by_target_in_any_state() {
+    let server = TestServer::start().await;
+    let file =
+        "url,expires,disabled\nexample.com/a,2020-01-01,\nexample.com/b,,yes\nexample.com/a,,\n";
+    assert_eq!(counts(&import(&server.admin, file).await), [2, 1, 0]);
+    assert_eq!(counts(&import(&server.admin, file).await), [0, 3, 0]);
+    assert_eq!(server.database.count("url_mappings").await, 2);
+}
+
+#[tokio::test]
+async fn a_file_sent_twice_at_once_is_added_once() {
+    let server = TestServer::start().await;
+    let file: String = (0..1500).map(|at| format!("https://example.com/{at}\n")).collect();
+    tokio::join!(import(&server.admin, &file), import(&server.admin, &file));
+    assert_eq!(server.database.count("url_mappings").await, 1500);
+}
+
+#[tokio::test]
+async fn a_dry_run_stores_nothing_and_reports_what_the_import_then_does() {
+    let server = TestServer::start().await;
+    let rows: String = (0..1200).map(|at| format!("c{at},example.com/{at}\n")).collect();
+    let file = format!("code,url\n{rows}c0,example.com/0\nc1,example.org\n,example.com/2\n");
+    let mut dry = upload(&server.admin, "dry_run=true", &file).await.expect(200).json();
+    assert_eq!(counts(&dry), [1200, 2, 1]);
+    assert_eq!(server.database.count("url_mappings").await, 0);
+    dry["dry_run"] = false.into();
+    assert_eq!(import(&server.admin, &file).await, dry);
+}
+
+#[tokio::test]
+async fn a_clash_across_domains_is_reported_and_registering_the_domain_mends_it() {
+    let server = TestServer::start().await;
+    let file = "Short link,Destination URL\na.example/x,example.com/a\nb.example/x,example.com/b\n";
+    let report = import(&server.admin, file).await;
+    assert_remarks(&report["refusals"], &[(3, "register b.example")]);
+
+    server.admin.put("/api/v1/domains/b.example", json!({})).await.expect(200);
+    assert_eq!(counts(&import(&server.admin, file).await), [1, 1, 0]);
+    for (host, target) in [("a.example", "a"), ("b.example", "b")] {
+        let reply = server.anonymous.with("host", host).visit("x").await;
+        assert_eq!(reply.location(), format!("https://example.com/{target}"));
+    }
+}
+
+#[tokio::test]
+async fn running_again_adds_an_alias_that_a_crash_left_out() {
+    let server = TestServer::start().await;
+    let file = include_str!("samples/bitly.csv");
+    import(&server.admin, file).await;
+    server.database.sql("DELETE FROM url_mappings WHERE alias_of IS NOT NULL").await;
+    assert_eq!(counts(&import(&server.admin, file).await), [0, 3, 0]);
+    assert_eq!(server.admin.link("spring-sale").await["aliases"], json!(["3xYzAbC"]));
+}
+
+#[tokio::test]
+async fn a_second_code_that_is_taken_is_reported_and_the_link_is_kept() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({"url": "https://example.org/", "slug": "3xYzAbC"})).await;
+    let report = import(&server.admin, include_str!("samples/bitly.csv")).await;
+    assert_eq!(counts(&report), [3, 0, 1]);
+    assert_eq!(report["refusals"][0]["value"], "3xYzAbC");
+    assert_eq!(server.anonymous.visit("3xYzAbC").await.location(), "https://example.org/");
+}
+
+#[tokio::test]
+async fn a_bad_title_or_tag_is_mended_and_reported() {
+    let server = TestServer::start().await;
+    let tags = json!(["a,b", "t".repeat(101)]);
+    let row = json!({"code": "x", "url": "example.com", "title": "a\0b".repeat(400), "tags": tags});
+    let report = import(&server.admin, row.to_string()).await;
+    assert_remarks(&report["changes"], &[(1, "title"), (1, "tags")]);
+    let expected = json!({"title": "a b".repeat(400)[..1000], "tags": ["a b", "t".repeat(100)]});
+    assert_fields(&server.admin.link("x").await, expected);
+}
+
+#[tokio::test]
+async fn the_report_counts_every_refusal_but_keeps_only_the_first() {
+    let file = format!("url\n{}", "nonsense\n".repeat(1500));
+    let report = import(&TestServer::start().await.admin, file).await;
+    assert_eq!(counts(&report), [0, 0, 1500]);
+    assert_eq!(report["refusals"].as_array().unwrap().len(), 1000);
+}

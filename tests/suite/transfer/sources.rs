@@ -1,0 +1,136 @@
+//! Each other shortener's export, in the shape that it has there.
+
+use serde_json::json;
+
+use super::{assert_fields, assert_remarks, counts, import};
+use crate::support::TestServer;
+
+/// Imports a sample twice, and returns the server and the first report.
+async fn imported(file: &str, source: &str, rows: u64) -> (TestServer, serde_json::Value) {
+    let server = TestServer::start().await;
+    let report = import(&server.admin, file).await;
+    assert_eq!(
+        (report["source"].as_str(), counts(&report)),
+        (Some(source), [rows, 0, 0]),
+        "{report}"
+    );
+    assert_eq!(counts(&import(&server.admin, file).await), [0, rows, 0]);
+    (server, report)
+}
+
+#[tokio::test]
+async fn shlink_codes_that_differ_only_in_case_both_redirect() {
+    let (server, report) = imported(include_str!("samples/shlink.csv"), "shlink", 2).await;
+    let expected = json!({"created_at": "2024-03-15T13:23:45Z", "title": "Café menu",
+        "tags": ["news", "spring"], "clicks": 1234, "domain": null});
+    assert_fields(&server.admin.link("Ab3").await, expected);
+    assert_eq!(server.anonymous.visit("Ab3").await.location(), "https://example.com/a?x=1,2");
+    assert_eq!(server.anonymous.visit("ab3").await.location(), "https://example.com/b");
+    server.anonymous.visit("AB3").await.expect(404);
+    assert_eq!(report["unregistered_domains"], json!(["s.example"]));
+}
+
+#[tokio::test]
+async fn shlinks_import_format_gives_the_code_in_a_short_url() {
+    let file = "Long URL;Short URL;Tags\nhttps://example.com/a;https://s.example/a1;one,two\n";
+    let (server, _) = imported(file, "shlink", 1).await;
+    assert_fields(&server.admin.link("a1").await, json!({"tags": ["one", "two"]}));
+}
+
+#[tokio::test]
+async fn a_yourls_dump_is_read_with_or_without_its_header() {
+    let file = include_str!("samples/yourls.csv");
+    for file in [file, file.split_once('\n').unwrap().1] {
+        let (server, report) = imported(file, "yourls", 2).await;
+        let expected = json!({"title": "Docs, the \"good\" part", "clicks": 25310,
+            "created_at": "2021-06-25T09:30:00Z"});
+        assert_fields(&server.admin.link("docs").await, expected);
+        server.anonymous.visit("007").await.expect(302);
+        assert_eq!(report["ignored_columns"], json!(["ip"]));
+    }
+}
+
+#[tokio::test]
+async fn the_yourls_plugins_slashes_are_not_part_of_the_code() {
+    let (server, _) = imported(include_str!("samples/yourls-plugin.csv"), "yourls", 2).await;
+    assert_fields(&server.admin.link("blog").await, json!({"code": "blog", "clicks": 4500}));
+}
+
+#[tokio::test]
+async fn both_of_bitlys_links_redirect_and_a_blocked_one_does_not() {
+    let (server, report) = imported(include_str!("samples/bitly.csv"), "bitly", 3).await;
+    let expected = json!({"aliases": ["3xYzAbC"], "clicks": 1500, "title": "Sale"});
+    assert_fields(&server.admin.link("spring-sale").await, expected);
+    for code in ["spring-sale", "3xYzAbC"] {
+        assert_eq!(server.anonymous.visit(code).await.location(), "https://example.com/sale");
+    }
+    server.anonymous.visit("4Hidden").await.expect(302);
+    assert_eq!(server.admin.link("5Block").await["state"], "disabled");
+    assert_remarks(&report["changes"], &[(4, "“Blocked”")]);
+}
+
+#[tokio::test]
+async fn a_custom_bitlink_on_a_registered_domain_is_a_link_there() {
+    let server = TestServer::start().await;
+    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    let file =
+        "Bitlink,Custom Bitlink,Long URL,Clicks\nbit.ly/x1,go.example/sale,example.com/s,8\n";
+    assert_eq!(counts(&import(&server.admin, file).await), [2, 0, 0]);
+    assert_eq!(server.admin.link("sale?domain=go.example").await["clicks"], 8);
+    assert_eq!(server.admin.link("x1").await["clicks"], 0);
+}
+
+#[tokio::test]
+async fn dubs_guarding_apostrophe_is_removed() {
+    let (server, _) = imported(include_str!("samples/dub.csv"), "dub", 2).await;
+    let expected = json!({"title": "=1+1", "tags": ["a|b", "press"], "clicks": 4200});
+    assert_fields(&server.admin.link("launch").await, expected);
+    assert_eq!(server.anonymous.visit("docs/中文").await.location(), "https://example.com/zh");
+}
+
+#[tokio::test]
+async fn kutts_protected_and_banned_links_arrive_disabled() {
+    let (server, report) = imported(include_str!("samples/kutt.json"), "kutt", 3).await;
+    let expected = json!({"title": "Café", "clicks": 9, "state": "active",
+        "expires_at": "2099-01-01T00:00:00Z", "created_at": "2023-04-15T06:07:08Z"});
+    assert_fields(&server.admin.link("open").await, expected);
+    for code in ["secret", "spam"] {
+        assert_eq!(server.admin.link(code).await["state"], "disabled");
+        assert_eq!(server.anonymous.visit(code).await.location(), "");
+    }
+    assert_remarks(&report["changes"], &[(6, "protected"), (7, "banned")]);
+}
+
+#[tokio::test]
+async fn pages_of_an_api_may_be_joined_in_one_file() {
+    let page = |code| json!({"data": [{"address": code, "target": "https://example.com/"}]});
+    imported(&format!("{}{}\n{}", page("a"), page("b"), page("c")), "kutt", 3).await;
+}
+
+#[tokio::test]
+async fn chhotos_expiry_is_unix_seconds_and_zero_is_never() {
+    let (server, _) = imported(include_str!("samples/chhoto.json"), "chhoto", 2).await;
+    let expected = json!({"expires_at": "2100-01-01T00:00:00Z", "title": "A note", "clicks": 5});
+    assert_fields(&server.admin.link("calm-otter").await, expected);
+    assert_eq!(server.admin.link("ever").await["expires_at"], json!(null));
+}
+
+#[tokio::test]
+async fn a_list_keeps_the_commas_and_semicolons_in_its_urls() {
+    let rows = "https://example.com/a,b;c\n\n# a comment\nexample.org/bare\n";
+    for file in [rows.to_owned(), format!("My links\nURL\n{rows}")] {
+        let (server, _) = imported(&file, "list", 2).await;
+        let listed = server.admin.get("/api/v1/links?sort=oldest").await.json();
+        assert_eq!(listed["links"][0]["url"], "https://example.com/a,b;c");
+        assert_eq!(listed["links"][1]["url"], "https://example.org/bare");
+    }
+}
+
+#[tokio::test]
+async fn a_url_column_with_an_unknown_name_is_found_by_its_content() {
+    let (server, _) = imported("Slug;Seite;Title\nx;https://example.com/x;Hi\n", "table", 1).await;
+    assert_fields(
+        &server.admin.link("x").await,
+        json!({"url": "https://example.com/x", "title": "Hi"}),
+    );
+}
