@@ -5,6 +5,7 @@ mod dates;
 mod entry;
 mod export;
 mod import;
+mod intake;
 mod json;
 mod layout;
 mod read;

@@ -2,7 +2,7 @@
 
 mod copy;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 pub use self::copy::CopiedTable;
 use super::{
@@ -45,23 +45,25 @@ impl BareCode {
 }
 
 impl Store {
+    /// Where a link stands in the index of targets.
+    pub fn target_order(link: &Link) -> i64 {
+        target_hash(link)
+    }
+
     /// Inserts the codes that are free, and returns their IDs.
     pub async fn insert_bare_codes(&self, codes: &[&BareCode]) -> Result<HashSet<i64>> {
-        if codes.is_empty() {
-            return Ok(HashSet::default());
-        }
         let mut tx = self.writer.begin().await?;
         let mut rows = Vec::new();
-        for group in codes.chunk_by(|a, b| a.domain == b.domain).flat_map(|it| it.chunks(1000)) {
+        for group in codes.chunk_by(|a, b| a.domain == b.domain) {
             let links: Vec<(String, i64, Option<i64>)> = sql!(
                 "SELECT code, coalesce(alias_of, id), owner_id FROM url_mappings
-                 WHERE coalesce(url, CAST(alias_of AS TEXT)) IS NOT NULL AND domain = ? AND code IN",
+                 WHERE (url IS NOT NULL OR alias_of IS NOT NULL) AND domain = ? AND code IN",
                 &group[0].domain
             )
             .list(group.iter().filter_map(|code| code.alias_of.as_ref()))
             .all(&mut tx)
             .await?;
-            let links: foldhash::HashMap<_, _> =
+            let links: HashMap<_, _> =
                 links.into_iter().map(|(code, id, owner)| (code, (id, owner))).collect();
             for code in group {
                 let (link, owner) = match code.alias_of.as_ref().map(|it| links.get(it)) {
@@ -93,9 +95,6 @@ impl Store {
         &self,
         links: &[&Link],
     ) -> Result<Vec<(Option<UserId>, String, String)>> {
-        if links.is_empty() {
-            return Ok(Vec::new());
-        }
         sql!("SELECT DISTINCT owner_id, domain, url FROM url_mappings WHERE target_hash IN")
             .list(links.iter().map(|link| target_hash(link)))
             .all(&self.reader)

@@ -52,8 +52,13 @@ impl Claims {
                 codes.extend(entry.aliases.iter().map(|alias| &*alias.text));
             }
         }
-        for (owner, domain, url) in store.stored_targets(&codeless).await? {
-            self.targets.insert(self.hasher.hash_one((owner, &domain, &url)));
+        // In the order of the indexes, each of their pages is read once.
+        codeless.sort_by_cached_key(|link| Store::target_order(link));
+        by_domain.values_mut().for_each(|codes| codes.sort_unstable());
+        for links in codeless.chunks(MAX_BATCH) {
+            for (owner, domain, url) in store.stored_targets(links).await? {
+                self.targets.insert(self.hasher.hash_one((owner, &domain, &url)));
+            }
         }
 
         self.stored.clear();

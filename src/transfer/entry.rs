@@ -268,7 +268,7 @@ impl Row<'_> {
 
     fn time(&self, field: Field) -> Result<Option<Time>, Remark> {
         let Drafter { date_order, zone, .. } = self.drafter;
-        let text = self.value(field).filter(|text| *text != "0");
+        let text = self.value(field).filter(|text| text.parse() != Ok(0.0));
         let time = text.map(|text| parse_time(text, *date_order, zone).ok_or(()));
         time.transpose().map_err(|()| self.refusal(field, msg!("import-bad-date")))
     }

@@ -9,15 +9,15 @@ use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
 use super::{
     DateOrder, ImportReport, Remark, Source, Transfer,
-    claims::{Claims, Standing},
+    claims::Claims,
     dates::OrderEvidence,
     entry::{Drafter, Entry},
     layout::Field,
     read::read,
-    report::{excerpt, mention},
+    report::mention,
 };
 use crate::{
-    Error, Kind, Result,
+    Error, Result,
     links::MAX_BATCH,
     model::{
         account::{Caller, Scope},
@@ -25,11 +25,13 @@ use crate::{
         time,
     },
     msg,
-    store::BareCode,
 };
 
 /// A batch ends early once its rows hold this much text.
-const BATCH_BYTES: usize = 1 << 20;
+const BATCH_BYTES: usize = 256 << 10;
+
+/// How many batches are taken together, so that they can be stored in an order that suits the indexes.
+const WINDOW: usize = 20;
 
 #[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -109,16 +111,22 @@ impl Transfer {
             trusts_hashes: options.trusted,
             owners,
         };
-        let (sender, mut batches) = mpsc::channel(1);
+        let (sender, mut batches) = mpsc::channel(WINDOW);
         let reading = spawn_blocking(move || send_batches(&file, encoding, &drafter, &sender));
 
-        let (mut claims, mut done) = (Claims::default(), 0);
-        while let Some(Batch { rows, entries, mut remarks, .. }) = batches.recv().await {
+        let (mut claims, mut done, mut window) = (Claims::default(), 0, Vec::new());
+        while batches.recv_many(&mut window, WINDOW).await > 0 {
+            let mut entries = Vec::with_capacity(window.iter().map(|it| it.entries.len()).sum());
+            let mut remarks = Vec::new();
+            for batch in window.drain(..) {
+                done += batch.rows as u64;
+                entries.extend(batch.entries);
+                remarks.extend(batch.remarks);
+            }
             let turn = self.turn.lock().await;
             claims.load(&self.store, caller, &entries).await?;
             self.take(entries, &mut claims, &mut report, &mut remarks).await?;
             drop(turn);
-            done += rows as u64;
             remarks.sort_by_key(|remark| remark.line);
             on_progress(Progress { done, total, remarks: &remarks });
             remarks.into_iter().for_each(|remark| report.record(remark));
@@ -126,82 +134,6 @@ impl Transfer {
         reading.await??;
         Ok(report)
     }
-
-    /// Stores the entries that are new, and then the codes that have no target of their own.
-    async fn take(
-        &self,
-        entries: Vec<Entry>,
-        claims: &mut Claims,
-        report: &mut ImportReport,
-        remarks: &mut Vec<Remark>,
-    ) -> Result<()> {
-        let (mut drafts, mut drafted, mut bare) = (Vec::new(), Vec::new(), Vec::new());
-        for mut entry in entries {
-            if let Some(domain) = &entry.foreign_domain {
-                mention(&mut report.unregistered_domains, domain);
-            }
-            let standing = claims.link(entry.link());
-            if matches!(standing, Standing::Taken | Standing::Deleted) {
-                remarks.push(clash(&entry, &entry.link().code, standing));
-                continue;
-            }
-            let link = &entry.draft.new.link;
-            for alias in &entry.aliases {
-                match claims.code(link, &alias.text, alias.typed) {
-                    Standing::Free => {
-                        bare.push((entry.line, BareCode::of(link, &alias.text, alias.typed)));
-                    }
-                    Standing::Same => {}
-                    other => remarks.push(clash(&entry, &alias.text, other)),
-                }
-            }
-            if standing == Standing::Same {
-                report.existing += 1;
-                continue;
-            }
-            report.added += 1;
-            remarks.append(&mut entry.changes);
-            if link.url.is_empty() {
-                bare.push((entry.line, BareCode::of(link, &link.code, link.typed)));
-            } else {
-                drafted.push((entry.line, link.code.clone()));
-                drafts.push(entry.draft);
-            }
-        }
-        if report.dry_run {
-            return Ok(());
-        }
-        claims.forget();
-
-        // What fails from here on was created by somebody else a moment ago, or clashes in case.
-        for (outcome, (line, code)) in self.links.commit(drafts).await?.into_iter().zip(drafted) {
-            let Err(error) = outcome else { continue };
-            if matches!(error.kind, Kind::Unavailable | Kind::Internal) {
-                return Err(error);
-            }
-            report.added -= 1;
-            bare.retain(|(other, _)| *other != line);
-            remarks.push(Remark::of_error(line, &code, error));
-        }
-        for (_, code) in &mut bare {
-            code.id = self.ids.next().await?;
-        }
-        let codes: Vec<_> = bare.iter().map(|(_, code)| code).collect();
-        let inserted = self.store.insert_bare_codes(&codes).await?;
-        for (line, code) in bare.iter().filter(|(_, code)| !inserted.contains(&code.id)) {
-            remarks.push(Remark::refusal(*line, &code.code, msg!("import-code-taken")));
-        }
-        Ok(())
-    }
-}
-
-fn clash(entry: &Entry, code: &str, standing: Standing) -> Remark {
-    let reason = match &entry.foreign_domain {
-        _ if standing == Standing::Deleted => msg!("import-code-deleted"),
-        Some(domain) => msg!("import-domain-clash", domain = excerpt(domain)),
-        None => msg!("import-code-taken"),
-    };
-    Remark::refusal(entry.line, code, reason)
 }
 
 fn encoding_named(name: &str) -> Result<&'static Encoding> {

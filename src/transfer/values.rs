@@ -32,7 +32,11 @@ fn is_one_of(text: &str, words: &[&str]) -> bool {
 pub(super) fn parse_count(text: &str) -> Option<i64> {
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zeros| text.strip_suffix(zeros));
     let whole = whole.unwrap_or(text);
-    let count = whole.parse().ok().or_else(|| {
+    let with_exponent = || {
+        let number: f64 = text.contains(['e', 'E']).then(|| text.parse().ok())??;
+        (number.fract() == 0.0).then_some(number as i64)
+    };
+    let count = whole.parse().ok().or_else(with_exponent).or_else(|| {
         let groups: Vec<_> =
             whole.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']).collect();
         let [first, middle @ .., last] = &groups[..] else { return None };

@@ -16,6 +16,7 @@ async fn a_file_saved_in_any_usual_way_gives_the_same_link() {
         clean.replace("1234", "\"1,234\""),
         clean.replace("code,url,title", " Short Code , LONG_URL ,\"Title (optional)\""),
         clean.replace('\n', "\n\n,,,\n"),
+        clean.replace("1234", "1.234E+03"),
         clean.trim_end().to_owned(),
         format!("\u{feff}{clean}"),
         format!("Links\nExported from https://example.org, in March\n\n{clean}"),

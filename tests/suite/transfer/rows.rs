@@ -48,10 +48,10 @@ async fn a_file_sent_twice_at_once_is_added_once() {
 #[tokio::test]
 async fn a_dry_run_stores_nothing_and_reports_what_the_import_then_does() {
     let server = TestServer::start().await;
-    let rows: String = (0..1200).map(|at| format!("c{at},example.com/{at}\n")).collect();
+    let rows: String = (0..21_000).map(|at| format!("c{at},example.com/{at}\n")).collect();
     let file = format!("code,url\n{rows}c0,example.com/0\nc1,example.org\n,example.com/2\n");
     let mut dry = upload(&server.admin, "dry_run=true", &file).await.expect(200).json();
-    assert_eq!(counts(&dry), [1200, 2, 1]);
+    assert_eq!(counts(&dry), [21_000, 2, 1]);
     assert_eq!(server.database.count("url_mappings").await, 0);
     dry["dry_run"] = false.into();
     assert_eq!(import(&server.admin, &file).await, dry);

@@ -1,0 +1,124 @@
+//! Stores those of an import's rows that are new, in short transactions.
+
+use std::time::Duration;
+
+use tokio::time::sleep;
+
+use super::{
+    ImportReport, Remark, Transfer,
+    claims::{Claims, Standing},
+    entry::Entry,
+    report::{excerpt, mention},
+};
+use crate::{
+    Kind, Result,
+    links::{Draft, MAX_BATCH},
+    msg,
+    store::{BareCode, Store},
+};
+
+/// As many as the writer of links puts in one transaction.
+const TRANSACTION_ROWS: usize = 2 * MAX_BATCH;
+
+/// SQLite has no queue for its write lock: another process gets it only by finding it free.
+const PAUSE: Duration = Duration::from_millis(2);
+
+impl Transfer {
+    /// Stores the entries that are new, and then the codes that have no target of their own.
+    pub(super) async fn take(
+        &self,
+        entries: Vec<Entry>,
+        claims: &mut Claims,
+        report: &mut ImportReport,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<()> {
+        let (mut drafts, mut bare) = (Vec::with_capacity(entries.len()), Vec::new());
+        for mut entry in entries {
+            if let Some(domain) = &entry.foreign_domain {
+                mention(&mut report.unregistered_domains, domain);
+            }
+            let standing = claims.link(entry.link());
+            if matches!(standing, Standing::Taken | Standing::Deleted) {
+                remarks.push(clash(&entry, &entry.link().code, standing));
+                continue;
+            }
+            let link = &entry.draft.new.link;
+            for alias in &entry.aliases {
+                match claims.code(link, &alias.text, alias.typed) {
+                    Standing::Free => {
+                        bare.push((entry.line, BareCode::of(link, &alias.text, alias.typed)));
+                    }
+                    Standing::Same => {}
+                    other => remarks.push(clash(&entry, &alias.text, other)),
+                }
+            }
+            if standing == Standing::Same {
+                report.existing += 1;
+                continue;
+            }
+            report.added += 1;
+            remarks.append(&mut entry.changes);
+            if link.url.is_empty() {
+                bare.push((entry.line, BareCode::of(link, &link.code, link.typed)));
+            } else {
+                drafts.push((entry.line, entry.draft));
+            }
+        }
+        if report.dry_run {
+            return Ok(());
+        }
+        claims.forget();
+
+        for refusal in self.commit(drafts).await? {
+            report.added -= 1;
+            bare.retain(|(line, _)| *line != refusal.line);
+            remarks.push(refusal);
+        }
+        for chunk in bare.chunks_mut(TRANSACTION_ROWS) {
+            for (_, code) in &mut *chunk {
+                code.id = self.ids.next().await?;
+            }
+            let codes: Vec<_> = chunk.iter().map(|(_, code)| code).collect();
+            let inserted = self.store.insert_bare_codes(&codes).await?;
+            for (line, code) in chunk.iter().filter(|(_, code)| !inserted.contains(&code.id)) {
+                remarks.push(Remark::refusal(*line, &code.code, msg!("import-code-taken")));
+            }
+            sleep(PAUSE).await;
+        }
+        Ok(())
+    }
+
+    /// Returns the rows that failed: their code was taken a moment ago, or clashes in another case.
+    async fn commit(&self, mut drafts: Vec<(u64, Draft)>) -> Result<Vec<Remark>> {
+        // Each transaction then rewrites a slice of the index of targets, and not all of it.
+        if drafts.len() > TRANSACTION_ROWS {
+            drafts.sort_by_cached_key(|(_, draft)| Store::target_order(&draft.new.link));
+        }
+        let (mut drafts, mut refusals) = (drafts.into_iter(), Vec::new());
+        while drafts.len() > 0 {
+            let chunk = drafts.by_ref().take(TRANSACTION_ROWS);
+            let (rows, chunk): (Vec<_>, Vec<_>) =
+                chunk.map(|(line, draft)| ((line, draft.new.link.code.clone()), draft)).unzip();
+            for (outcome, (line, code)) in self.links.commit(chunk).await?.into_iter().zip(rows) {
+                match outcome {
+                    Err(error) if matches!(error.kind, Kind::Unavailable | Kind::Internal) => {
+                        return Err(error);
+                    }
+                    Err(error) => refusals.push(Remark::of_error(line, &code, error)),
+                    Ok(_) => {}
+                }
+            }
+            sleep(PAUSE).await;
+        }
+        Ok(refusals)
+    }
+}
+
+fn clash(entry: &Entry, code: &str, standing: Standing) -> Remark {
+    let reason = match &entry.foreign_domain {
+        _ if standing == Standing::Deleted => msg!("import-code-deleted"),
+        Some(domain) => msg!("import-domain-clash", domain = excerpt(domain)),
+        None => msg!("import-code-taken"),
+    };
+    Remark::refusal(entry.line, code, reason)
+}
