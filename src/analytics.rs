@@ -27,7 +27,7 @@ pub use self::{
     buffer::Visit,
     clients::Clients,
     geo::Geo,
-    period::{Interval, Period, start_of_day},
+    period::{Frame, Interval, Period, start_of_day},
     query::{Channel, StatsQuery, Subject},
     report::OTHERS,
     stats::{Point, Ranked, Stats, TopLink, Totals, UnknownCodes},

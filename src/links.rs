@@ -40,7 +40,7 @@ use crate::{
     store::Store,
 };
 
-const MAX_SEARCH_CHARS: usize = 4096;
+const MAX_SEARCH_CHARS: usize = 2048;
 const MAX_SEARCH_WORDS: usize = 16;
 const MAX_LISTED_TAGS: usize = 1000;
 
@@ -118,7 +118,11 @@ impl Links {
         let site = self.mirror.site();
         let search = text::prose("q", query.q.as_deref().unwrap_or(""), MAX_SEARCH_CHARS)?;
         // A pasted short link is searched for by its code.
-        let word = |word| site.locate(word).1;
+        let word = |word| match site.locate(word).1 {
+            // And a pasted target in the form in which it is stored.
+            word if word.contains("://") => site.target("q", &word).unwrap_or(word),
+            word => word,
+        };
         let words: Vec<_> = search.iter().flat_map(|it| it.split_whitespace()).map(word).collect();
         at_most("q", words.len(), MAX_SEARCH_WORDS)?;
         let domain = query.domain.as_deref().map(|name| site.domain_named(Some(name)));

@@ -8,7 +8,7 @@ use compact_str::{CompactString, format_compact};
 use quick_cache::{Weighter, sync::Cache};
 
 use crate::{
-    Result,
+    Error, Result,
     config::Settings,
     model::{
         account::Caller,
@@ -85,6 +85,17 @@ impl Mirror {
             seen: store.latest_change().await?.into(),
         };
         mirror.apply(Change::Site).await?;
+        let site = mirror.site.load_full();
+        if let Some(name) = site.domains.keys().find(|name| site.is_default_host(name)) {
+            if !store.remove_domain(name).await? {
+                let cause = format!(
+                    "{name} is a registered domain with links of its own, which would hide the \
+                     default domain's; keep the former base URL, or delete those links first"
+                );
+                return Err(Error::operator(cause).at("SNOWLINK_BASE_URL"));
+            }
+            mirror.sync().await?;
+        }
         Ok(mirror)
     }
 

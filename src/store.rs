@@ -43,7 +43,7 @@ pub use self::{
     misses::{Miss, MissCount},
     outbox::Event,
     reports::Report,
-    rollups::{Rollup, RollupHead},
+    rollups::{Rollup, RollupHead, RollupRange},
     transfer::*,
     users::UserChange,
     webhooks::*,

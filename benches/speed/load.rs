@@ -167,15 +167,13 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
         rounds.push([rate, their_rate, rate / their_rate, cpu, their_cpu, ours.p99_ms]);
     }
 
+    // The last creates may still be committing.
+    tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     let served = match traffic {
         Traffic::Creates => server.metric("links_created_total").await,
         _ => server.redirects().await - checks,
     };
-    assert_eq!(
-        data.integer(table).await - rows_before,
-        served as i64,
-        "rows stored, and answers given"
-    );
+    assert_eq!(data.integer(table).await - rows_before, served as i64, "rows, and answers given");
     assert!(served >= answered || traffic == Traffic::Unknown);
     let [rate, their_rate, share, cpu, their_cpu, p99] =
         std::array::from_fn(|column| median(rounds.iter().map(|round| round[column]).collect()));

@@ -83,3 +83,9 @@ io-error = A file or stream could not be read or written.
 database-unavailable = The database cannot be used right now. Try again in a moment.
 no-worker-id = Links cannot be created here right now: every worker id is taken by another node.
 clock-behind = Links cannot be created right now: this server’s clock is behind the IDs already issued.
+
+## Edits
+
+link-banned = An administrator disabled this link after a report, and only an administrator can enable it.
+bulk-refused = Nothing was changed, because of { $code }: { $cause }
+edited-meanwhile = Somebody changed this link after you opened it; its history says how. Saving again replaces their changes with this form.

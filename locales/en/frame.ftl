@@ -48,7 +48,7 @@ gate-password-text = Whoever gave you the link can tell you the password.
 gate-limited = This link has limited uses
 gate-limited-text = Continuing uses one of them.
 preview = Where this link leads
-preview-varies = Some visitors are sent to another address.
+preview-varies = Depending on the visitor, it leads to one of these:
 preview-hidden = This link is protected, so its destination is not shown.
 report-this = Report this link
 

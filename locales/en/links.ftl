@@ -21,6 +21,7 @@ field-tags = Tags
 field-tag = Tag
 field-shared = Share with the team
 field-disabled = Disabled
+field-banned = Disabled after a report
 field-starts_at = Starts
 field-expires_at = Expires
 field-tz = Time zone

@@ -85,3 +85,9 @@ io-error = 无法读写文件或数据流。
 database-unavailable = 数据库暂时不可用，请稍后重试。
 no-worker-id = 目前无法在此创建链接：所有工作节点编号都已被其他节点占用。
 clock-behind = 目前无法创建链接：本服务器的时钟落后于已发出的 ID。
+
+## Edits
+
+link-banned = 该链接因被举报而由管理员停用，只有管理员才能重新启用。
+bulk-refused = 由于 { $code }，未做任何更改：{ $cause }
+edited-meanwhile = 在您打开之后有人修改了此链接，详情见修改记录。再次保存将以本表单覆盖对方的修改。

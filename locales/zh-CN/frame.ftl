@@ -50,7 +50,7 @@ gate-password-text = 请向分享者索取密码。
 gate-limited = 此链接限制打开次数
 gate-limited-text = 继续将用掉一次。
 preview = 此链接的去向
-preview-varies = 部分访客会被带往其他网址。
+preview-varies = 视访客而定，它会指向以下之一：
 preview-hidden = 此链接受到保护，因此不显示目标网址。
 report-this = 举报此链接
 

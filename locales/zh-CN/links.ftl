@@ -23,6 +23,7 @@ field-tags = 标签
 field-tag = 标签
 field-shared = 与团队共享
 field-disabled = 已停用
+field-banned = 因举报停用
 field-starts_at = 生效时间
 field-expires_at = 过期时间
 field-tz = 时区

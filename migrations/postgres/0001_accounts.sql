@@ -27,6 +27,7 @@ CREATE TABLE invitations (
     id         BIGINT PRIMARY KEY,
     token_hash BYTEA NOT NULL UNIQUE,
     role       TEXT NOT NULL,
+    invited_by BIGINT REFERENCES users (id),
     setup      BOOLEAN NOT NULL,
     created_at BIGINT NOT NULL,
     expires_at BIGINT NOT NULL

@@ -11,6 +11,7 @@ CREATE TABLE url_mappings (
     shared        BOOLEAN NOT NULL DEFAULT FALSE,
     special       BOOLEAN NOT NULL DEFAULT FALSE, -- a visit needs more than a 302 to `url`
     disabled      BOOLEAN NOT NULL DEFAULT FALSE,
+    banned        BOOLEAN NOT NULL DEFAULT FALSE, -- only an administrator can enable it
     starts_at     BIGINT,
     expires_at    BIGINT,
     max_clicks    BIGINT,

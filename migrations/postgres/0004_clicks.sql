@@ -34,10 +34,12 @@ CREATE TABLE click_segments (
     last_at  BIGINT NOT NULL
 );
 
--- The clicks of one UTC day and one sixteenth of the links, packed in columns for statistics.
+-- Clicks on one sixteenth of the links, packed in columns for statistics. A row holds one UTC day,
+-- or several once they are sealed and merged.
 CREATE TABLE click_rollups (
     id       BIGINT PRIMARY KEY,
     day      BIGINT NOT NULL,
+    last_day BIGINT NOT NULL,
     shard    BIGINT NOT NULL,
     size     BIGINT NOT NULL,
     sealed   BOOLEAN NOT NULL,
@@ -52,7 +54,7 @@ ALTER TABLE click_rollups
     ALTER links SET STORAGE EXTERNAL, ALTER cells SET STORAGE EXTERNAL,
     ALTER times SET STORAGE EXTERNAL, ALTER visitors SET STORAGE EXTERNAL;
 
-CREATE INDEX click_rollups_day ON click_rollups (day, shard, size);
+CREATE INDEX click_rollups_day ON click_rollups (day, shard, last_day, size);
 CREATE INDEX click_rollups_open ON click_rollups (day, shard, size) WHERE NOT sealed;
 
 -- The last batch that each process stored, so that one sent again is not counted again.

@@ -27,6 +27,7 @@ CREATE TABLE invitations (
     id         INTEGER PRIMARY KEY,
     token_hash BLOB NOT NULL UNIQUE,
     role       TEXT NOT NULL,
+    invited_by INTEGER REFERENCES users (id),
     setup      INTEGER NOT NULL,
     created_at INTEGER NOT NULL,
     expires_at INTEGER NOT NULL

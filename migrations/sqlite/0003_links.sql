@@ -11,6 +11,7 @@ CREATE TABLE url_mappings (
     shared        INTEGER NOT NULL DEFAULT FALSE,
     special       INTEGER NOT NULL DEFAULT FALSE, -- a visit needs more than a 302 to `url`
     disabled      INTEGER NOT NULL DEFAULT FALSE,
+    banned        INTEGER NOT NULL DEFAULT FALSE, -- only an administrator can enable it
     starts_at     INTEGER,
     expires_at    INTEGER,
     max_clicks    INTEGER,

@@ -34,10 +34,12 @@ CREATE TABLE click_segments (
     last_at  INTEGER NOT NULL
 ) STRICT;
 
--- The clicks of one UTC day and one sixteenth of the links, packed in columns for statistics.
+-- Clicks on one sixteenth of the links, packed in columns for statistics. A row holds one UTC day,
+-- or several once they are sealed and merged.
 CREATE TABLE click_rollups (
     id       INTEGER PRIMARY KEY,
     day      INTEGER NOT NULL,
+    last_day INTEGER NOT NULL,
     shard    INTEGER NOT NULL,
     size     INTEGER NOT NULL,
     sealed   INTEGER NOT NULL,
@@ -47,7 +49,7 @@ CREATE TABLE click_rollups (
     visitors BLOB  -- dropped when the day is sealed
 ) STRICT;
 
-CREATE INDEX click_rollups_day ON click_rollups (day, shard, size);
+CREATE INDEX click_rollups_day ON click_rollups (day, shard, last_day, size);
 CREATE INDEX click_rollups_open ON click_rollups (day, shard, size) WHERE NOT sealed;
 
 -- The last batch that each process stored, so that one sent again is not counted again.

@@ -4,7 +4,7 @@ use super::{Accounts, MIN_PASSWORD_CHARS, token, users::parse_name};
 use crate::{
     Error, Kind, Result,
     model::{
-        account::{Caller, Role, Scope, User},
+        account::{Caller, Role, Scope, User, UserId},
         time::{DAY, Time},
     },
     msg,
@@ -17,22 +17,22 @@ impl Accounts {
         if !self.password_login || self.store.has_users().await? {
             return Ok(None);
         }
-        self.issue(Role::Admin, true, DAY).await.map(Some)
+        self.issue(Role::Admin, None, true).await.map(Some)
     }
 
     /// A link that makes one user with this role. It lasts a week.
     pub async fn invite(&self, caller: &Caller, role: Role) -> Result<String> {
         caller.require(Scope::Admin)?;
         self.require_password_login()?;
-        self.issue(role, false, 7 * DAY).await
+        self.issue(role, caller.user, false).await
     }
 
-    async fn issue(&self, role: Role, setup: bool, life: i64) -> Result<String> {
+    async fn issue(&self, role: Role, by: Option<UserId>, setup: bool) -> Result<String> {
         let token = token::generate();
+        let (page, life) = if setup { ("setup", DAY) } else { ("join", 7 * DAY) };
         self.store
-            .add_invitation(&token::hash(&token), role, setup, Time::now().plus(life))
+            .add_invitation(&token::hash(&token), role, by, setup, Time::now().plus(life))
             .await?;
-        let page = if setup { "setup" } else { "join" };
         Ok(format!("{}/-/{page}/{token}", self.mirror.site().base_url))
     }
 

@@ -6,7 +6,11 @@ use foldhash::HashMap;
 
 use super::{Analytics, labels};
 use crate::{
-    model::{click::Country, client::clip, time::Time},
+    model::{
+        click::Country,
+        client::{clip, without_query},
+        time::Time,
+    },
     store::Miss,
 };
 
@@ -144,8 +148,4 @@ impl Analytics {
             buffer.misses.insert(key, miss);
         }
     }
-}
-
-fn without_query(referrer: &[u8]) -> &[u8] {
-    clip(referrer).split(|byte| matches!(byte, b'?' | b'#')).next().unwrap_or_default()
 }

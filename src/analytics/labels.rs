@@ -2,14 +2,19 @@
 
 use std::hash::Hasher;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use siphasher::sip::SipHasher13;
 use url::{Position, Url};
 
+use super::OTHERS;
 use crate::{Result, model::time::Time, store::Store};
 
 /// The writer forgets its labels when it knows more than this many.
 const MAX_REMEMBERED: usize = 100_000;
+
+/// Statistics hold every referring host of their range in memory, so a node names only this many in
+/// a day, and counts further ones together.
+const MAX_HOSTS_PER_DAY: usize = 10_000;
 
 /// What a text is. The position is part of the stored hash.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,6 +50,7 @@ pub(super) fn referrer(header: &[u8]) -> Option<(String, String)> {
 pub(super) struct Labels {
     day: i64,
     by_hash: HashMap<i64, u32>,
+    hosts: HashSet<i64>,
 }
 
 impl Labels {
@@ -56,12 +62,21 @@ impl Labels {
         texts: &[Option<String>],
     ) -> Result<Vec<u32>> {
         let today = Time::now().day();
-        if self.day != today || self.by_hash.len() > MAX_REMEMBERED {
+        if self.day != today {
             *self = Self { day: today, ..Self::default() };
+        } else if self.by_hash.len() > MAX_REMEMBERED {
+            self.by_hash.clear();
         }
         let last_day = matches!(kind, Kind::Agent | Kind::ReferringPage).then_some(today);
-        let hashed: Vec<_> =
-            texts.iter().map(|it| it.as_deref().map(|it| (hash(kind, it), it))).collect();
+        let mut admit = |text| {
+            let own = hash(kind, text);
+            if kind == Kind::ReferringHost && self.hosts.len() < MAX_HOSTS_PER_DAY {
+                self.hosts.insert(own);
+            }
+            let named = kind != Kind::ReferringHost || self.hosts.contains(&own);
+            if named { (own, text) } else { (hash(kind, OTHERS), OTHERS) }
+        };
+        let hashed: Vec<_> = texts.iter().map(|text| text.as_deref().map(&mut admit)).collect();
         let unknown = hashed.iter().flatten().filter(|(hash, _)| !self.by_hash.contains_key(hash));
         let mut unknown: Vec<_> = unknown.map(|&(hash, text)| (hash, text, last_day)).collect();
         unknown.sort_unstable_by_key(|entry| entry.0);

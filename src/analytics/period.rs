@@ -25,6 +25,24 @@ named_enum! {
     }
 }
 
+/// A [`Period`] that may still lack its start: the first click, which only counting finds.
+#[derive(Clone, Debug)]
+pub struct Frame {
+    pub start: Option<Time>,
+    pub end: Time,
+    pub zone: TimeZone,
+    pub interval: Option<Interval>,
+}
+
+impl Frame {
+    pub fn period(&self, first_click: Option<Time>) -> Result<Period> {
+        let first = first_click.unwrap_or(Time::now()).min(self.end.plus(-1));
+        let first_day = start_of_day(first.wall_clock(&self.zone).date(), &self.zone);
+        let start = self.start.or(first_day).unwrap_or(first);
+        Period::new(start..self.end, self.zone.clone(), self.interval)
+    }
+}
+
 #[derive(Clone, Debug)]
 pub struct Period {
     pub times: Range<Time>,
@@ -37,9 +55,6 @@ pub struct Period {
 impl Period {
     /// Without an interval, one is chosen that gives a readable number of points.
     pub fn new(times: Range<Time>, zone: TimeZone, interval: Option<Interval>) -> Result<Self> {
-        if times.is_empty() {
-            return Err(Error::invalid("to", msg!("ends-before-start")));
-        }
         let interval = interval.unwrap_or(match (times.end.0 - times.start.0) / DAY {
             ..=400 => Interval::Day,
             401..=1500 => Interval::Week,

@@ -1,12 +1,10 @@
 //! A question about clicks, and its checking.
 
-use std::ops::Range;
-
 use jiff::{civil::Date, tz::TimeZone};
 use serde::Deserialize;
 
 use super::{
-    Analytics, Interval, Period,
+    Analytics, Frame, Interval,
     labels::{self, Kind},
     period::start_of_day,
 };
@@ -20,7 +18,7 @@ use crate::{
         link_fields::parse_tag,
         link_query::LinkFilter,
         named::named_enum,
-        time::{self, DAY, Time},
+        time::{self, Time},
     },
     msg,
     store::{ClickQuery, LinkSet},
@@ -73,6 +71,25 @@ pub struct StatsQuery {
     pub channel: Option<Channel>,
 }
 
+impl StatsQuery {
+    fn frame(&self) -> Result<Frame> {
+        let zone = self.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
+        let after = |date: Date| date.tomorrow().ok().and_then(|next| start_of_day(next, &zone));
+        let end = match self.to.as_deref().map(str::trim) {
+            None => after(Time::now().wall_clock(&zone).date()),
+            Some(text) if text.len() <= 10 => text.parse().ok().and_then(after),
+            Some(text) => Time::parse_in(text, &zone).ok(),
+        };
+        let end = end.ok_or_else(|| Error::invalid("to", msg!("time-invalid")))?;
+        let start = self.from.as_deref().map(|text| Time::parse_in(text, &zone));
+        let start = start.transpose().map_err(|error| error.at("from"))?;
+        if start.is_some_and(|start| start >= end) {
+            return Err(Error::invalid("to", msg!("ends-before-start")));
+        }
+        Ok(Frame { start, end, zone, interval: self.interval })
+    }
+}
+
 impl Analytics {
     /// Checks the caller's right and the query, and says exactly which clicks are meant.
     pub async fn plan(
@@ -80,7 +97,7 @@ impl Analytics {
         caller: &Caller,
         subject: Subject<'_>,
         query: &StatsQuery,
-    ) -> Result<(ClickQuery, Period)> {
+    ) -> Result<(ClickQuery, Frame)> {
         caller.require(Scope::Read)?;
         let links = match subject {
             Subject::Link(link) if caller.sees(link) => LinkSet::One(link.id),
@@ -97,31 +114,10 @@ impl Analytics {
                 })
             }
         };
-        let zone = query.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
-        let times = self.times(query, &zone).await?;
+        let frame = query.frame()?;
         let (mask, value) = self.facet_filter(query).await?;
-        let period = Period::new(times.clone(), zone, query.interval)?;
-        Ok((ClickQuery { links, times, mask, value }, period))
-    }
-
-    async fn times(&self, query: &StatsQuery, zone: &TimeZone) -> Result<Range<Time>> {
-        let after = |date: Date| date.tomorrow().ok().and_then(|next| start_of_day(next, zone));
-        let end = match query.to.as_deref().map(str::trim) {
-            None => after(Time::now().wall_clock(zone).date()),
-            Some(text) if text.len() <= 10 => text.parse().ok().and_then(after),
-            Some(text) => Time::parse_in(text, zone).ok(),
-        };
-        let end = end.ok_or_else(|| Error::invalid("to", msg!("time-invalid")))?;
-        let start = match &query.from {
-            Some(text) => Time::parse_in(text, zone).map_err(|error| error.at("from"))?,
-            None => {
-                let first =
-                    self.store.first_click_day().await?.map_or(Time::now(), |day| Time(day * DAY));
-                let first = first.min(end.plus(-1));
-                start_of_day(first.wall_clock(zone).date(), zone).unwrap_or(first)
-            }
-        };
-        Ok(start..end)
+        let times = frame.start.unwrap_or(Time(0).min(frame.end.plus(-1)))..frame.end;
+        Ok((ClickQuery { links, times, mask, value }, frame))
     }
 
     async fn facet_filter(&self, query: &StatsQuery) -> Result<(u64, u64)> {

@@ -5,8 +5,7 @@ use std::{cmp::Reverse, sync::Arc};
 use foldhash::HashMap;
 
 use super::{
-    Analytics, Channel, Period, Point, Ranked, Stats, StatsQuery, Subject, TopLink, Totals,
-    UnknownCodes,
+    Analytics, Channel, Frame, Period, Point, Ranked, Stats, TopLink, Totals, UnknownCodes,
     query::{DIRECT, UNKNOWN},
     rollup::{self, Cell, Directory, QUARTER},
     tally::{Sieve, Tally},
@@ -15,10 +14,9 @@ use crate::{
     Result,
     model::{
         account::{Caller, Scope},
-        click::{ClickView, Country, Facet, Facets},
+        click::{ClickView, Country, Facets},
         link::Link,
         link_query::{Cursor, Page, page_size},
-        time::{DAY, Time},
     },
     store::{ClickQuery, Miss, Rollup, Selection},
 };
@@ -44,23 +42,22 @@ impl Totals {
 }
 
 impl Analytics {
-    pub async fn stats(
-        &self,
-        caller: &Caller,
-        subject: Subject<'_>,
-        query: &StatsQuery,
-    ) -> Result<Stats> {
-        let (clicks, period) = self.plan(caller, subject, query).await?;
-        self.count(&clicks, &period).await
-    }
-
     /// The statistics of the clicks that [`Analytics::plan`] has chosen.
-    pub async fn count(&self, query: &ClickQuery, period: &Period) -> Result<Stats> {
+    pub async fn count(&self, query: &ClickQuery, frame: &Frame) -> Result<Stats> {
+        let known = frame.start.map(|_| frame.period(None)).transpose()?;
         let (links, undetailed) = self.store.select_links(&query.links).await?;
         let ClickQuery { mask, value, .. } = *query;
         let sieve = Sieve { links: Arc::new(links), times: query.times.clone(), mask, value };
-        let before = Sieve { times: period.previous(), ..sieve.clone() };
-        let (tally, previous) = tokio::try_join!(self.tally(sieve), self.tally(before))?;
+        let before = known.as_ref().map(|it| Sieve { times: it.previous(), ..sieve.clone() });
+        let previous = async {
+            match before {
+                Some(before) => self.tally(before).await.map(|tally| Totals::of(&tally)),
+                None => Ok(Totals::default()),
+            }
+        };
+        let (tally, previous) = tokio::try_join!(self.tally(sieve), previous)?;
+        let first_click = tally.quarters().next().map(|quarter| quarter.start);
+        let period = known.map_or_else(|| frame.period(first_click), Ok)?;
 
         let empty = |&start| Point { start, totals: Totals::default() };
         let mut series: Vec<_> = period.starts.iter().map(empty).collect();
@@ -91,7 +88,7 @@ impl Analytics {
             totals: Totals::of(&tally),
             qr_clicks: clients.iter().filter(|it| it.0.is_qr()).map(|it| it.1).sum(),
             undetailed_clicks: if mask == 0 { undetailed } else { 0 },
-            previous: Totals::of(&previous),
+            previous,
             series,
             referrers: named(hosts, label),
             countries: named(countries, country),
@@ -182,15 +179,14 @@ impl Analytics {
             (Arc::new(Selection::Only(lines.keys().copied().collect())), period.times.clone());
         let count = move |lines: &mut HashMap<i64, Vec<i64>>, rollups: Vec<Rollup>| {
             for rollup in &rollups {
-                let start_of = |quarter: i64| Time(rollup.day * DAY + quarter * QUARTER);
-                let point = |start| period.times.contains(&start).then(|| period.point_at(start));
-                let points: Vec<_> = (0..DAY / QUARTER).map(start_of).map(point).collect();
+                let start = rollup::span_start(rollup);
                 for (link_id, positions) in Directory::of(rollup)?.runs() {
                     let Some(line) = lines.get_mut(&link_id) else { continue };
                     for &cell in &rollup::cells(rollup)[positions] {
                         let cell = Cell(u64::from_le_bytes(cell));
-                        if let Some(point) = points[usize::from(cell.moment() >> 1)] {
-                            line[point] += i64::from(1 - cell.facets().get(Facet::BOT));
+                        let at = start.plus(cell.quarter_start().into());
+                        if period.times.contains(&at) && !cell.facets().is_bot() {
+                            line[period.point_at(at)] += 1;
                         }
                     }
                 }
@@ -228,7 +224,10 @@ fn ranked<K: Ord + std::hash::Hash>(counts: impl Iterator<Item = (K, i64)>) -> V
 }
 
 fn named<K>(mut sums: Vec<(K, i64)>, name: impl Fn(K) -> String) -> Vec<Ranked> {
-    let others: i64 = sums.drain(sums.len().min(MAX_RANKED)..).map(|entry| entry.1).sum();
-    let others = (others > 0).then(|| Ranked { name: OTHERS.into(), clicks: others });
-    sums.into_iter().map(|(key, clicks)| Ranked { name: name(key), clicks }).chain(others).collect()
+    let rest: i64 = sums.drain(sums.len().min(MAX_RANKED)..).map(|entry| entry.1).sum();
+    let entries = sums.into_iter().map(|(key, clicks)| Ranked { name: name(key), clicks });
+    let (unnamed, mut named): (Vec<_>, Vec<_>) = entries.partition(|entry| entry.name == OTHERS);
+    let others = rest + unnamed.iter().map(|entry| entry.clicks).sum::<i64>();
+    named.extend((others > 0).then(|| Ranked { name: OTHERS.into(), clicks: others }));
+    named
 }

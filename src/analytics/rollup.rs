@@ -1,10 +1,10 @@
-//! The stored format of a rollup: clicks of one UTC day and one shard, sorted by link, in columns.
+//! The stored format of a rollup: clicks of one shard and one span, sorted by link, in columns.
 //!
 //! | Column | Holds |
 //! |---|---|
 //! | `links` | a [`Directory`], in postcard's encoding |
 //! | `cells` | a little-endian [`Cell`] for each click |
-//! | `times` | a little-endian `u32` for each click: milliseconds into the day |
+//! | `times` | a little-endian `u32` for each click: milliseconds into the span |
 //! | `visitors` | a little-endian `u64` for each click: the visitor hash, or zero |
 
 use foldhash::HashMap;
@@ -14,7 +14,7 @@ use crate::{
     Error, Result,
     model::{
         click::{Facet, Facets},
-        time::MINUTE,
+        time::{DAY, MINUTE, Time},
     },
     store::Rollup,
 };
@@ -28,6 +28,23 @@ pub(super) const LARGE: i64 = 16_384;
 /// Every time zone is a whole number of these from UTC.
 pub(super) const QUARTER: i64 = 15 * MINUTE;
 
+/// Time is cut into spans of this many UTC days. A finished span's rollups are merged, after which
+/// a link stands in the directory once, and not once for each day.
+pub(super) const SPAN_DAYS: i64 = 32;
+pub(super) const SPAN: i64 = SPAN_DAYS * DAY;
+
+/// A span with more clicks in a shard keeps a rollup for each day, since merging needs memory.
+pub(super) const MAX_MERGED: i64 = 400_000;
+
+/// The first day of the span that holds `day`.
+pub(super) fn span_of(day: i64) -> i64 {
+    day - day.rem_euclid(SPAN_DAYS)
+}
+
+pub(super) fn span_start(rollup: &Rollup) -> Time {
+    Time(span_of(rollup.day) * DAY)
+}
+
 pub(super) fn shard_of(link_id: i64) -> i64 {
     // Fibonacci hashing: the low bits of IDs are mostly zero.
     (link_id.cast_unsigned().wrapping_mul(0x9E37_79B9_7F4A_7C15) >> 60).cast_signed()
@@ -39,7 +56,7 @@ pub(super) struct Entry {
     pub link_id: i64,
     /// Zero for a bot, and once the day is sealed.
     pub visitor: u64,
-    /// Milliseconds into the day.
+    /// Milliseconds into the span.
     pub time: u32,
     /// Whether this is the visitor's first click on the link that day.
     pub first: bool,
@@ -47,35 +64,36 @@ pub(super) struct Entry {
     pub destination: u32,
 }
 
-/// A click, packed: 24 bits of facets, one for `first`, seven for the quarter hour, and 32 for a
+/// A click, packed: 24 bits of facets, one for `first`, twelve for the quarter hour, and 27 for a
 /// position in [`Directory::journeys`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Cell(pub u64);
 
 impl Cell {
     pub const FACETS: u64 = (1 << 24) - 1;
+    pub const MOMENTS: usize = 1 << 13;
 
     fn new(entry: &Entry, journey: u32) -> Self {
         let quarter = u64::from(entry.time) / QUARTER as u64;
         let moment = quarter << 1 | u64::from(entry.first);
-        Self(entry.facets.0 & Self::FACETS | moment << 24 | u64::from(journey) << 32)
+        Self(entry.facets.0 & Self::FACETS | moment << 24 | u64::from(journey) << 37)
     }
 
     pub fn facets(self) -> Facets {
         Facets(self.0 & Self::FACETS)
     }
 
-    /// Twice the quarter hour, plus one for a first visit.
-    pub fn moment(self) -> u8 {
-        (self.0 >> 24) as u8
+    /// Twice the quarter hour of the span, plus one for a first visit.
+    pub fn moment(self) -> usize {
+        (self.0 >> 24) as usize % Self::MOMENTS
     }
 
     pub fn quarter_start(self) -> u32 {
-        u32::from(self.moment() >> 1) * QUARTER as u32
+        (self.moment() / 2) as u32 * QUARTER as u32
     }
 
     pub fn journey(self) -> usize {
-        (self.0 >> 32) as usize
+        (self.0 >> 37) as usize
     }
 }
 
@@ -123,10 +141,10 @@ pub(super) fn pack_day(day: i64, entries: Vec<Entry>) -> impl Iterator<Item = Ro
     for entry in entries {
         shards[shard_of(entry.link_id) as usize].push(entry);
     }
-    shards.into_iter().filter_map(move |entries| pack(day, entries, false))
+    shards.into_iter().filter_map(move |entries| pack(span_of(day), entries, false))
 }
 
-/// Merges rollups of one day and shard, keeping the links that are `wanted`. Sealing drops the
+/// Merges rollups of one span and shard, keeping the links that are `wanted`. Sealing drops the
 /// visitor hashes, after which a visitor cannot be told from any other.
 pub(super) fn merge(
     rollups: &[Rollup],
@@ -152,10 +170,10 @@ pub(super) fn merge(
             }));
         }
     }
-    Ok(rollups.first().and_then(|first| pack(first.day, entries, seal)))
+    Ok(rollups.first().and_then(|first| pack(span_of(first.day), entries, seal)))
 }
 
-fn pack(day: i64, mut entries: Vec<Entry>, sealed: bool) -> Option<Rollup> {
+fn pack(span: i64, mut entries: Vec<Entry>, sealed: bool) -> Option<Rollup> {
     // A stable sort, because it is quick on the sorted runs that it is mostly given.
     entries.sort_by_key(|entry| (entry.link_id, entry.visitor, entry.time));
     let mut directory = Directory::default();
@@ -164,6 +182,8 @@ fn pack(day: i64, mut entries: Vec<Entry>, sealed: bool) -> Option<Rollup> {
     let [mut cells, mut times, mut visitors] =
         [8, 4, 8].map(|width| Vec::with_capacity(width * size));
     let shard = shard_of(entries.first()?.link_id);
+    let days = entries.iter().map(|entry| span + i64::from(entry.time) / DAY);
+    let (day, last_day) = (days.clone().min()?, days.max()?);
     let mut previous = None;
     for mut entry in entries {
         if entry.visitor != 0 {
@@ -186,6 +206,7 @@ fn pack(day: i64, mut entries: Vec<Entry>, sealed: bool) -> Option<Rollup> {
     }
     Some(Rollup {
         day,
+        last_day,
         shard,
         size: size as i64,
         sealed,

@@ -1,21 +1,18 @@
 //! Reads the rollups that a question needs, a bounded number at a time.
 
-use std::{
-    ops::{Range, RangeInclusive},
-    sync::Arc,
-};
+use std::{ops::Range, sync::Arc};
 
 use super::{
     Analytics,
-    rollup::{self, LARGE, SHARDS, shard_of},
+    rollup::{self, LARGE, MAX_MERGED, QUARTER, SHARDS, SPAN_DAYS, shard_of, span_of},
 };
 use crate::{
     Error, Result,
-    model::time::{DAY, Time},
-    store::{Rollup, Selection},
+    model::time::Time,
+    store::{Rollup, RollupRange, Selection},
 };
 
-/// About this many clicks are in memory at a time, unless one shard has more in a day.
+/// Shards of one span are read together up to about this many clicks.
 const CLICKS_PER_READ: i64 = 200_000;
 
 impl Analytics {
@@ -35,18 +32,18 @@ impl Analytics {
             }
             Selection::AllBut(_) => (0..SHARDS).collect(),
         };
-        let days =
-            self.store.rollup_days(times.start.day()..=times.end.plus(-1).day(), &shards).await?;
-        let cut_days =
-            [times.start, times.end].map(|time| (time.0 % DAY != 0).then_some(time.day()));
+        let (first, last) = (times.start.day(), times.end.plus(-1).day());
+        let whole = RollupRange { days: span_of(first)..=last, reaching: first, shards };
+        let lots = lots(&whole, &self.store.rollup_sizes(&whole).await?);
+        let cut_days = [times.start, times.end].map(|it| (it.0 % QUARTER != 0).then_some(it.day()));
 
         // One lot is counted while the next is read.
         let mut in_hand = Vec::new();
-        for (days, shards) in reads(&days, &shards) {
+        for lot in lots {
             let count = count.clone();
             let counting =
                 tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state));
-            in_hand = self.read_lot(links, days, shards, cut_days).await?;
+            in_hand = self.read_lot(links, &lot, cut_days).await?;
             state = counting.await??;
         }
         tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state)).await?
@@ -57,13 +54,11 @@ impl Analytics {
     async fn read_lot(
         &self,
         links: &Arc<Selection>,
-        days: RangeInclusive<i64>,
-        shards: &[i64],
+        range: &RollupRange,
         cut_days: [Option<i64>; 2],
     ) -> Result<Vec<Rollup>> {
         'again: loop {
-            let (mut lot, large) =
-                self.store.rollups(days.clone(), shards, cut_days, LARGE).await?;
+            let (mut lot, large) = self.store.rollups(range, cut_days, LARGE).await?;
             for id in large {
                 let (found, links) = (self.store.rollups_by_id(&[id]).await?, links.clone());
                 match &*links {
@@ -81,23 +76,30 @@ impl Analytics {
     }
 }
 
-/// Joins quiet days into one read, and splits a busy one by shard.
-fn reads<'a>(days: &[(i64, i64)], shards: &'a [i64]) -> Vec<(RangeInclusive<i64>, &'a [i64])> {
-    let mut reads: Vec<(RangeInclusive<i64>, &[i64])> = Vec::new();
-    let mut room = 0;
-    for &(day, clicks) in days {
-        match reads.last_mut() {
-            Some((days, _)) if clicks <= room => *days = *days.start()..=day,
-            _ if clicks > CLICKS_PER_READ => {
-                reads.extend(shards.chunks(1).map(|shard| (day..=day, shard)));
-                room = 0;
+/// Cuts a range into reads, none of which splits rollups that a merge could join meanwhile: a span's
+/// shard is read at once, unless it is far too large to be merged and so is read day by day.
+fn lots(whole: &RollupRange, sizes: &[(i64, i64, i64)]) -> Vec<RollupRange> {
+    let lot = |days, shards| RollupRange { days, shards, reaching: whole.reaching };
+    let mut lots = Vec::new();
+    for sizes in sizes.chunk_by(|a, b| span_of(a.0) == span_of(b.0)) {
+        let span = span_of(sizes[0].0);
+        let days = span..=*whole.days.end().min(&(span + SPAN_DAYS - 1));
+        let (mut together, mut clicks) = (Vec::new(), 0);
+        for &shard in &whole.shards {
+            let of_shard = sizes.iter().filter(|size| size.1 == shard);
+            let size: i64 = of_shard.clone().map(|size| size.2).sum();
+            if size > 2 * MAX_MERGED {
+                lots.extend(of_shard.map(|&(day, ..)| lot(day..=day, vec![shard])));
+                continue;
             }
-            _ => {
-                reads.push((day..=day, shards));
-                room = CLICKS_PER_READ;
+            together.push(shard);
+            clicks += size;
+            if clicks >= CLICKS_PER_READ {
+                lots.push(lot(days.clone(), std::mem::take(&mut together)));
+                clicks = 0;
             }
         }
-        room -= clicks;
+        lots.extend((clicks > 0).then(|| lot(days, together)));
     }
-    reads
+    lots
 }

@@ -4,7 +4,7 @@ use std::{collections::BTreeMap, ops::Range, sync::Arc};
 
 use foldhash::HashMap;
 
-use super::rollup::{self, Cell, Directory, QUARTER};
+use super::rollup::{self, Cell, Directory, QUARTER, SPAN};
 use crate::{
     Result,
     model::{
@@ -26,12 +26,8 @@ pub(super) struct Sieve {
     pub value: u64,
 }
 
-/// One day's clicks by [`Cell::moment`].
-#[derive(Clone, Debug)]
-struct DayCounts {
-    people: [u32; 256],
-    bots: [u32; 256],
-}
+/// One span's clicks by [`Cell::moment`]: people's, then bots'.
+type SpanCounts = Box<[[u32; 2]; Cell::MOMENTS]>;
 
 /// One quarter hour's clicks.
 #[derive(Clone, Copy, Debug)]
@@ -42,10 +38,10 @@ pub(super) struct Quarter {
     pub bot_clicks: i64,
 }
 
-/// Apart from the bots in `days`, only people are counted.
+/// Apart from the bots in `spans`, only people are counted.
 #[derive(Debug)]
 pub(super) struct Tally {
-    days: BTreeMap<i64, DayCounts>,
+    spans: BTreeMap<Time, SpanCounts>,
     pub clients: Box<[u32; 1 << CLIENT_BITS]>,
     pub countries: Box<[u32; 1 << 10]>,
     /// By referring host and destination.
@@ -56,7 +52,7 @@ pub(super) struct Tally {
 impl Default for Tally {
     fn default() -> Self {
         Self {
-            days: BTreeMap::new(),
+            spans: BTreeMap::new(),
             clients: Box::new([0; _]),
             countries: Box::new([0; _]),
             journeys: HashMap::default(),
@@ -66,12 +62,14 @@ impl Default for Tally {
 }
 
 impl Tally {
-    /// Counts rollups, which must be all that their days and shards have.
+    /// Counts rollups, among which must be all the open ones of their days and shards.
     pub fn add(&mut self, mut rollups: Vec<Rollup>, sieve: &Sieve) -> Result<()> {
-        rollups.sort_unstable_by_key(|it| (it.day, it.shard));
-        for group in rollups.chunk_by(|a, b| (a.day, a.shard) == (b.day, b.shard)) {
-            if group.iter().filter(|rollup| !rollup.sealed).count() < 2 {
-                group.iter().try_for_each(|rollup| self.add_one(rollup, sieve))?;
+        rollups.sort_unstable_by_key(|it| (it.sealed, it.day, it.shard));
+        for group in
+            rollups.chunk_by(|a, b| !a.sealed && !b.sealed && (a.day, a.shard) == (b.day, b.shard))
+        {
+            if let [alone] = group {
+                self.add_one(alone, sieve)?;
             // A visitor may be in several open rollups, and is first in each until they are merged.
             } else if let Some(merged) = rollup::merge(group, |id| sieve.links.contains(id), true)?
             {
@@ -83,14 +81,13 @@ impl Tally {
 
     fn add_one(&mut self, rollup: &Rollup, sieve: &Sieve) -> Result<()> {
         let directory = Directory::of(rollup)?;
-        let [from, to] = [sieve.times.start, sieve.times.end]
-            .map(|time| (time.0 - rollup.day * DAY).clamp(0, DAY) as u32);
-        let whole_day = to - from == DAY as u32;
+        let (start, Range { start: from, end: to }) = (rollup::span_start(rollup), &sieve.times);
+        let wholly_inside = from.0 <= rollup.day * DAY && (rollup.last_day + 1) * DAY <= to.0;
+        let [from, to] = [from, to].map(|time| (time.0 - start.0).clamp(0, SPAN) as u32);
         let (mask, value) = (sieve.mask & Cell::FACETS, sieve.value & Cell::FACETS);
         let host = (sieve.mask & Facet::REFERRER.mask() != 0).then_some((sieve.value >> 24) as u32);
 
-        let empty = DayCounts { people: [0; _], bots: [0; _] };
-        let day = self.days.entry(rollup.day).or_insert(empty);
+        let moments = self.spans.entry(start).or_insert_with(|| Box::new([[0; 2]; _]));
         let mut journeys = vec![0_u32; directory.journeys.len()];
         let cells = rollup::cells(rollup);
         for (link_id, positions) in directory.runs().filter(|run| sieve.links.contains(run.0)) {
@@ -99,15 +96,15 @@ impl Tally {
                 let cell = Cell(u64::from_le_bytes(cell));
                 if cell.0 & mask != value
                     || host.is_some_and(|host| directory.journeys[cell.journey()].0 != host)
-                    || !(whole_day || (from..to).contains(&rollup::time_of(rollup, position, cell)))
+                    || !(wholly_inside
+                        || (from..to).contains(&rollup::time_of(rollup, position, cell)))
                 {
                     continue;
                 }
                 // Without a branch: bots are too common, and too scattered, to predict.
                 let bot = cell.facets().get(Facet::BOT);
                 let person = 1 - bot;
-                day.bots[usize::from(cell.moment())] += bot;
-                day.people[usize::from(cell.moment())] += person;
+                moments[cell.moment()][bot as usize] += 1;
                 self.clients[cell.0 as usize % (1 << CLIENT_BITS)] += person;
                 self.countries[cell.facets().get(Facet::COUNTRY) as usize] += person;
                 journeys[cell.journey()] += person;
@@ -125,16 +122,12 @@ impl Tally {
 
     /// The quarter hours that have clicks, in order.
     pub fn quarters(&self) -> impl DoubleEndedIterator<Item = Quarter> {
-        let quarters = self.days.iter().flat_map(|(&day, counts)| {
-            (0..(DAY / QUARTER) as usize).map(move |quarter| {
-                let both =
-                    |counts: &[u32]| i64::from(counts[2 * quarter] + counts[2 * quarter + 1]);
-                Quarter {
-                    start: Time(day * DAY + quarter as i64 * QUARTER),
-                    clicks: both(&counts.people),
-                    visitors: counts.people[2 * quarter + 1].into(),
-                    bot_clicks: both(&counts.bots),
-                }
+        let quarters = self.spans.iter().flat_map(|(start, moments)| {
+            moments.as_chunks().0.iter().enumerate().map(|(quarter, &[again, first])| Quarter {
+                start: start.plus(quarter as i64 * QUARTER),
+                clicks: i64::from(again[0]) + i64::from(first[0]),
+                visitors: first[0].into(),
+                bot_clicks: i64::from(again[1]) + i64::from(first[1]),
             })
         });
         quarters.filter(|quarter| quarter.clicks + quarter.bot_clicks > 0)

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     Analytics,
-    rollup::{self, Directory, LARGE, shard_of},
+    rollup::{self, Directory, LARGE, MAX_MERGED, shard_of, span_of},
 };
 use crate::{
     Result,
@@ -24,22 +24,33 @@ const MERGE_AT: usize = 16;
 const GRACE: i64 = 15 * MINUTE;
 
 impl Analytics {
-    /// Merges small rollups, and seals the days that are over. Any number of nodes may run this at
-    /// once, and it may stop anywhere: each step swaps rollups for their merger, or does nothing.
+    /// Merges small rollups, seals the days that are over, and merges the days of spans that are.
+    /// Any number of nodes may run this at once, and it may stop anywhere: each step swaps rollups
+    /// for their merger, or does nothing.
     pub async fn compact(&self, now: Time) -> Result<()> {
-        let over = self.store.rollups_to_seal(now.plus(-GRACE).day()).await?;
-        for ids in grouped(over, |_| 0) {
-            self.merge(&ids, true).await?;
+        let today = now.plus(-GRACE).day();
+        let over = self.store.rollups_to_seal(today).await?;
+        if !over.is_empty() {
+            for group in grouped(over, |head| (head.day, 0)) {
+                self.merge(&group, true).await?;
+            }
+            let sealed = self.store.sealed_rollups(span_of(today)).await?;
+            for group in grouped(sealed, |head| (span_of(head.day), 0)) {
+                if group.len() > 1 && group.iter().map(|it| it.size).sum::<i64>() <= MAX_MERGED {
+                    self.merge(&group, true).await?;
+                }
+            }
         }
         let small = self.store.small_rollups(LARGE).await?;
-        let size_class = |head: &RollupHead| (head.size * 4).max(1).ilog(MERGE_AT as i64);
-        for ids in grouped(small, size_class).filter(|ids| ids.len() >= MERGE_AT) {
-            self.merge(&ids, false).await?;
+        let day_and_size = |it: &RollupHead| (it.day, (it.size * 4).max(1).ilog(MERGE_AT as i64));
+        for group in grouped(small, day_and_size).filter(|group| group.len() >= MERGE_AT) {
+            self.merge(&group, false).await?;
         }
         Ok(())
     }
 
-    async fn merge(&self, ids: &[i64], seal: bool) -> Result<()> {
+    async fn merge(&self, group: &[RollupHead], seal: bool) -> Result<()> {
+        let ids = &Vec::from_iter(group.iter().map(|head| head.id));
         let old = self.store.rollups_by_id(ids).await?;
         let new =
             tokio::task::spawn_blocking(move || rollup::merge(&old, |_| true, seal)).await??;
@@ -86,14 +97,14 @@ impl Analytics {
     }
 }
 
-/// The IDs of the rollups that share a day, a shard and a class.
+/// The rollups that share a shard and a key.
 fn grouped(
     heads: Vec<RollupHead>,
-    class: impl Fn(&RollupHead) -> u32,
-) -> impl Iterator<Item = Vec<i64>> {
-    let mut groups = BTreeMap::<_, Vec<i64>>::new();
+    key: impl Fn(&RollupHead) -> (i64, u32),
+) -> impl Iterator<Item = Vec<RollupHead>> {
+    let mut groups = BTreeMap::<_, Vec<_>>::new();
     for head in heads {
-        groups.entry((head.day, head.shard, class(&head))).or_default().push(head.id);
+        groups.entry((key(&head), head.shard)).or_default().push(head);
     }
     groups.into_values()
 }

@@ -14,13 +14,13 @@ use super::{
     Analytics,
     buffer::{Buffer, Pending},
     labels::{self, Kind, Labels},
-    rollup::{self, Entry},
+    rollup::{self, Entry, SPAN},
 };
 use crate::{
     Result,
     model::{
         click::{Click, Country, Facet, Facets},
-        time::{DAY, Time},
+        time::Time,
     },
     store::ClickBatch,
 };
@@ -255,7 +255,7 @@ fn complete(pending: &Pending, country: Option<Country>, meanings: &Meanings) ->
     let entry = Entry {
         link_id,
         visitor: if facets.is_bot() { 0 } else { visitor.finish().max(1) },
-        time: at.0.rem_euclid(DAY) as u32,
+        time: at.0.rem_euclid(SPAN) as u32,
         first: false,
         facets,
         destination,

@@ -79,10 +79,10 @@ impl Stats {
             from, to, tz: Some(tz), interval, tag, domain, referrer, country, browser, system, device, channel,
         };
         let subject = link.as_ref().map_or(Subject::Visible, Subject::Link);
-        let (clicks, period) = app.analytics.plan(&operator, subject, &query).await?;
-        let stats = app.analytics.count(&clicks, &period).await?;
+        let (clicks, frame) = app.analytics.plan(&operator, subject, &query).await?;
+        let stats = app.analytics.count(&clicks, &frame).await?;
         match (csv, format.json) {
-            (true, _) => output::bytes(&stats.to_csv(&period.zone)?),
+            (true, _) => output::bytes(&stats.to_csv(&frame.zone)?),
             (_, true) => output::json(&stats),
             _ => output::table(summary(&stats)),
         }

@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use axum::{
     Router,
     extract::FromRequestParts,
-    http::{HeaderValue, header, request::Parts},
+    http::{HeaderValue, StatusCode, header, request::Parts},
     routing::{any, get},
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -66,15 +66,21 @@ pub static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(|| {
     let mut document = routes().into_openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
     document.components.get_or_insert_default().add_security_scheme("key", bearer);
-    let problem = Content::new(Some(Ref::from_schema_name("Problem")));
-    let problem =
-        ResponseBuilder::new().description("An error").content("application/problem+json", problem);
-    let problem = problem.build();
+    let problem = |status: StatusCode| {
+        let content = Content::new(Some(Ref::from_schema_name("Problem")));
+        let answer =
+            ResponseBuilder::new().description(status.canonical_reason().unwrap_or_default());
+        (status.as_str().into(), answer.content("application/problem+json", content).build().into())
+    };
     for item in document.paths.paths.values_mut() {
         let operations =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         for operation in operations.into_iter().flatten() {
-            operation.responses.responses.insert("default".into(), problem.clone().into());
+            let with_body =
+                if operation.request_body.is_some() { &[400, 413, 429][..] } else { &[] };
+            let statuses = [401, 403, 404, 409, 422, 503].iter().chain(with_body);
+            let statuses = statuses.filter_map(|&status| StatusCode::from_u16(status).ok());
+            operation.responses.responses.extend(statuses.map(problem));
         }
     }
     document

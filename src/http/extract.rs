@@ -20,7 +20,6 @@ impl<S: Send + Sync> FromRequest<S> for Limited {
     type Rejection = Error;
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
-        let too_large = || Error::new(Kind::TooLarge, msg!("body-too-large"));
         // Limiting a body caps its size hint, so a longer announced length is refused unread.
         let request = request.with_limited_body();
         let announced = peer::text(request.headers(), header::CONTENT_LENGTH).parse::<u64>().ok();
@@ -37,6 +36,10 @@ impl<S: Send + Sync> FromRequest<S> for Limited {
             }
         })
     }
+}
+
+pub fn too_large() -> Error {
+    Error::new(Kind::TooLarge, msg!("body-too-large"))
 }
 
 /// A body that is a JSON object, whatever its `Content-Type` says.

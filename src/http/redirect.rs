@@ -15,6 +15,7 @@ use percent_encoding::percent_decode_str;
 use self::visitor::RequestVisitor;
 use super::{
     BODY_TIMEOUT,
+    extract::parse_pairs,
     pages::visitor::{self as page, Notice},
     peer,
 };
@@ -49,6 +50,10 @@ pub(super) async fn follow(
     let visitor = RequestVisitor::new(app, &parts, socket);
     match answer(app, &visitor, &parts.uri.path()[skip..], body).await {
         Ok(response) => response,
+        Err(error) if error.kind == Kind::MethodNotAllowed => {
+            ([(header::ALLOW, "GET, HEAD, POST")], page::failure(app, &parts, &error))
+                .into_response()
+        }
         Err(error) => page::failure(app, &parts, &error),
     }
 }
@@ -74,10 +79,10 @@ async fn answer(
     }
     let Route { link_id, location, special, .. } = route;
     match special {
-        Some(link) => Box::pin(follow_special(app, visitor, &link, rest, body)).await,
+        Some(link) => follow_special(app, visitor, &link, rest, body).await,
         None => {
             require_visit(&parts.method)?;
-            visitor.record(link_id, "", false);
+            visitor.record(link_id, "", None);
             Ok(redirect(StatusCode::FOUND, location, NO_STORE))
         }
     }
@@ -137,16 +142,16 @@ async fn follow_special(
 ) -> Result<Response> {
     let (parts, routing) = (visitor.parts, &link.routing);
     // A 307 or 308 exists to pass any method on, but must never pass on our own password form.
-    let password = match parts.method {
-        Method::POST => Box::pin(posted_password(body)).await,
+    let gate = match parts.method {
+        Method::POST => Box::pin(posted_gate(body)).await.or(link.is_guarded().then(Gate::default)),
         _ => None,
     };
-    let submitted = parts.method == Method::POST && (link.is_guarded() || password.is_some());
+    let (submitted, came_from) = (gate.is_some(), gate.as_ref().map(|gate| &*gate.referrer));
     if link.is_guarded() || routing.redirect_status < 307 {
         require_visit(&parts.method)?;
     }
-    let approach = match password.as_deref().unwrap_or_default() {
-        password if submitted => Approach::Submit { password, address: visitor.address },
+    let approach = match &gate {
+        Some(Gate { password, .. }) => Approach::Submit { password, address: visitor.address },
         _ if visitor.is_glance() => Approach::Glance,
         _ => Approach::Open,
     };
@@ -166,7 +171,10 @@ async fn follow_special(
             let status = if submitted { status } else { StatusCode::FOUND };
             return Ok((status, uncached(url)).into_response());
         }
-        refusal => return Ok(page::refusal(app, parts, link, refusal)),
+        refusal => {
+            let referrer = came_from.unwrap_or(peer::text(&parts.headers, header::REFERER));
+            return Ok(page::refusal(app, parts, link, refusal, referrer));
+        }
     }
     let target = link.target(routing.choose(visitor, || visitor.lot(link.id)));
     let location = match routing.forward(target, rest, parts.uri.query().unwrap_or_default()) {
@@ -174,15 +182,22 @@ async fn follow_special(
         Cow::Owned(url) => HeaderValue::try_from(url),
     };
     let location = location.map_err(Error::internal)?;
-    visitor.record(link.id, if routing.varies() { target } else { "" }, submitted);
+    visitor.record(link.id, if routing.varies() { target } else { "" }, came_from);
     Ok(redirect(status, location, caching))
 }
 
-async fn posted_password(body: Incoming) -> Option<String> {
+/// The password or "continue" form.
+#[derive(Default, serde::Deserialize)]
+struct Gate {
+    password: String,
+    /// Where the visitor came from. The request's own referrer is the form.
+    #[serde(default)]
+    referrer: String,
+}
+
+async fn posted_gate(body: Incoming) -> Option<Gate> {
     let reading = axum::body::to_bytes(Body::new(body), MAX_FORM_BYTES);
-    let form = tokio::time::timeout(BODY_TIMEOUT, reading).await.ok()?.ok()?;
-    let (_, password) = url::form_urlencoded::parse(&form).find(|(name, _)| name == "password")?;
-    Some(password.into_owned())
+    parse_pairs(&tokio::time::timeout(BODY_TIMEOUT, reading).await.ok()?.ok()?).ok()
 }
 
 fn require_visit(method: &Method) -> Result<()> {

@@ -8,7 +8,7 @@ use crate::{
     id::MIN_CODE_LENGTH,
     model::{
         account::{Caller, Reach, Scope},
-        link::{Link, LinkView},
+        link::{BriefLink, CreatedLink, Link},
         link_fields::{LinkFields, at_most},
         time::Time,
     },
@@ -95,18 +95,23 @@ impl Links {
         })
     }
 
-    /// Stores up to [`MAX_BATCH`] drafts, and answers once they are durable.
+    /// Stores drafts, and answers once they are durable.
     pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
         Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await?
     }
 
     /// What the caller may know of a link that they asked to create.
-    pub fn created_view(&self, caller: &Caller, created: Created) -> LinkView {
-        let mut view = created.link.view(&self.mirror.site().base_url);
+    pub fn created_view(&self, caller: &Caller, created: Created) -> CreatedLink {
+        let view = created.link.view(&self.mirror.site().base_url);
         if created.reused && !caller.may(Scope::Read) {
-            view.details = None;
+            CreatedLink::Brief(BriefLink {
+                code: view.code,
+                short_url: view.short_url,
+                url: view.url,
+            })
+        } else {
+            CreatedLink::Whole(Box::new(view))
         }
-        view
     }
 }
 

@@ -67,7 +67,7 @@ impl Links {
         Ok(())
     }
 
-    /// Does one thing to each of `links`, or nothing if the caller may not edit them all.
+    /// Does one thing to each of `links`, or nothing if any of them would refuse it.
     pub async fn bulk(
         &self,
         caller: &Caller,
@@ -83,17 +83,28 @@ impl Links {
         };
         links.sort_unstable_by_key(|link| link.id);
         links.dedup_by_key(|link| link.id);
-        for link in &links {
-            let edit = |link: &mut Link| {
-                let mut tags = link.tags.clone();
-                match action {
-                    BulkAction::Tag => tags.push(tag.clone()),
-                    BulkAction::Untag => tags.retain(|it| *it != tag),
-                    _ => link.disabled = action == BulkAction::Disable,
+        let edit = |link: &mut Link| {
+            let mut tags = link.tags.clone();
+            let fields = match action {
+                BulkAction::Tag | BulkAction::Untag => {
+                    tags.retain(|it| *it != tag);
+                    tags.extend((action == BulkAction::Tag).then(|| tag.clone()));
+                    LinkFields { tags: Some(Some(tags)), ..LinkFields::default() }
                 }
-                LinkFields { tags: Some(Some(tags)), ..Default::default() }
-                    .apply(link, &self.mirror.site())
+                _ => LinkFields {
+                    disabled: Some(action != BulkAction::Enable),
+                    ..LinkFields::default()
+                },
             };
+            fields.apply(link, &self.mirror.site())
+        };
+        for link in &links {
+            edited(caller, &mut link.clone(), edit).map_err(|mut error| {
+                error.message = msg!("bulk-refused", code = &link.code, cause = &error.message);
+                error
+            })?;
+        }
+        for link in &links {
             match action {
                 BulkAction::Delete => self.delete(caller, link).await?,
                 _ => drop(self.change(caller, link.id, None, edit).await?),
@@ -111,15 +122,25 @@ impl Links {
         edit: impl FnOnce(&mut Link) -> Result<()>,
     ) -> Result<Link> {
         let editor = Editor { name: &caller.name, may_retake: may_retake(caller), alias_id };
-        let edit_and_compare = |link: &mut Link| {
-            let before = link.clone();
-            edit(link)?;
-            Ok(differences(&before, link))
-        };
-        let link = self.store.edit_link(id, editor, edit_and_compare).await?;
+        let link = self.store.edit_link(id, editor, |link| edited(caller, link, edit)).await?;
         self.mirror.catch_up().await;
         Ok(link)
     }
+}
+
+/// Applies an edit, unless it lifts a ban that the caller may not, and says what it changed.
+fn edited(
+    caller: &Caller,
+    link: &mut Link,
+    edit: impl FnOnce(&mut Link) -> Result<()>,
+) -> Result<Vec<FieldChange>> {
+    let before = link.clone();
+    edit(link)?;
+    if before.banned && !link.disabled && !caller.is_admin() {
+        return Err(Error::forbidden(msg!("link-banned")).at("disabled"));
+    }
+    link.banned &= link.disabled;
+    Ok(differences(&before, link))
 }
 
 /// What changed, under the API's field names. Of a password, only whether there is one is told.
@@ -133,6 +154,7 @@ fn differences(before: &Link, after: &Link) -> Vec<FieldChange> {
             ("tags", json!(link.tags)),
             ("shared", json!(link.shared)),
             ("disabled", json!(link.disabled)),
+            ("banned", json!(link.banned)),
             ("starts_at", json!(link.starts_at)),
             ("expires_at", json!(link.expires_at)),
             ("max_clicks", json!(link.max_clicks)),

@@ -6,7 +6,6 @@ use crate::{
     model::{
         account::{Caller, Scope},
         link::Link,
-        link_fields::LinkFields,
         site::{Domain, parse_host},
         target::split_port,
         text,
@@ -123,12 +122,15 @@ impl Links {
         Ok(self.store.links_in_order(&ids).await?.into_iter().map(with_reports).collect())
     }
 
-    /// Takes a link off the queue, after disabling it if `disable` is set.
-    pub async fn close_reports(&self, caller: &Caller, link: &Link, disable: bool) -> Result<()> {
+    /// Takes a link off the queue, after disabling it beyond its owner's reach if `ban` is set.
+    pub async fn close_reports(&self, caller: &Caller, link: &Link, ban: bool) -> Result<()> {
         caller.require(Scope::Admin)?;
-        if disable {
-            self.edit(caller, link, &LinkFields { disabled: Some(true), ..Default::default() })
-                .await?;
+        if ban {
+            let ban = |link: &mut Link| {
+                (link.disabled, link.banned) = (true, true);
+                Ok(())
+            };
+            self.change(caller, link.id, None, ban).await?;
         }
         self.store.close_reports(link.id).await
     }

@@ -152,3 +152,8 @@ impl Client {
 pub fn clip(header: &[u8]) -> &[u8] {
     &header[..header.len().min(MAX_HEADER_BYTES)]
 }
+
+/// The part of a referrer that is kept.
+pub fn without_query(referrer: &[u8]) -> &[u8] {
+    clip(referrer).split(|byte| matches!(byte, b'?' | b'#')).next().unwrap_or_default()
+}

@@ -31,6 +31,8 @@ pub struct Link {
     pub aliases: Vec<String>,
     pub shared: bool,
     pub disabled: bool,
+    /// Disabled after a report. Only an administrator can enable it again.
+    pub banned: bool,
     pub starts_at: Option<Time>,
     pub expires_at: Option<Time>,
     pub max_clicks: Option<i64>,
@@ -111,7 +113,17 @@ impl Link {
         (choice, targets.into_iter().map(forwarded).collect())
     }
 
-    /// Every URL that the link can lead to.
+    /// Where a visitor can land while the link is active. Splits take the place of `url`.
+    pub fn destinations(&self) -> Vec<&str> {
+        let own = self.routing.splits.is_empty().then_some(&self.url);
+        let others = self.routing.splits.iter().map(|split| &split.url);
+        let all =
+            own.into_iter().chain(others).chain(self.routing.rules.iter().map(|rule| &rule.url));
+        let mut seen = std::collections::HashSet::new();
+        all.map(String::as_str).filter(|url| seen.insert(*url)).collect()
+    }
+
+    /// Every URL that the link names.
     pub fn targets(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.url)
             .chain(self.routing.rules.iter().map(|rule| &rule.url))
@@ -131,46 +143,37 @@ impl Link {
     pub fn view(self, base: &BaseUrl) -> LinkView {
         LinkView {
             short_url: self.short_url(base),
-            details: Some(LinkDetails {
-                id: self.id,
-                state: self.state(Time::now()),
-                domain: (!self.domain.is_empty()).then_some(self.domain),
-                created_at: self.created_at,
-                clicks: self.clicks,
-                title: self.title,
-                tags: self.tags,
-                aliases: self.aliases,
-                shared: self.shared,
-                disabled: self.disabled,
-                starts_at: self.starts_at,
-                expires_at: self.expires_at,
-                max_clicks: self.max_clicks,
-                has_password: self.password_hash.is_some(),
-                routing: self.routing,
-            }),
+            state: self.state(Time::now()),
+            id: self.id,
             code: self.code,
             url: self.url,
+            domain: (!self.domain.is_empty()).then_some(self.domain),
+            created_at: self.created_at,
+            clicks: self.clicks,
+            title: self.title,
+            tags: self.tags,
+            aliases: self.aliases,
+            shared: self.shared,
+            disabled: self.disabled,
+            starts_at: self.starts_at,
+            expires_at: self.expires_at,
+            max_clicks: self.max_clicks,
+            has_password: self.password_hash.is_some(),
+            routing: self.routing,
         }
     }
 }
 
-/// A link. A caller who may not read links gets only `code`, `short_url` and `url` of a reused one.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 #[schema(as = Link)]
 pub struct LinkView {
-    pub code: String,
-    pub short_url: String,
-    pub url: String,
-    #[serde(flatten)]
-    pub details: Option<LinkDetails>,
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct LinkDetails {
     /// A string, because IDs exceed 2^53.
     #[serde(serialize_with = "as_string")]
     #[schema(value_type = String, example = "27034072375234560")]
     pub id: i64,
+    pub code: String,
+    pub short_url: String,
+    pub url: String,
     /// Null for the default domain.
     pub domain: Option<String>,
     pub created_at: Time,
@@ -189,6 +192,22 @@ pub struct LinkDetails {
     pub has_password: bool,
     #[serde(flatten)]
     pub routing: Routing,
+}
+
+/// A link. Of a reused one, a caller who may not read links gets only `code`, `short_url` and `url`.
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(untagged)]
+pub enum CreatedLink {
+    Whole(Box<LinkView>),
+    Brief(BriefLink),
+}
+
+#[derive(Clone, Debug, Serialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct BriefLink {
+    pub code: String,
+    pub short_url: String,
+    pub url: String,
 }
 
 /// Writes an ID as a JSON string.

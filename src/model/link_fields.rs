@@ -8,7 +8,7 @@ use super::{
     routing::{MAX_SPLITS, REDIRECT_STATUSES, Split},
     rule::{MAX_RULES, Rule},
     site::Site,
-    slug::parse_slug,
+    slug::{encode_path, parse_slug},
     text,
     time::Time,
 };
@@ -18,7 +18,8 @@ pub const MAX_TITLE_CHARS: usize = 1000;
 pub const MAX_TAG_CHARS: usize = 100;
 pub const MAX_TAGS: usize = 50;
 
-/// A link's fields. In an edit, a field that is left out stays as it is, and null clears it.
+/// A link's fields. In an edit, a field that is left out stays as it is. Null clears a field
+/// that can be empty, and leaves any other as it is.
 #[derive(Clone, Default, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
 pub struct LinkFields {
@@ -91,6 +92,10 @@ impl LinkFields {
         {
             link.code = parse_slug(slug)?;
             link.typed = true;
+            // Behind a proxy that strips the base path, `/s/s` would arrive as the base path.
+            if site.base_url.path().strip_prefix('/') == Some(&encode_path(&link.code)) {
+                return Err(Error::invalid("slug", msg!("slug-reserved")));
+            }
         }
         if let Some(title) = &self.title {
             link.title = text::prose("title", title.as_deref().unwrap_or(""), MAX_TITLE_CHARS)?;
@@ -147,11 +152,13 @@ impl LinkFields {
 
 /// A tag is lower case, so that `News` and `news` are one, and has no comma, which joins tags.
 pub fn parse_tag(field: &str, input: &str) -> Result<String> {
-    let tag = text::line(field, input, MAX_TAG_CHARS)?;
+    let tag = text::fold(text::line(field, input, MAX_TAG_CHARS)?);
+    // Folding can lengthen it.
+    text::limit(field, &tag, MAX_TAG_CHARS)?;
     if tag.contains(',') {
         return Err(Error::invalid(field, msg!("tag-comma")));
     }
-    Ok(text::fold(tag))
+    Ok(tag)
 }
 
 /// Tags as people type them in one field: joined by commas.

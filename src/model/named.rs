@@ -5,7 +5,7 @@ macro_rules! named_enum {
     ($(#[$meta:meta])* $type:ident { $($(#[$variant_meta:meta])* $variant:ident = $name:literal,)+ }) => {
         $(#[$meta])*
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-        #[derive(serde::Serialize, serde::Deserialize, utoipa::ToSchema)]
+        #[derive(serde::Serialize, serde::Deserialize)]
         #[serde(try_from = "String")]
         pub enum $type {
             $($(#[$variant_meta])* #[serde(rename = $name)] $variant,)+
@@ -20,6 +20,16 @@ macro_rules! named_enum {
                 }
             }
         }
+
+        // The derive would miss the names, which reach it as macro fragments.
+        impl utoipa::PartialSchema for $type {
+            fn schema() -> utoipa::openapi::RefOr<utoipa::openapi::Schema> {
+                let text = utoipa::openapi::ObjectBuilder::new().schema_type(utoipa::openapi::Type::String);
+                text.enum_values(Some([$($name),+])).into()
+            }
+        }
+
+        impl utoipa::ToSchema for $type {}
 
         impl std::str::FromStr for $type {
             type Err = $crate::Error;

@@ -86,7 +86,10 @@ impl FromStr for Time {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        Self::within_rfc_3339(text.parse())
+        // The usual way to write "never" lies a day beyond what a timestamp can hold.
+        let never =
+            |error| if text.starts_with("9999-12-31T") { Ok(Timestamp::MAX) } else { Err(error) };
+        Self::within_rfc_3339(text.parse().or_else(never))
     }
 }
 

@@ -4,13 +4,15 @@ use super::{Store, lock, raise, sql::sql, users::insert_user};
 use crate::{
     Result,
     model::{
-        account::{Role, User},
+        account::{Role, User, UserId},
         time::{DAY, Time},
     },
 };
 
-/// An invitation that is unused, has not expired and, if it is a set-up link, is still needed.
-const OPEN: &str = "expires_at > ? AND NOT (setup AND EXISTS (SELECT 1 FROM users))";
+/// An invitation that has not expired, whose maker is still an administrator, and that is still
+/// needed if it is a set-up link.
+const OPEN: &str = "expires_at > ? AND NOT (setup AND EXISTS (SELECT 1 FROM users))
+    AND NOT EXISTS (SELECT 1 FROM users u WHERE u.id = invited_by AND (u.disabled OR u.role <> 'admin'))";
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Invitation {
@@ -56,13 +58,16 @@ impl Store {
         &self,
         token_hash: &[u8],
         role: Role,
+        invited_by: Option<UserId>,
         setup: bool,
         until: Time,
     ) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         let id = raise(&mut tx, "invitations", 1).await?;
-        let insert = "INSERT INTO invitations VALUES (?, ?, ?, ?, ?, ?)";
-        sql!(insert, id, token_hash, role.name(), setup, Time::now(), until).run(&mut tx).await?;
+        let insert = "INSERT INTO invitations VALUES (?, ?, ?, ?, ?, ?, ?)";
+        sql!(insert, id, token_hash, role.name(), invited_by, setup, Time::now(), until)
+            .run(&mut tx)
+            .await?;
         tx.commit().await
     }
 

@@ -111,11 +111,6 @@ impl Store {
         })
     }
 
-    /// The first UTC day that has clicks on any link.
-    pub async fn first_click_day(&self) -> Result<Option<i64>> {
-        sql!("SELECT min(day) FROM click_rollups").scalar(&self.reader).await
-    }
-
     /// Single clicks, newest first: `limit` of those after the cursor, leaving out the first `skip`.
     pub async fn clicks(
         &self,

@@ -125,7 +125,7 @@ impl Store {
             tx.commit().await?;
         }
         for statement in [
-            sql!("UPDATE click_rollups SET times = NULL WHERE day < ?", day)
+            sql!("UPDATE click_rollups SET times = NULL WHERE last_day < ?", day)
                 .then("AND sealed AND length(times) > 0"),
             sql!("DELETE FROM misses WHERE at < ?", cutoff),
             sql!("DELETE FROM labels WHERE last_day < ?", day - 1),

@@ -9,7 +9,7 @@ use std::{
 };
 
 use sqlx::{
-    ConnectOptions, Connection, Executor, Row,
+    ConnectOptions, Connection, Executor, Row, SqlitePool,
     migrate::{MigrateError, Migrator},
     postgres::{PgConnectOptions, PgPoolOptions},
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
@@ -107,7 +107,7 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> Result<(Pool, Pool), Mig
         .clone()
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
-        .pragma("cache_size", "-24000")
+        .pragma("cache_size", "-16000")
         // Erased clicks and old visitor salts must not linger in half-empty pages.
         .pragma("secure_delete", "FAST")
         .pragma("wal_autocheckpoint", "8000")
@@ -120,22 +120,30 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> Result<(Pool, Pool), Mig
     };
     let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_lazy_with(writing);
 
-    // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. Switching a
-    // new file to WAL ignores the busy timeout, so that race is retried here.
+    migrate_sqlite(&writer).await?;
+    let reader = pool(6).connect_lazy_with(options.read_only(true).pragma("cache_size", "-4000"));
+    Ok((Pool::Sqlite(reader), Pool::Sqlite(writer)))
+}
+
+async fn migrate_sqlite(writer: &SqlitePool) -> Result<(), MigrateError> {
+    // Switching a new file to WAL ignores the busy timeout, so that race is retried here.
     let started = Instant::now();
-    let mut tx = loop {
-        match writer.begin_with("BEGIN IMMEDIATE").await {
+    let mut connection = loop {
+        match writer.acquire().await {
             Err(error) if is_busy(&error) && started.elapsed() < BUSY_TIMEOUT => {
                 tokio::time::sleep(Duration::from_millis(10)).await;
             }
             other => break other?,
         }
     };
+    let applied = sqlx::query_scalar("SELECT count(*) FROM _sqlx_migrations");
+    let applied: i64 = applied.fetch_one(&mut *connection).await.unwrap_or(0);
+    // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. With nothing
+    // to apply it is not taken, and a command that only reads need not wait for a writer.
+    let pending = applied < SQLITE_MIGRATIONS.iter().count() as i64;
+    let mut tx = connection.begin_with(if pending { "BEGIN IMMEDIATE" } else { "BEGIN" }).await?;
     SQLITE_MIGRATIONS.run_direct(None, &mut *tx, false).await?;
-    tx.commit().await?;
-
-    let reader = pool(6).connect_lazy_with(options.read_only(true).pragma("cache_size", "-4000"));
-    Ok((Pool::Sqlite(reader), Pool::Sqlite(writer)))
+    Ok(tx.commit().await?)
 }
 
 fn is_busy(error: &sqlx::Error) -> bool {

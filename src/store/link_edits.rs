@@ -131,13 +131,14 @@ fn codes_of(link: &Link) -> Change {
 async fn update(tx: &mut Tx, before: &Link, link: &Link) -> Result<()> {
     // `used_clicks` moves by a difference, because visitors raise it without taking our lock.
     sql!(
-        "UPDATE url_mappings SET shared = ?, special = ?, disabled = ?, starts_at = ?,
+        "UPDATE url_mappings SET shared = ?, special = ?, disabled = ?, banned = ?, starts_at = ?,
             expires_at = ?, max_clicks = ?, used_clicks = used_clicks + ?, target_hash = ?, url = ?,
             title = ?, title_folded = ?, password_hash = ?, routing = ?
          WHERE id = ?",
         link.shared,
         link.is_special(),
         link.disabled,
+        link.banned,
         link.starts_at,
         link.expires_at,
         link.max_clicks,

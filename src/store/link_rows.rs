@@ -16,11 +16,11 @@ use crate::{
 
 /// The columns that [`values`] fills, in its order.
 pub(super) const INSERT_COLUMNS: &str = "url_mappings (
-    id, domain, code, folded, owner_id, created_at, popularity, shared, special, disabled,
+    id, domain, code, folded, owner_id, created_at, popularity, shared, special, disabled, banned,
     starts_at, expires_at, max_clicks, used_clicks, target_hash, url, title, title_folded,
     password_hash, routing)";
 
-pub(super) fn values(link: &Link) -> [Arg; 20] {
+pub(super) fn values(link: &Link) -> [Arg; 21] {
     row![
         link.id,
         &link.domain,
@@ -32,6 +32,7 @@ pub(super) fn values(link: &Link) -> [Arg; 20] {
         link.shared,
         link.is_special(),
         link.disabled,
+        link.banned,
         link.starts_at,
         link.expires_at,
         link.max_clicks,
@@ -83,6 +84,7 @@ struct LinkRow {
     aliases: Option<String>,
     shared: bool,
     disabled: bool,
+    banned: bool,
     starts_at: Option<Time>,
     expires_at: Option<Time>,
     max_clicks: Option<i64>,
@@ -117,6 +119,7 @@ impl TryFrom<LinkRow> for Link {
             aliases: sorted(row.aliases, ' '),
             shared: row.shared,
             disabled: row.disabled,
+            banned: row.banned,
             starts_at: row.starts_at,
             expires_at: row.expires_at,
             max_clicks: row.max_clicks,
@@ -134,7 +137,7 @@ pub(super) async fn links_where(via: impl Into<Via<'_>>, condition: Sql) -> Resu
     let select = sql!(
         "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS typed, m.url, m.owner_id,
             m.created_at, m.title, m.shared, m.disabled, m.starts_at, m.expires_at, m.max_clicks,
-            m.used_clicks, m.password_hash, m.routing, c.clicks, c.bots,
+            m.banned, m.used_clicks, m.password_hash, m.routing, c.clicks, c.bots,
             (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
             (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases
          FROM url_mappings m LEFT JOIN link_counts c ON c.link_id = m.id WHERE m.url IS NOT NULL AND"

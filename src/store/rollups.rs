@@ -6,14 +6,15 @@ use super::{
     Store,
     engine::Tx,
     lock, raise,
-    sql::{row, sql},
+    sql::{Sql, row, sql},
 };
 use crate::Result;
 
-/// Some of one day's clicks on one shard of the links. `analytics::rollup` knows what is inside.
+/// Clicks from `day` to `last_day` on one shard of the links. `analytics::rollup` knows what is inside.
 #[derive(Clone, Debug, Default, sqlx::FromRow)]
 pub struct Rollup {
     pub day: i64,
+    pub last_day: i64,
     pub shard: i64,
     pub size: i64,
     pub sealed: bool,
@@ -38,35 +39,44 @@ pub(super) async fn insert_rollups(tx: &mut Tx, rollups: &[Rollup]) -> Result<()
     }
     let last = raise(tx, "rollups", rollups.len() as i64).await?;
     let rows = rollups.iter().cloned().zip(last + 1 - rollups.len() as i64..).map(|(it, id)| {
-        row![id, it.day, it.shard, it.size, it.sealed, it.links, it.cells, it.times, it.visitors]
+        let Rollup { day, last_day, shard, size, sealed, links, cells, times, visitors } = it;
+        row![id, day, last_day, shard, size, sealed, links, cells, times, visitors]
     });
     let rows: Vec<_> = rows.collect();
-    let into = "click_rollups (id, day, shard, size, sealed, links, cells, times, visitors)";
+    let into =
+        "click_rollups (id, day, last_day, shard, size, sealed, links, cells, times, visitors)";
     tx.insert(into, rows, "").await
 }
 
-impl Store {
-    /// Each day in `days` that has clicks in these shards, and how many.
-    pub async fn rollup_days(
-        &self,
-        days: RangeInclusive<i64>,
-        shards: &[i64],
-    ) -> Result<Vec<(i64, i64)>> {
-        sql!("SELECT day, CAST(sum(size) AS BIGINT) FROM click_rollups")
-            .then(sql!("WHERE day BETWEEN ? AND ? AND shard IN", *days.start(), *days.end()))
+/// The rollups that start within `days`, reach `reaching` or later, and belong to one of `shards`.
+#[derive(Clone, Debug)]
+pub struct RollupRange {
+    pub days: RangeInclusive<i64>,
+    pub reaching: i64,
+    pub shards: Vec<i64>,
+}
+
+impl From<&RollupRange> for Sql {
+    fn from(RollupRange { days, reaching, shards }: &RollupRange) -> Self {
+        sql!("FROM click_rollups WHERE day BETWEEN ? AND ?", *days.start(), *days.end())
+            .then(sql!("AND last_day >= ? AND shard IN", *reaching))
             .list(shards.iter().copied())
-            .then("GROUP BY day ORDER BY day")
-            .all(&self.reader)
-            .await
+    }
+}
+
+impl Store {
+    /// Each first day and shard that has rollups in `range`, and how many clicks those hold.
+    pub async fn rollup_sizes(&self, range: &RollupRange) -> Result<Vec<(i64, i64, i64)>> {
+        let sizes = sql!("SELECT day, shard, CAST(sum(size) AS BIGINT)").then(range);
+        sizes.then("GROUP BY day, shard ORDER BY day, shard").all(&self.reader).await
     }
 
-    /// The rollups of these days and shards, as they are at one moment; of the unsealed ones with
-    /// `large` or more clicks, only the IDs. Exact times are read for the `exact` days, and for those
-    /// that are not sealed.
+    /// The rollups in `range`, as they are at one moment; of the unsealed ones with `large` or more
+    /// clicks, only the IDs. Exact times are read where one of the `exact` days needs them, and for
+    /// rollups that are not sealed.
     pub async fn rollups(
         &self,
-        days: RangeInclusive<i64>,
-        shards: &[i64],
+        range: &RollupRange,
         exact: [Option<i64>; 2],
         large: i64,
     ) -> Result<(Vec<Rollup>, Vec<i64>)> {
@@ -77,28 +87,35 @@ impl Store {
             rollup: Rollup,
         }
 
-        let wanted =
-            sql!("FROM click_rollups WHERE day BETWEEN ? AND ?", *days.start(), *days.end())
-                .then("AND shard IN")
-                .list(shards.iter().copied());
         let nothing: &[u8] = &[];
         let rows: Vec<Row> = sql!(
-            "SELECT NULL AS large_id, day, shard, size, sealed, links, cells,
-                CASE WHEN day IN (?, ?) OR NOT sealed THEN times END AS times,
+            "SELECT NULL AS large_id, day, last_day, shard, size, sealed, links, cells,
+                CASE WHEN NOT sealed OR ? BETWEEN day AND last_day OR ? BETWEEN day AND last_day
+                    THEN times END AS times,
                 CASE WHEN NOT sealed THEN visitors END AS visitors",
             exact[0],
             exact[1]
         )
-        .then(wanted.clone())
+        .then(range)
         .then(sql!("AND (sealed OR size < ?) UNION ALL", large))
-        .then(sql!("SELECT id, day, shard, size, sealed, ?, ?, NULL, NULL", nothing, nothing))
-        .then(wanted)
+        .then(sql!(
+            "SELECT id, day, last_day, shard, size, sealed, ?, ?, NULL, NULL",
+            nothing,
+            nothing
+        ))
+        .then(range)
         .then(sql!("AND NOT sealed AND size >= ?", large))
         .all(&self.reader)
         .await?;
         let large_ids = rows.iter().filter_map(|row| row.large_id).collect();
         let whole = rows.into_iter().filter(|row| row.large_id.is_none());
         Ok((whole.map(|row| row.rollup).collect(), large_ids))
+    }
+
+    /// The sealed rollups that start before `day`.
+    pub async fn sealed_rollups(&self, day: i64) -> Result<Vec<RollupHead>> {
+        let sealed = "SELECT id, day, shard, size FROM click_rollups WHERE sealed AND day < ?";
+        sql!(sealed, day).all(&self.reader).await
     }
 
     /// The unsealed rollups of fewer than `size` clicks.

@@ -160,3 +160,17 @@ async fn a_form_sent_from_another_site_is_refused() {
     assert_eq!(server.database.count("url_mappings").await, 0);
     member.with("origin", &member.origin).submit("/", &[("url", "example.com")]).await.expect(200);
 }
+
+#[tokio::test]
+async fn an_invitation_ends_with_its_makers_rights() {
+    let server = TestServer::start().await;
+    let (accounts, leaver) = (&server.app.accounts, server.user("leaver", Role::Admin).await);
+    server.user("chief", Role::Admin).await;
+    let link = accounts.invite(&Caller::user(&leaver), Role::Admin).await.unwrap();
+    accounts.set_disabled(&Caller::operator(), leaver.id, true).await.unwrap();
+    server
+        .anonymous
+        .submit(path_of(&link), &[("name", "again"), ("password", PASSWORD)])
+        .await
+        .expect(410);
+}

@@ -121,6 +121,11 @@ async fn in_a_batch_each_link_succeeds_or_fails_alone_in_order() {
     assert_eq!(results[4]["link"]["id"], results[5]["link"]["id"]);
     assert_eq!(server.database.count("url_mappings").await, 2);
 
+    let huge = json!({ "links": [{ "url": TARGET, "tags": vec!["x"; 20_000] }] });
+    assert_eq!(
+        server.admin.post("/api/v1/links/batch", huge).await.json()["results"][0]["error"]["code"],
+        "too_large"
+    );
     let batch = |count| json!({ "links": vec![json!({ "url": TARGET }); count] });
     server.admin.post("/api/v1/links/batch", batch(1001)).await.expect_problem(422, "links");
     server.admin.post("/api/v1/links/batch", batch(1000)).await.expect(200);
@@ -225,6 +230,10 @@ async fn lists_page_search_filter_and_sort() {
         server.anonymous.visit(code).await.expect(302);
     }
     server.flush().await;
+    let renamed = json!({ "url": "https://bücher.example/e", "slug": "e2" });
+    for edit in [renamed, json!({ "slug": "E" })] {
+        server.admin.patch("/api/v1/links/E", edit).await.expect(200);
+    }
     let pasted = format!("q={}/cxc", server.admin.origin);
     let expected = [
         ("", "E cxc c_c b a"),
@@ -238,6 +247,8 @@ async fn lists_page_search_filter_and_sort() {
         ("q=0%25", "a"),
         ("q='+OR+1=1+--", ""),
         (&pasted, "cxc"),
+        ("q=e2", "E"),
+        ("q=https://bücher.example/e", "E"),
         ("tag=x", "b a"),
         ("tag=x&state=active", "a"),
         ("state=disabled", "b"),
@@ -318,11 +329,16 @@ async fn a_bulk_action_does_all_or_nothing() {
             .await
     };
     bulk(&["a", "missing"], "delete", "").await.expect_problem(404, "codes[1]");
+    let full = Vec::from_iter((0..50).map(|number| number.to_string()));
+    server.admin.create(json!({ "url": TARGET, "slug": "full", "tags": full })).await;
+    assert!(
+        bulk(&["b", "full"], "tag", "extra").await.expect_problem(422, "tags").contains("full")
+    );
     for (action, tag) in [("tag", "New"), ("untag", "old"), ("disable", "")] {
         bulk(&["a", "b"], action, tag).await.expect(204);
     }
     let b = server.admin.link("b").await;
     assert_eq!([&b["tags"], &b["state"]], [&json!(["new"]), &json!("disabled")]);
-    bulk(&["a", "A"], "delete", "").await.expect(204);
+    bulk(&["a", "A", "full"], "delete", "").await.expect(204);
     assert_eq!(codes(&server.admin, "").await, ["b"]);
 }

@@ -223,3 +223,32 @@ async fn a_bad_range_names_its_parameter() {
         server.admin.get(&format!("/api/v1/stats?{query}")).await.expect_problem(422, field);
     }
 }
+
+#[tokio::test]
+async fn the_default_range_starts_at_the_subjects_own_first_click() {
+    let (server, id) = with_link(&[]).await;
+    server.app.analytics.record(id, "", &visit_at(Time::now().plus(-500 * DAY)));
+    let new = server.admin.create(json!({ "url": "example.com" })).await;
+    server.flush().await;
+    assert_eq!(stats(&server).await["interval"], "week");
+    let by_hour = server.admin.get(&format!("/api/v1/links/{new}/stats?interval=hour")).await;
+    assert_eq!(by_hour.expect(200).json()["series"].as_array().unwrap().len(), 24);
+}
+
+#[tokio::test]
+async fn never_repeating_referring_hosts_are_bounded_and_still_add_up() {
+    let (server, id) = with_link(&[]).await;
+    for number in 0..10_500 {
+        let referrer = format!("https://host{number}.example/");
+        server.app.analytics.record(
+            id,
+            "",
+            &Visit { referrer: referrer.as_bytes(), ..visit_at(Time::now()) },
+        );
+    }
+    server.flush().await;
+    assert_eq!(server.database.count("labels WHERE last_day IS NULL").await, 10_001);
+    let referrers = stats(&server).await["referrers"].as_array().unwrap().clone();
+    assert_eq!(referrers.iter().map(|it| it["clicks"].as_i64().unwrap()).sum::<i64>(), 10_500);
+    assert_eq!(referrers.iter().filter(|it| it["name"] == "(others)").count(), 1);
+}

@@ -1,9 +1,9 @@
 //! Domains, the blocklist and reports.
 
 use serde_json::json;
-use snowlink::model::account::Role;
+use snowlink::model::account::{Role, Scope};
 
-use crate::support::{TestServer, eventually};
+use crate::support::{Client, TestServer, eventually};
 
 #[tokio::test]
 async fn each_domain_has_its_own_codes_and_redirects() {
@@ -103,4 +103,48 @@ async fn a_report_waits_in_the_queue_until_an_administrator_decides() {
     chief.submit(&format!("/-/admin/abuse/{id}"), &[("disable", "yes")]).await.expect(303);
     server.anonymous.visit(link["code"].as_str().unwrap()).await.expect(410);
     assert_eq!(server.admin.get("/api/v1/reports").await.json()["reports"], json!([]));
+}
+
+#[tokio::test]
+async fn a_reported_link_shows_all_its_targets_and_its_owner_cannot_lift_its_ban() {
+    let server = TestServer::start().await;
+    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let owner = server.client(Scope::Write, Some(&server.user("owner", Role::Member).await)).await;
+    let arm = json!({ "url": "bad.example", "weight": 1 });
+    owner.create(json!({ "url": "decoy.example", "slug": "a", "splits": [arm, arm] })).await;
+    let preview = server.anonymous.visit("a+").await.text;
+    assert!(preview.contains("bad.example") && !preview.contains("decoy.example"));
+    server
+        .anonymous
+        .post("/api/v1/reports", json!({ "link": "a", "reason": "spam" }))
+        .await
+        .expect(204);
+    assert!(chief.get("/-/admin/abuse").await.text.contains("Block bad.example"));
+
+    let path = format!("/-/admin/abuse/{}", owner.link("a").await["id"].as_str().unwrap());
+    chief.submit(&path, &[("disable", "yes")]).await.expect(303);
+    let set = async |client: &Client, disabled| {
+        client.patch("/api/v1/links/a", json!({ "disabled": disabled })).await
+    };
+    set(&owner, false).await.expect_problem(403, "disabled");
+    owner.post("/api/v1/bulk", json!({ "codes": ["a"], "action": "enable" })).await.expect(403);
+    for (client, disabled) in [(&server.admin, false), (&owner, true), (&owner, false)] {
+        set(client, disabled).await.expect(200);
+    }
+}
+
+#[tokio::test]
+async fn moving_the_base_url_to_a_registered_domain_hides_no_link() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({ "url": "example.com", "slug": "a" })).await;
+    for name in ["empty.example", "used.example"] {
+        server.admin.put(&format!("/api/v1/domains/{name}"), json!({})).await.expect(200);
+    }
+    server.admin.create(json!({ "url": "example.com", "domain": "used.example" })).await;
+    let refusal =
+        server.database.run(&["list", "--base-url", "https://used.example"]).await.failure();
+    assert!(refusal.contains("SNOWLINK_BASE_URL: used.example is a registered domain"));
+    let moved =
+        TestServer::on(server.database.clone(), &["--base-url", "https://empty.example"]).await;
+    moved.anonymous.with("host", "empty.example").visit("a").await.expect(302);
 }

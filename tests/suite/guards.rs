@@ -140,3 +140,24 @@ async fn guesses_are_throttled_but_a_crowd_with_the_password_is_not() {
     assert_eq!(guesses, [[403; 10].as_slice(), &[429; 2]].concat());
     assert_eq!(enter("right").await, 429);
 }
+
+#[tokio::test]
+async fn the_form_passes_on_where_the_visitor_came_from() {
+    let server = TestServer::start().await;
+    let path = link(&server, json!({ "password": "x" })).await;
+    let form =
+        server.anonymous.with("referer", "https://blog.example/post?token=1").get(&path).await.text;
+    assert!(form.contains("name=\"referrer\" value=\"https://blog.example/post\""));
+    let fields = [("password", "x"), ("referrer", "https://blog.example/post")];
+    server
+        .anonymous
+        .with("referer", &server.anonymous.origin)
+        .submit(&path, &fields)
+        .await
+        .expect(303);
+    server.flush().await;
+    assert_eq!(
+        server.admin.get("/api/v1/stats").await.json()["referrers"][0]["name"],
+        "blog.example"
+    );
+}

@@ -83,13 +83,16 @@ async fn markup_in_users_text_is_shown_as_text() {
 async fn a_base_url_with_a_path_works_everywhere() {
     let flags = ["--base-url", "https://sho.example/s/"];
     let (server, browser, api, path) =
-        with_link(&flags, json!({ "url": "example.com", "slug": "s" })).await;
-    assert_eq!(api.get("/s/api/v1/links/s").await.json()["short_url"], "https://sho.example/s/s");
-    server.anonymous.get("/s/s").await.expect(302);
+        with_link(&flags, json!({ "url": "example.com", "slug": "x" })).await;
+    assert_eq!(api.get("/s/api/v1/links/x").await.json()["short_url"], "https://sho.example/s/x");
+    api.post("/api/v1/links", json!({ "url": "example.com", "slug": "s" }))
+        .await
+        .expect_problem(422, "slug");
+    server.anonymous.get("/s/x").await.expect(302);
     assert_eq!(server.anonymous.get("/s/api/openapi.json").await.json()["servers"][0]["url"], "/s");
     assert!(server.anonymous.get("/s/-/stats").await.location().starts_with("/s/-/login"));
     let pages =
-        ["", "/", "/-/stats", "/-/tools", "/-/admin/users", "/api/docs", "/nothing", "/s+", &path];
+        ["", "/", "/-/stats", "/-/tools", "/-/admin/users", "/api/docs", "/nothing", "/x+", &path];
     for page in pages {
         let html = browser.get(&format!("/s{page}")).await.text;
         let addresses =
@@ -201,4 +204,35 @@ async fn the_reference_page_shows_every_call_of_the_openapi_document() {
         let name = reference.split('"').next().unwrap();
         assert!(page.contains(&format!("id=\"{name}\"")), "{name} is referred to, but not defined");
     }
+}
+
+#[tokio::test]
+async fn a_stale_editor_does_not_silently_undo_another_edit() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    let path = format!("{path}/edit");
+    let version = |page: &str| {
+        page.split_once("name=\"version\" value=\"")
+            .unwrap()
+            .1
+            .split('"')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    let save = async |version: String| {
+        browser.submit(&path, &[("url", "example.com/new"), ("version", &version)]).await
+    };
+    let opened = version(&browser.get(&path).await.text);
+    api.patch("/api/v1/links/a", json!({ "disabled": true })).await.expect(200);
+    let warned = save(opened).await.expect(409).text;
+    assert!(warned.contains("example.com/new") && api.link("a").await["disabled"] == true);
+    save(version(&warned)).await.expect(303);
+}
+
+#[tokio::test]
+async fn a_reversed_range_is_marked_in_its_form() {
+    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
+    let page = browser.get("/-/stats?from=2026-02-01&to=2026-01-01").await.text;
+    assert!(page.contains("id=\"to-note\" role=\"alert\">The end must"));
 }

@@ -42,7 +42,7 @@ const ZONES: [&str; 7] = [
 const LINKS: usize = 24;
 
 /// The span of the clicks. It is in the future, so that the server's own clock seals no day, and
-/// holds the clock changes of March and April 2032.
+/// holds the clock changes of March and April 2032 and the end of one span of rollups.
 const START: Time = Time(1_962_489_600_000);
 const DAYS: i64 = 30;
 
@@ -298,6 +298,10 @@ async fn every_statistic_equals_a_plain_count() {
         }
         nodes[0].app.analytics.compact(START.plus(99 * DAY)).await.unwrap();
     }
+    assert!(
+        nodes[0].database.count("click_rollups").await <= 32,
+        "the days of each span are merged"
+    );
     let listed = admin.get("/api/v1/links").await.json();
     let sum: u64 =
         listed["links"].as_array().unwrap().iter().map(|it| it["clicks"].as_u64().unwrap()).sum();

@@ -143,6 +143,9 @@ async fn a_database_from_a_newer_version_is_refused_untouched() {
     let copy = "INSERT INTO _sqlx_migrations (version, description, success, checksum, execution_time)
                 SELECT 9999, description, success, checksum, 0 FROM _sqlx_migrations WHERE version = 1";
     database.sql(copy).await;
+    if database.is_sqlite() {
+        database.sql("PRAGMA wal_checkpoint(TRUNCATE)").await;
+    }
     let file = || std::fs::read(database.folder().join("snowlink.db")).ok();
     let before = file();
     assert!(database.run(&["shorten", "example.com"]).await.failure().contains("newer version"));

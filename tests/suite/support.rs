@@ -15,7 +15,7 @@ use proptest::{
 pub use self::{
     client::{BROWSER, Client, Reply},
     database::Database,
-    process::{Process, Run},
+    process::Process,
     server::{PASSWORD, TestServer},
 };
 

@@ -1,6 +1,6 @@
 //! The calls that create, read, edit and delete links.
 
-use std::sync::Arc;
+use std::{fmt, sync::Arc};
 
 use axum::{
     Json,
@@ -8,7 +8,10 @@ use axum::{
     http::StatusCode,
     response::Response,
 };
-use serde::{Deserialize, Serialize};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{SeqAccess, Visitor},
+};
 use serde_json::value::RawValue;
 use utoipa::{
     IntoParams, PartialSchema, ToSchema,
@@ -21,14 +24,15 @@ use crate::{
     Result,
     app::App,
     http::{
-        extract::{JsonBody, Limited, Path, Query, parse_json},
+        MAX_BODY_BYTES,
+        extract::{JsonBody, Limited, Path, Query, parse_json, too_large},
         problem::Problem,
         qr::{self, ImageFormat},
     },
     links::{BulkAction, MAX_BATCH, MAX_BULK},
     model::{
         account::Scope,
-        link::{Edit, LinkView},
+        link::{CreatedLink, Edit, LinkView},
         link_fields::{LinkFields, at_most},
         link_query::LinkQuery,
         routing::Choice,
@@ -72,12 +76,12 @@ impl ToSchema for NewLink {}
     security((), ("key" = [])),
     responses(
         (status = 201, description = "The new link", body = LinkView),
-        (status = 200, description = "An existing link, with `reuse`", body = LinkView)))]
+        (status = 200, description = "An existing link, with `reuse`", body = CreatedLink)))]
 async fn create_link(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
     request: Request,
-) -> Result<(StatusCode, Json<LinkView>)> {
+) -> Result<(StatusCode, Json<CreatedLink>)> {
     caller.require(Scope::Create)?;
     let JsonBody(fields) = JsonBody::from_request(request, &()).await?;
     let created = app.links.create(&caller, &fields).await?;
@@ -88,16 +92,38 @@ async fn create_link(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct Batch<'a> {
-    /// Up to 1,000, in up to 8 MiB.
-    #[serde(borrow)]
+    /// Up to 1,000, of 64 KiB each and 8 MiB together.
+    #[serde(borrow, deserialize_with = "first_of_batch")]
     #[schema(value_type = Vec<NewLink>)]
     links: Vec<&'a RawValue>,
+}
+
+/// Keeps one link more than a batch may have: enough to refuse it, at little cost in memory.
+fn first_of_batch<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<&'de RawValue>, D::Error> {
+    struct First;
+
+    impl<'de> Visitor<'de> for First {
+        type Value = Vec<&'de RawValue>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a list of links")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+            let mut kept = Vec::new();
+            while let Some(link) = list.next_element::<&RawValue>()? {
+                kept.extend((kept.len() <= MAX_BATCH).then_some(link));
+            }
+            Ok(kept)
+        }
+    }
+    list.deserialize_seq(First)
 }
 
 #[derive(Serialize, ToSchema)]
 #[serde(rename_all = "snake_case")]
 enum BatchResult {
-    Link(Box<LinkView>),
+    Link(CreatedLink),
     Error(Problem),
 }
 
@@ -121,10 +147,13 @@ async fn create_links(
     caller.require(Scope::Create)?;
     let Limited(body) = Limited::from_request(request, &()).await?;
     let Batch { links } = parse_json(&body)?;
-    at_most("links", links.len(), MAX_BATCH)?;
-    let requests = links.into_iter().map(|link| parse_json(link.get().as_bytes())).collect();
+    let parse = |link: &RawValue| match link.get().as_bytes() {
+        bytes if bytes.len() > MAX_BODY_BYTES => Err(too_large()),
+        bytes => parse_json(bytes),
+    };
+    let requests = links.into_iter().map(parse).collect();
     let result = |outcome| match outcome {
-        Ok(created) => BatchResult::Link(Box::new(app.links.created_view(&caller, created))),
+        Ok(created) => BatchResult::Link(app.links.created_view(&caller, created)),
         Err(error) => BatchResult::Error(Problem::from(&error)),
     };
     let outcomes = app.links.create_many(&caller, requests).await?;
@@ -172,9 +201,10 @@ async fn edit_link(
     Auth(caller): Auth,
     Path(Code { code }): Path<Code>,
     Query(InDomain { domain }): Query<InDomain>,
-    JsonBody(fields): JsonBody<LinkFields>,
+    request: Request,
 ) -> Result<Json<LinkView>> {
     caller.require(Scope::Write)?;
+    let JsonBody(fields) = JsonBody::from_request(request, &()).await?;
     let link = app.links.get(&caller, domain.as_deref(), &code).await?;
     Ok(Json(app.links.edit(&caller, &link, &fields).await?.view(&app.base_url)))
 }

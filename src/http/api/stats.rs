@@ -54,11 +54,11 @@ async fn answer(
     subject: Subject<'_>,
     (Format { format }, query): &(Format, StatsQuery),
 ) -> Result<Response> {
-    let (clicks, period) = app.analytics.plan(caller, subject, query).await?;
-    let stats = app.analytics.count(&clicks, &period).await?;
+    let (clicks, frame) = app.analytics.plan(caller, subject, query).await?;
+    let stats = app.analytics.count(&clicks, &frame).await?;
     Ok(match format {
         Some(StatsFormat::Csv) => {
-            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&period.zone)?)
+            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&frame.zone)?)
                 .into_response()
         }
         _ => Json(stats).into_response(),

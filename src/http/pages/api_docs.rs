@@ -29,7 +29,7 @@ struct Operation<'a> {
     description: &'a str,
     parameters: Vec<Field<'a>>,
     body: Option<Type>,
-    /// The status, what it means, and what comes with it.
+    /// For success: the status, what it means, and what comes with it.
     answers: Vec<(&'a str, &'a str, Option<Type>)>,
 }
 
@@ -119,7 +119,7 @@ fn operation<'a>(path: &'a str, method: &str, operation: &'a Value) -> Operation
         required: parameter["required"] == true,
         description: text(&parameter["description"]),
     };
-    let answers = entries(&operation["responses"]);
+    let answers = entries(&operation["responses"]).filter(|(status, _)| status.starts_with('2'));
     Operation {
         method: method.to_uppercase(),
         path,

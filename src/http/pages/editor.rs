@@ -9,13 +9,14 @@ use super::{
     link_form::{self, RULES, SPLITS},
 };
 use crate::{
-    Result,
+    Error, Kind, Result,
     http::extract::Path,
     model::{
         client::{Browser, Device, System},
         link::Link,
         routing::{Choice, REDIRECT_STATUSES},
     },
+    msg,
 };
 
 pub(super) fn routes() -> PageRouter {
@@ -71,6 +72,10 @@ async fn submit(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
         try_rules(&page, &form, &link).map(|found| landing = Some(found))
     } else if ["remove", "raise", "more"].iter().any(|button| form.has(button)) {
         Ok(())
+    } else if form.text("version").is_some_and(|seen| seen != link_form::version(&link)) {
+        // The form sends every field, and would silently undo the other edit.
+        form.set("version", link_form::version(&link));
+        Err(Error::new(Kind::Conflict, msg!("edited-meanwhile")))
     } else {
         let save = async {
             page.app.links.edit(&page.caller, &link, &link_form::edit(&form, &page, &link)?).await

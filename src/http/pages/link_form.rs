@@ -2,6 +2,7 @@
 //! names, so that an error finds its place.
 
 use jiff::tz::TimeZone;
+use siphasher::sip::SipHasher13;
 
 use super::{Page, form::Form};
 use crate::{
@@ -200,5 +201,12 @@ pub fn filled(link: &Link, page: &Page) -> Form {
     RULES.write(&mut form, routing.rules.iter().map(rule_row).collect());
     let split_row = |split: &Split| vec![split.url.clone(), split.weight.to_string()];
     SPLITS.write(&mut form, routing.splits.iter().map(split_row).collect());
+    form.set("version", version(link));
     form
+}
+
+/// Changes with every edit, and with no visit.
+pub fn version(link: &Link) -> String {
+    let edited = serde_json::json!(Link { clicks: 0, used_clicks: 0, ..link.clone() });
+    format!("{:x}", SipHasher13::new().hash(edited.to_string().as_bytes()))
 }

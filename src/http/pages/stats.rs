@@ -104,24 +104,37 @@ impl StatsPage<'_> {
             (filter, name),
             ("device" | "channel", _) | ("referrer", "direct") | ("country", "unknown")
         );
-        if ours { self.page.t(format_args!("{filter}-{name}")) } else { name.to_owned() }
+        if ours {
+            self.page.t(format_args!("{filter}-{}", name.to_lowercase()))
+        } else {
+            name.to_owned()
+        }
     }
 }
 
-async fn show(page: &Page, link: Option<&Link>, form: Form) -> Result<Response> {
+async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Response> {
     let custom = form.has("from") || form.has("to");
     let preset = (!custom).then_some(form.parsed("range")?.unwrap_or(Preset::Month));
     let analytics = &page.app.analytics;
     let subject = link.map_or(Subject::Visible, Subject::Link);
-    let (clicks, period) =
-        analytics.plan(&page.caller, subject, &query(page, &form, preset)?).await?;
-    let stats = analytics.count(&clicks, &period).await?;
+    let count = async |query: StatsQuery| {
+        let (clicks, frame) = analytics.plan(&page.caller, subject, &query).await?;
+        analytics.count(&clicks, &frame).await.map(|stats| (stats, clicks))
+    };
+    let (stats, clicks) = match count(query(page, &form, preset)?).await {
+        // A range that makes no sense is marked in its form, above the usual range's figures.
+        Err(error) if matches!(error.field.as_deref(), Some("from" | "to")) => {
+            form.error = Some(error);
+            count(query(page, &form, Some(Preset::Month))?).await?
+        }
+        counted => counted?,
+    };
     if form.get("format") == "csv" {
         let headers = [
             (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
             (header::CONTENT_DISPOSITION, "attachment; filename=statistics.csv"),
         ];
-        return Ok((headers, stats.to_csv(&period.zone)?).into_response());
+        return Ok((headers, stats.to_csv(&page.zone)?).into_response());
     }
 
     let (tags, unknown) = match link {
@@ -161,7 +174,7 @@ fn query(page: &Page, form: &Form, preset: Option<Preset>) -> Result<StatsQuery>
     };
     Ok(StatsQuery {
         from,
-        to: form.text("to"),
+        to: form.text("to").filter(|_| preset.is_none()),
         tz: Some(page.zone_name().into()),
         interval,
         tag: form.text("tag"),

@@ -15,6 +15,7 @@ use crate::{
     http::problem::{status_and_code, with_status_of},
     links::Admission,
     model::{
+        client::without_query,
         link::{Link, State},
         time::Time,
     },
@@ -89,8 +90,15 @@ struct Gate<'a> {
 }
 
 /// The page for a visitor who was not let through. It never tells the target, or even the title.
-pub fn refusal(app: &Arc<App>, parts: &Parts, link: &Link, admission: Admission) -> Response {
+pub fn refusal(
+    app: &Arc<App>,
+    parts: &Parts,
+    link: &Link,
+    admission: Admission,
+    referrer: &str,
+) -> Response {
     let mut form = Form::default();
+    form.set("referrer", String::from_utf8_lossy(without_query(referrer.as_bytes())));
     match admission {
         Admission::Closed(state) => return notice(app, parts, closed(link, state)),
         Admission::NeedsPassword { wrong: true } => {

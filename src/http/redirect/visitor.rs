@@ -50,10 +50,14 @@ impl<'a> RequestVisitor<'a> {
         self.parts.method == Method::HEAD || PURPOSE_HEADERS.iter().any(says_so)
     }
 
-    pub fn record(&self, link_id: i64, destination: &str, confirmed: bool) {
-        if !self.is_glance() {
-            self.app.analytics.record(link_id, destination, &Visit { confirmed, ..self.visit() });
-        }
+    /// `came_from` is given for a visitor who sent a form: the referrer that led them to it.
+    pub fn record(&self, link_id: i64, destination: &str, came_from: Option<&str>) {
+        let visit = match came_from {
+            Some(page) => Visit { confirmed: true, referrer: page.as_bytes(), ..self.visit() },
+            None if self.is_glance() => return,
+            None => self.visit(),
+        };
+        self.app.analytics.record(link_id, destination, &visit);
     }
 
     pub fn record_miss(&self, domain: &str, code: &str) {

@@ -1,5 +1,7 @@
 //! The queue of reported links, and the blocklist.
 
+use std::collections::BTreeSet;
+
 use askama::Template;
 use axum::{
     response::Response,
@@ -31,8 +33,10 @@ struct Abuse<'a> {
     blocked: Vec<String>,
 }
 
-fn host_of(link: &Link) -> Option<String> {
-    url::Url::parse(&link.url).ok()?.host_str().map(String::from)
+fn hosts_of(link: &Link) -> BTreeSet<String> {
+    link.targets()
+        .filter_map(|url| url::Url::parse(url).ok()?.host_str().map(String::from))
+        .collect()
 }
 
 async fn show(page: Page, form: Form) -> Result<Response> {
