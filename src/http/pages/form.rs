@@ -63,6 +63,12 @@ impl Form {
         !self.get(name).trim().is_empty()
     }
 
+    /// Whether a field holds this choice.
+    pub fn is(&self, name: impl AsRef<str>, choice: impl ToString) -> bool {
+        let choice = choice.to_string();
+        self.get(name) == choice
+    }
+
     /// A field's value, unless it is blank.
     pub fn text(&self, name: &str) -> Option<String> {
         self.has(name).then(|| self.get(name).to_owned())
