@@ -30,11 +30,8 @@ use crate::{
     links::Links,
     mirror::Mirror,
     model::time::SECOND,
-    store::{CopiedTable, DatabaseUrl, Store},
+    store::{CopiedTable, DatabaseUrl, NodeRecord, Store},
 };
-
-/// A server reports every ten seconds, so one that has been silent for this long is gone.
-const SILENCE: i64 = 30 * SECOND;
 
 pub struct Transfer {
     store: Store,
@@ -92,11 +89,11 @@ impl Transfer {
 }
 
 async fn refuse_if_served(store: &Store, role: &str) -> Result<()> {
-    match store.nodes().await?.iter().find(|node| node.running && node.silent_for < SILENCE) {
+    match store.nodes().await?.iter().find(|node| node.is_alive()) {
         Some(node) => Err(Error::operator(format!(
             "the server {} is using the {role} database; stop it first (or, if it was killed, wait {} s)",
             node.name,
-            SILENCE / SECOND
+            NodeRecord::SILENCE / SECOND
         ))),
         None => Ok(()),
     }

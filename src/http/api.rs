@@ -1,5 +1,6 @@
 //! The REST API, and the OpenAPI document that is generated from it.
 
+mod batch;
 mod links;
 mod site;
 mod stats;
@@ -55,6 +56,7 @@ struct Root;
 fn routes() -> ApiRouter {
     OpenApiRouter::with_openapi(Root::openapi())
         .merge(links::routes())
+        .merge(batch::routes())
         .merge(stats::routes())
         .merge(site::routes())
         .merge(transfer::routes())

@@ -5,7 +5,7 @@ use serde::Serialize;
 use super::{Store, sql::sql};
 use crate::{
     Result,
-    model::time::{DAY, Time},
+    model::time::{DAY, SECOND, Time},
 };
 
 /// What a server says of itself.
@@ -31,6 +31,15 @@ pub struct LeaseRecord {
     pub holder: String,
     /// In milliseconds, by the database's clock.
     pub expires_at: i64,
+}
+
+impl NodeRecord {
+    /// A node reports every ten seconds, so one that has been silent for this long is gone.
+    pub const SILENCE: i64 = 30 * SECOND;
+
+    pub fn is_alive(&self) -> bool {
+        self.running && self.silent_for < Self::SILENCE
+    }
 }
 
 impl Store {

@@ -127,7 +127,8 @@ fn time(value: &Value) -> Time {
 /// Asks one random question, and compares the whole answer with a plain count.
 async fn check(random: &mut StdRng, clicks: &[Click], admin: &Client, member: &Client) {
     let one = random.random_range(0..LINKS);
-    let scopes: [(&Client, String, &dyn Fn(usize) -> bool); 5] = [
+    type Covers<'a> = &'a dyn Fn(usize) -> bool;
+    let scopes: [(_, String, Covers); 5] = [
         (admin, "stats?".into(), &|_| true),
         (admin, "stats?tag=third".into(), &|link| link % 3 == 0),
         (admin, "stats?domain=go.example".into(), &|link| link % 4 == 1),

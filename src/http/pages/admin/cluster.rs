@@ -7,12 +7,9 @@ use crate::{
     Result,
     http::pages::{Page, PageRouter, form::Form},
     id::Inspection,
-    model::{account::Scope, time::SECOND},
+    model::{account::Scope, text},
     store::NodeRecord,
 };
-
-/// A node reports every ten seconds at most, so after this long it has missed several turns.
-const SILENCE: i64 = 35 * SECOND;
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new().route("/-/admin/cluster", get(show))
@@ -31,7 +28,7 @@ struct Cluster<'a> {
 fn condition(node: &NodeRecord) -> (&'static str, &'static str) {
     match node {
         NodeRecord { running: false, .. } => ("node-stopped", ""),
-        _ if node.silent_for > SILENCE => ("node-silent", "bad"),
+        _ if !node.is_alive() => ("node-silent", "bad"),
         NodeRecord { leased: false, .. } => ("node-unleased", "bad"),
         _ => ("node-leased", "good"),
     }
@@ -40,9 +37,8 @@ fn condition(node: &NodeRecord) -> (&'static str, &'static str) {
 async fn show(page: Page, mut form: Form) -> Result<Response> {
     page.caller.require(Scope::Admin)?;
     let mut decoded = None;
-    if let Some(text) = form.text("code") {
-        let (domain, code) =
-            page.app.mirror.site().locate(crate::model::text::line("code", &text, 2048)?);
+    if let Some(typed) = form.text("code") {
+        let (domain, code) = page.app.mirror.site().locate(text::line("code", &typed, 2048)?);
         match page.app.ids.inspect(&domain, &code).await {
             Ok(inspection) => decoded = Some(inspection),
             Err(error) => form.refuse(error)?,

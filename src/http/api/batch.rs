@@ -1,0 +1,140 @@
+//! The calls that act on many links at once.
+
+use std::{fmt, sync::Arc};
+
+use axum::{
+    Json,
+    extract::{DefaultBodyLimit, FromRequest, Request, State},
+    http::StatusCode,
+};
+use serde::{
+    Deserialize, Deserializer, Serialize,
+    de::{SeqAccess, Visitor},
+};
+use serde_json::value::RawValue;
+use utoipa::ToSchema;
+use utoipa_axum::routes;
+
+use super::{ApiRouter, Auth, links::NewLink};
+use crate::{
+    Result,
+    app::App,
+    http::{
+        MAX_BODY_BYTES,
+        extract::{JsonBody, Limited, parse_json, too_large},
+        problem::Problem,
+    },
+    links::{BulkAction, MAX_BATCH, MAX_BULK},
+    model::{account::Scope, link::CreatedLink, link_fields::at_most},
+};
+
+const MAX_BATCH_BYTES: usize = 8 << 20;
+
+pub(super) fn routes() -> ApiRouter {
+    let create = ApiRouter::new().routes(routes!(create_links));
+    create.layer(DefaultBodyLimit::max(MAX_BATCH_BYTES)).routes(routes!(bulk))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Batch<'a> {
+    /// Up to 1,000, of 64 KiB each and 8 MiB together.
+    #[serde(borrow, deserialize_with = "first_of_batch")]
+    #[schema(value_type = Vec<NewLink>)]
+    links: Vec<&'a RawValue>,
+}
+
+/// Keeps one link more than a batch may have: enough to refuse it, at little cost in memory.
+fn first_of_batch<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<&'de RawValue>, D::Error> {
+    struct First;
+
+    impl<'de> Visitor<'de> for First {
+        type Value = Vec<&'de RawValue>;
+
+        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+            f.write_str("a list of links")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
+            let mut kept = Vec::new();
+            while let Some(link) = list.next_element::<&RawValue>()? {
+                kept.extend((kept.len() <= MAX_BATCH).then_some(link));
+            }
+            Ok(kept)
+        }
+    }
+    list.deserialize_seq(First)
+}
+
+#[derive(Serialize, ToSchema)]
+#[serde(rename_all = "snake_case")]
+enum BatchResult {
+    Link(CreatedLink),
+    Error(Problem),
+}
+
+#[derive(Serialize, ToSchema)]
+struct BatchResults {
+    /// In the order of the request.
+    results: Vec<BatchResult>,
+}
+
+/// Create many links
+///
+/// Each link succeeds or fails alone.
+#[utoipa::path(post, path = "/api/v1/links/batch", tag = "Links", request_body = Batch,
+    security((), ("key" = [])),
+    responses((status = 200, description = "What became of each", body = BatchResults)))]
+async fn create_links(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    request: Request,
+) -> Result<Json<BatchResults>> {
+    caller.require(Scope::Create)?;
+    let Limited(body) = Limited::from_request(request, &()).await?;
+    let Batch { links } = parse_json(&body)?;
+    let parse = |link: &RawValue| match link.get().as_bytes() {
+        bytes if bytes.len() > MAX_BODY_BYTES => Err(too_large()),
+        bytes => parse_json(bytes),
+    };
+    let requests = links.into_iter().map(parse).collect();
+    let result = |outcome| match outcome {
+        Ok(created) => BatchResult::Link(app.links.created_view(&caller, created)),
+        Err(error) => BatchResult::Error(Problem::from(&error)),
+    };
+    let outcomes = app.links.create_many(&caller, requests).await?;
+    Ok(Json(BatchResults { results: outcomes.into_iter().map(result).collect() }))
+}
+
+#[derive(Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+struct Bulk {
+    /// Up to 200.
+    codes: Vec<String>,
+    /// The links' domain, if it is not the default one.
+    domain: Option<String>,
+    action: BulkAction,
+    /// For `tag` and `untag`.
+    tag: Option<String>,
+}
+
+/// Tag, disable, enable or delete many links
+///
+/// Nothing is done if any of them would refuse it.
+#[utoipa::path(post, path = "/api/v1/bulk", tag = "Links", request_body = Bulk,
+    responses((status = 204, description = "Done")))]
+async fn bulk(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    JsonBody(bulk): JsonBody<Bulk>,
+) -> Result<StatusCode> {
+    caller.require(Scope::Write)?;
+    at_most("codes", bulk.codes.len(), MAX_BULK)?;
+    let mut links = Vec::new();
+    for (position, code) in bulk.codes.iter().enumerate() {
+        let link = app.links.get(&caller, bulk.domain.as_deref(), code).await;
+        links.push(link.map_err(|error| error.at(&format!("codes[{position}]")))?);
+    }
+    app.links.bulk(&caller, links, bulk.action, bulk.tag.as_deref()).await?;
+    Ok(StatusCode::NO_CONTENT)
+}
