@@ -100,10 +100,13 @@ pub fn router(app: &Arc<App>) -> Result<Router> {
         .merge(api::router(app))
         .merge(compat::router(app))
         .merge(pages::router(app)?)
-        .layer(DefaultBodyLimit::max(MAX_BODY_BYTES))
-        .layer(RequestBodyTimeoutLayer::new(BODY_TIMEOUT))
-        .layer(CatchPanicLayer::custom(on_panic))
-        .layer(middleware::from_fn(log))
+        // As one layer, which axum boxes and clones once for each request instead of four times.
+        .layer((
+            middleware::from_fn(log),
+            CatchPanicLayer::custom(on_panic),
+            RequestBodyTimeoutLayer::new(BODY_TIMEOUT),
+            DefaultBodyLimit::max(MAX_BODY_BYTES),
+        ))
         .with_state(app.clone()))
 }
 

@@ -52,6 +52,7 @@ pub struct Links {
     metrics: Arc<Metrics>,
     writer: Writer,
     lookups: Lookups,
+    finding: [tokio::sync::Mutex<()>; 32],
     /// For what anonymous callers may do: create and report.
     pub limiter: Limiter,
 }
@@ -69,6 +70,7 @@ impl Links {
             writer: writer::spawn(store.clone(), ids.clone(), metrics.clone()),
             lookups: resolve::spawn(store.clone(), mirror.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
+            finding: Default::default(),
             store: store.clone(),
             mirror: mirror.clone(),
             ids: ids.clone(),
@@ -107,6 +109,14 @@ impl Links {
 
     pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Page<Link>> {
         let filter = self.filter(caller, query)?;
+        // A pasted short link means that one link, also if its code is only an alias now.
+        let pasted = query.q.as_deref().unwrap_or_default().trim();
+        let (domain, code) = self.mirror.site().locate(pasted);
+        if code != pasted
+            && let Ok(link) = self.get(caller, Some(&domain), &code).await
+        {
+            return Ok(Page { items: vec![link], next: None });
+        }
         let after = query.cursor.as_deref().map(str::parse).transpose()?;
         let (sort, limit) = (query.sort.unwrap_or_default(), page_size(query.limit)?);
         self.store.list_links(&filter, sort, after, limit).await

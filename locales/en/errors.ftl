@@ -86,6 +86,6 @@ clock-behind = Links cannot be created right now: this server’s clock is behin
 
 ## Edits
 
-link-banned = An administrator disabled this link after a report, and only an administrator can enable it.
+link-banned = An administrator disabled this link after a report, and only an administrator can enable or delete it.
 bulk-refused = Nothing was changed, because of { $code }: { $cause }
 edited-meanwhile = Somebody changed this link after you opened it; its history says how. Saving again replaces their changes with this form.

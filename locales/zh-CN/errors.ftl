@@ -88,6 +88,6 @@ clock-behind = 目前无法创建链接：本服务器的时钟落后于已发�
 
 ## Edits
 
-link-banned = 该链接因被举报而由管理员停用，只有管理员才能重新启用。
+link-banned = 该链接因被举报而由管理员停用，只有管理员才能重新启用或删除。
 bulk-refused = 由于 { $code }，未做任何更改：{ $cause }
 edited-meanwhile = 在您打开之后有人修改了此链接，详情见修改记录。再次保存将以本表单覆盖对方的修改。

@@ -2,6 +2,8 @@
 
 use std::{ops::Range, sync::Arc};
 
+use futures_util::{StreamExt, TryStreamExt, stream};
+
 use super::{
     Analytics,
     rollup::{self, LARGE, MAX_MERGED, QUARTER, SHARDS, SPAN_DAYS, shard_of, span_of},
@@ -37,16 +39,18 @@ impl Analytics {
         let lots = lots(&whole, &self.store.rollup_sizes(&whole).await?);
         let cut_days = [times.start, times.end].map(|it| (it.0 % QUARTER != 0).then_some(it.day()));
 
-        // One lot is counted while the next is read.
-        let mut in_hand = Vec::new();
-        for lot in lots {
+        // Two lots are read at a time, and meanwhile the one before is counted.
+        let read = |lot| async move { self.read_lot(links, &lot, cut_days).await };
+        let mut lots = stream::iter(lots).map(read).buffered(2).boxed();
+        let mut next = lots.try_next().await?;
+        while let Some(lot) = next {
             let count = count.clone();
             let counting =
-                tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state));
-            in_hand = self.read_lot(links, &lot, cut_days).await?;
+                tokio::task::spawn_blocking(move || count(&mut state, lot).map(|()| state));
+            next = lots.try_next().await?;
             state = counting.await??;
         }
-        tokio::task::spawn_blocking(move || count(&mut state, in_hand).map(|()| state)).await?
+        Ok(state)
     }
 
     /// A busy day's open rollups are read one by one and cut down to `links`, so that a question

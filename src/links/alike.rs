@@ -9,6 +9,7 @@ use crate::{
         link_fields::LinkFields,
         time::Time,
     },
+    store::Store,
 };
 
 impl Links {
@@ -25,6 +26,11 @@ impl Links {
             wanted.tags.clear();
         }
         let fits = |link: &Link| !link.routing.varies() && (may_read || !link.is_conditional());
+        // Requests for one target take turns on this node, so that the first makes the link.
+        let _turn = self.finding
+            [Store::target_order(&wanted).unsigned_abs() as usize % self.finding.len()]
+        .lock()
+        .await;
         let found = self.store.links_like(&wanted, may_read).await?.into_iter().find(fits);
         let mut created = match found {
             Some(link) => Created { link, reused: true },

@@ -62,6 +62,8 @@ impl Links {
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
     pub async fn delete(&self, caller: &Caller, link: &Link) -> Result<()> {
         caller.require_editor(link)?;
+        // Or its owner could take the code again, for the same target.
+        require_unbanned(caller, link)?;
         self.store.delete_link(link.id).await?;
         self.mirror.catch_up().await;
         Ok(())
@@ -92,12 +94,13 @@ impl Links {
                     LinkFields { tags: Some(Some(tags)), ..LinkFields::default() }
                 }
                 _ => LinkFields {
-                    disabled: Some(action != BulkAction::Enable),
+                    disabled: Some(action == BulkAction::Disable),
                     ..LinkFields::default()
                 },
             };
             fields.apply(link, &self.mirror.site())
         };
+        // Deleting is tried as enabling, since a ban refuses both alike.
         for link in &links {
             edited(caller, &mut link.clone(), edit).map_err(|mut error| {
                 error.message = msg!("bulk-refused", code = &link.code, cause = &error.message);
@@ -128,6 +131,14 @@ impl Links {
     }
 }
 
+fn require_unbanned(caller: &Caller, link: &Link) -> Result<()> {
+    if link.banned && !caller.is_admin() {
+        Err(Error::forbidden(msg!("link-banned")))
+    } else {
+        Ok(())
+    }
+}
+
 /// Applies an edit, unless it lifts a ban that the caller may not, and says what it changed.
 fn edited(
     caller: &Caller,
@@ -136,10 +147,10 @@ fn edited(
 ) -> Result<Vec<FieldChange>> {
     let before = link.clone();
     edit(link)?;
-    if before.banned && !link.disabled && !caller.is_admin() {
-        return Err(Error::forbidden(msg!("link-banned")).at("disabled"));
+    if !link.disabled {
+        require_unbanned(caller, link).map_err(|error| error.at("disabled"))?;
+        link.banned = false;
     }
-    link.banned &= link.disabled;
     Ok(differences(&before, link))
 }
 

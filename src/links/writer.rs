@@ -80,13 +80,13 @@ impl Committer {
     }
 
     async fn insert(&self, jobs: &mut [Job]) -> Result<()> {
-        for _ in 0..MAX_ATTEMPTS {
+        for attempt in 0..MAX_ATTEMPTS {
             let mut open: Vec<_> = jobs.iter_mut().filter(|job| job.outcome.is_none()).collect();
             if open.is_empty() {
                 break;
             }
             for job in &mut open {
-                self.draw(job).await?;
+                self.draw(job, attempt).await?;
             }
             let new: Vec<_> = open.iter().map(|job| &job.draft.new).collect();
             let insertions = self.store.insert_links(&new).await?;
@@ -97,7 +97,13 @@ impl Committer {
         Ok(())
     }
 
-    async fn draw(&self, job: &mut Job) -> Result<()> {
+    async fn draw(&self, job: &mut Job, attempt: usize) -> Result<()> {
+        // Plain codes from a counter can run into a long stretch of imported ones. Leap over it.
+        if job.generated && job.draft.code_length.is_none() && attempt > 1 {
+            for _ in 0..1 << (2 * attempt - 2) {
+                self.ids.next().await?;
+            }
+        }
         let link = &mut job.draft.new.link;
         loop {
             link.id = self.ids.next().await?;

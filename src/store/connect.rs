@@ -107,11 +107,12 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> Result<(Pool, Pool), Mig
         .clone()
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
-        .pragma("cache_size", "-16000")
+        .pragma("cache_size", "-20000")
         // Erased clicks and old visitor salts must not linger in half-empty pages.
         .pragma("secure_delete", "FAST")
-        .pragma("wal_autocheckpoint", "8000")
-        .pragma("journal_size_limit", "67108864");
+        // Each new link dirties two index pages at random. A long log writes each back less often.
+        .pragma("wal_autocheckpoint", "16000")
+        .pragma("journal_size_limit", "83886080");
     let pool = |connections| {
         SqlitePoolOptions::new()
             .max_connections(connections)

@@ -109,8 +109,7 @@ impl Store {
                 .then(contains("AND (m.url", &encode_like_target(word)))
                 .then(contains("OR coalesce(m.folded, m.code)", &fold(word)))
                 .then(contains("OR m.title_folded", &fold(word)))
-                .then("OR m.id = (SELECT max(alias_of) FROM url_mappings")
-                .then(sql!("WHERE alias_of IS NOT NULL AND code || '' = ?))", word));
+                .then(")");
         }
         all
     }

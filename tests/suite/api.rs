@@ -5,7 +5,10 @@ use std::collections::HashSet;
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
-use snowlink::model::account::{Role, Scope};
+use snowlink::{
+    id::base62,
+    model::account::{Role, Scope},
+};
 
 use crate::support::{Client, Reply, TestServer};
 
@@ -234,6 +237,7 @@ async fn lists_page_search_filter_and_sort() {
     for edit in [renamed, json!({ "slug": "E" })] {
         server.admin.patch("/api/v1/links/E", edit).await.expect(200);
     }
+    let old_link = format!("q={}/e2", server.admin.origin);
     let pasted = format!("q={}/cxc", server.admin.origin);
     let expected = [
         ("", "E cxc c_c b a"),
@@ -247,7 +251,7 @@ async fn lists_page_search_filter_and_sort() {
         ("q=0%25", "a"),
         ("q='+OR+1=1+--", ""),
         (&pasted, "cxc"),
-        ("q=e2", "E"),
+        (&old_link, "E"),
         ("q=https://bücher.example/e", "E"),
         ("tag=x", "b a"),
         ("tag=x&state=active", "a"),
@@ -341,4 +345,21 @@ async fn a_bulk_action_does_all_or_nothing() {
     assert_eq!([&b["tags"], &b["state"]], [&json!(["new"]), &json!("disabled")]);
     bulk(&["a", "A", "full"], "delete", "").await.expect(204);
     assert_eq!(codes(&server.admin, "").await, ["b"]);
+}
+
+#[tokio::test]
+async fn plain_counter_codes_get_past_a_stretch_that_is_taken() {
+    let server = TestServer::with(&["--id-scheme", "segment", "--code-style", "plain"]).await;
+    let first = base62::decode(&server.admin.create(json!({ "url": TARGET })).await).unwrap();
+    let taken =
+        (1..=1000).map(|step| format!("({step}, '', '{}', 0)", base62::encode(first + step)));
+    let rows = Vec::from_iter(taken).join(", ");
+    server
+        .database
+        .sql(&format!("INSERT INTO url_mappings (id, domain, code, created_at) VALUES {rows}"))
+        .await;
+    assert!(
+        base62::decode(&server.admin.create(json!({ "url": TARGET })).await).unwrap()
+            > first + 1000
+    );
 }

@@ -128,6 +128,7 @@ async fn a_reported_link_shows_all_its_targets_and_its_owner_cannot_lift_its_ban
     };
     set(&owner, false).await.expect_problem(403, "disabled");
     owner.post("/api/v1/bulk", json!({ "codes": ["a"], "action": "enable" })).await.expect(403);
+    owner.delete("/api/v1/links/a").await.expect(403);
     for (client, disabled) in [(&server.admin, false), (&owner, true), (&owner, false)] {
         set(client, disabled).await.expect(200);
     }

@@ -233,3 +233,14 @@ async fn domain_redirects_are_set_one_at_a_time() {
     assert_eq!(domains["data"][0]["isDefault"], true);
     assert_eq!(domains["data"][1]["redirects"]["baseUrlRedirect"], "https://example.com/home");
 }
+
+#[tokio::test]
+async fn simultaneous_calls_with_find_if_exists_make_one_link() {
+    let server = TestServer::start().await;
+    let key = server.key(snowlink::model::account::Scope::Write, None).await;
+    let client = server.anonymous.with("x-api-key", key);
+    let link = json!({ "longUrl": "https://example.com/", "findIfExists": true });
+    let calls = (0..16).map(|_| client.post("/rest/v3/short-urls", link.clone()));
+    assert!(futures_util::future::join_all(calls).await.iter().all(|reply| reply.status == 200));
+    assert_eq!(server.database.count("url_mappings").await, 1);
+}
