@@ -8,6 +8,10 @@ use super::output;
 use crate::{Error, Result, config::Settings, outbound, server::Server};
 
 pub(super) async fn serve(settings: Settings) -> Result<()> {
+    // The usual soft limit of 1,024 files would let idle connections keep everybody out.
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
     let stop = CancellationToken::new();
     let signal = stop_signal()?;
     let stop_on_signal = stop.clone().drop_guard();
