@@ -1,6 +1,7 @@
 //! Moving data in and out: import, export, backup, and the copy to PostgreSQL.
 
 mod claims;
+mod codes;
 mod dates;
 mod entry;
 mod export;
@@ -10,11 +11,14 @@ mod json;
 mod layout;
 mod read;
 mod report;
+mod shape;
 mod table;
 mod upload;
 mod values;
 
 use std::{path::Path, sync::Arc};
+
+use tokio::sync::Semaphore;
 
 pub use self::{
     dates::DateOrder,
@@ -33,6 +37,9 @@ use crate::{
     store::{CopiedTable, DatabaseUrl, NodeRecord, Store},
 };
 
+/// Further imports wait, because each takes memory.
+const IMPORTS_AT_ONCE: usize = 2;
+
 pub struct Transfer {
     store: Store,
     mirror: Arc<Mirror>,
@@ -40,6 +47,7 @@ pub struct Transfer {
     links: Arc<Links>,
     /// Held from looking a batch up to storing it, so that a file sent twice is added once.
     turn: tokio::sync::Mutex<()>,
+    imports: Arc<Semaphore>,
 }
 
 impl Transfer {
@@ -50,6 +58,7 @@ impl Transfer {
             ids: ids.clone(),
             links: links.clone(),
             turn: Default::default(),
+            imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
         }
     }
 

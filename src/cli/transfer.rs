@@ -18,9 +18,10 @@ use super::{
 use crate::{
     Error, Result,
     app::App,
-    config::Secret,
+    config::{Secret, Settings},
     i18n::Message,
     model::account::Caller,
+    store::DatabaseUrl,
     transfer::{DateOrder, ExportFormat, ExportOptions, ImportOptions, Progress},
 };
 
@@ -46,6 +47,20 @@ pub(super) enum Command {
 }
 
 impl Command {
+    /// Opening a SQLite file creates it, and a backup of that would pass for a good one.
+    pub fn require_database(&self, settings: &Settings) -> Result<()> {
+        match settings.database_url.expose().parse() {
+            Ok(DatabaseUrl::Sqlite(options)) if !matches!(self, Self::Import(_)) => {
+                let path = std::path::absolute(options.get_filename())?;
+                let missing = |cause| format!("cannot read {}: {cause}", path.display());
+                path.metadata()
+                    .map(drop)
+                    .map_err(|it| Error::operator(missing(it)).at("DATABASE_URL"))
+            }
+            _ => Ok(()),
+        }
+    }
+
     pub async fn run(self, app: &App) -> Result<()> {
         match self {
             Self::Import(import) => import.run(app).await,
@@ -81,7 +96,7 @@ pub(super) struct Import {
     /// The links' owner
     #[arg(long)]
     user: Option<String>,
-    /// dmy or mdy, for dates such as 01/02/2024 [default: as the file's other dates show]
+    /// dmy, mdy or ymd, for dates such as 01/02/24 [default: as the file's other dates show]
     #[arg(long, value_name = "ORDER")]
     date_order: Option<DateOrder>,
     /// Such as windows-1252 or gbk, for a file that is not Unicode

@@ -101,10 +101,19 @@ impl Store {
             .await
     }
 
-    /// Those of these links and deleted codes that belong to `owner`.
+    /// Those of these links and deleted codes that belong to `owner`. A ban takes that away.
     pub async fn owned_among(&self, ids: &[i64], owner: Option<UserId>) -> Result<Vec<i64>> {
         sql!("SELECT id FROM url_mappings WHERE coalesce(owner_id, 0) = ?", owner.unwrap_or(0))
-            .then("AND id IN")
+            .then("AND NOT banned AND id IN")
+            .list(ids.iter().copied())
+            .column(&self.reader)
+            .await
+    }
+
+    /// Those of these links that are enabled and have neither a password nor a click limit.
+    pub async fn open_among(&self, ids: &[i64]) -> Result<Vec<i64>> {
+        sql!("SELECT id FROM url_mappings WHERE NOT disabled AND password_hash IS NULL")
+            .then("AND max_clicks IS NULL AND id IN")
             .list(ids.iter().copied())
             .column(&self.reader)
             .await

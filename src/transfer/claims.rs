@@ -31,6 +31,13 @@ pub(super) struct Claims {
     /// The target of each code that an earlier row has.
     codes: HashMap<u64, u64>,
     targets: HashSet<u64>,
+    /// The IDs of stored links that anyone may follow, if the batch has a row that needs to know.
+    open: HashSet<i64>,
+}
+
+fn is_closed_elsewhere(entry: &Entry) -> bool {
+    entry.foreign_domain.is_some()
+        && (entry.link().disabled || entry.link().password_hash.is_some())
 }
 
 impl Claims {
@@ -62,13 +69,18 @@ impl Claims {
         }
 
         self.stored.clear();
+        self.open.clear();
+        let has_closed = entries.iter().any(is_closed_elsewhere);
         for (domain, codes) in by_domain {
             for codes in codes.chunks(MAX_BATCH) {
                 let found = store.look_up(domain, codes).await?;
                 let mut own = HashSet::default();
+                let ids: Vec<_> = found.iter().flatten().map(|it| it.candidate.id).collect();
                 if !caller.is_admin() {
-                    let ids: Vec<_> = found.iter().flatten().map(|it| it.candidate.id).collect();
                     own.extend(store.owned_among(&ids, caller.user).await?);
+                }
+                if has_closed && !ids.is_empty() {
+                    self.open.extend(store.open_among(&ids).await?);
                 }
                 for (code, found) in codes.iter().zip(found) {
                     let Some(found) = found else { continue };
@@ -78,6 +90,13 @@ impl Claims {
             }
         }
         Ok(())
+    }
+
+    /// Whether an open link answers at the address of a row that must not be open.
+    pub fn is_exposed(&self, entry: &Entry) -> bool {
+        let key = self.hasher.hash_one((&*entry.link().domain, &*entry.link().code));
+        is_closed_elsewhere(entry)
+            && self.stored.get(&key).is_some_and(|(it, _)| self.open.contains(&it.candidate.id))
     }
 
     /// Claims the link's own code or, if it has none, its target.

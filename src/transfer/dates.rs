@@ -1,4 +1,4 @@
-//! Reads dates as programs and spreadsheets write them, without guessing day and month.
+//! Reads dates as programs and spreadsheets write them, without guessing their order.
 
 use jiff::{civil, fmt::strtime::BrokenDownTime, tz::TimeZone};
 
@@ -13,10 +13,11 @@ use crate::{
 };
 
 named_enum! {
-    /// Whether 01/02/2024 has the day or the month first.
+    /// Whether 01/02/24 has the day, the month or the year first.
     DateOrder {
         DayFirst = "dmy",
         MonthFirst = "mdy",
+        YearFirst = "ymd",
     }
 }
 
@@ -33,6 +34,10 @@ pub(super) struct OrderEvidence {
     month_first: bool,
     /// The line and text of the first date that can be read both ways.
     doubt: Option<(u64, String)>,
+    /// The same three, for where a two-digit year stands.
+    year_first: bool,
+    year_last: bool,
+    year_doubt: Option<(u64, String)>,
 }
 
 impl OrderEvidence {
@@ -41,10 +46,23 @@ impl OrderEvidence {
         if text.bytes().take(4).all(|byte| byte.is_ascii_digit()) {
             return;
         }
-        let Some(Day::Unordered { first, second, dotted, .. }) = Day::read(split_clock(text).0)
+        let Some(day @ Day::Unordered { first, second, last, dotted, .. }) =
+            Day::read(split_clock(text).0)
         else {
             return;
         };
+        if last < 100 {
+            let fits = |order| day.date(Some(order)).is_some();
+            match (
+                fits(DateOrder::YearFirst),
+                fits(DateOrder::DayFirst) || fits(DateOrder::MonthFirst),
+            ) {
+                (true, true) => _ = self.year_doubt.get_or_insert_with(|| (line, excerpt(text))),
+                (true, false) => self.year_first = true,
+                (false, true) => self.year_last = true,
+                (false, false) => {}
+            }
+        }
         match (first > 12, second > 12) {
             (true, false) => self.day_first = true,
             (false, true) => self.month_first = true,
@@ -57,16 +75,28 @@ impl OrderEvidence {
 
     /// The order of the whole file, if it needs one.
     pub fn verdict(self) -> Result<Option<DateOrder>> {
-        match (self.day_first, self.month_first, self.doubt) {
-            (true, false, _) => Ok(Some(DateOrder::DayFirst)),
-            (false, true, _) => Ok(Some(DateOrder::MonthFirst)),
-            (_, _, None) => Ok(None),
-            (_, _, Some((line, value))) => {
-                let message = msg!("import-date-order-needed", line = line, value = value);
-                Err(Error::invalid("date_order", message))
-            }
+        let ask = |(line, value): (u64, String)| {
+            let message = msg!("import-date-order-needed", line = line, value = value);
+            Err(Error::invalid("date_order", message))
+        };
+        match (self.year_first, self.year_last, self.year_doubt) {
+            (true, false, _) => return Ok(Some(DateOrder::YearFirst)),
+            (false, true, _) | (_, _, None) => {}
+            (_, _, Some(doubt)) => return ask(doubt),
+        }
+        match (self.day_first, self.month_first) {
+            (true, false) => Ok(Some(DateOrder::DayFirst)),
+            (false, true) => Ok(Some(DateOrder::MonthFirst)),
+            _ => self.doubt.map_or(Ok(None), ask),
         }
     }
+}
+
+/// Whether this is what programs write for no expiry: their first or last year, or Unix time 0.
+pub(super) fn is_never(text: &str) -> bool {
+    let numbers = || split_clock(text).0.split(|c: char| !c.is_ascii_digit());
+    (text.parse::<f64>().is_err() && numbers().any(|it| matches!(it, "0001" | "9999")))
+        || parse_time(text, None, &TimeZone::UTC) == Some(Time(0))
 }
 
 /// Reads a date or time. One without an offset is in `zone`.
@@ -124,6 +154,7 @@ fn read_clock(text: &str) -> Option<(civil::Time, Option<TimeZone>)> {
     Some((clock.to_time().ok()?, zone))
 }
 
+#[derive(Clone, Copy)]
 enum Day {
     Known {
         year: i16,
@@ -134,30 +165,28 @@ enum Day {
     Unordered {
         first: i16,
         second: i16,
-        year: i16,
+        last: i16,
         dotted: bool,
+        /// Whether `first` is written with two digits, as a year would be.
+        padded: bool,
     },
 }
 
 impl Day {
     fn read(text: &str) -> Option<Self> {
-        let numbers = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
-        let numbers: Vec<i16> = numbers.map(|it| it.parse().ok()).collect::<Option<_>>()?;
+        let digits = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
+        let numbers: Vec<i16> = digits.clone().map(|it| it.parse().ok()).collect::<Option<_>>()?;
         let named_month = text.split(|c: char| !c.is_alphabetic()).find_map(|word| {
             let start = word.get(..3)?;
             (1..).zip(MONTHS).find(|(_, name)| name.eq_ignore_ascii_case(start)).map(|it| it.0)
         });
-        let full = |year| match year {
-            0..70 => Some(year + 2000),
-            70..100 => Some(year + 1900),
-            _ => (year >= 1000).then_some(year),
-        };
         Some(match (&numbers[..], named_month) {
             (&[year @ 1000..=9999, day], Some(month))
             | (&[year @ 1000..=9999, month, day], None) => Self::Known { year, month, day },
-            (&[day, year], Some(month)) => Self::Known { year: full(year)?, month, day },
-            (&[first, second, year], None) => {
-                Self::Unordered { first, second, year: full(year)?, dotted: text.contains('.') }
+            (&[day, year], Some(month)) => Self::Known { year: full_year(year)?, month, day },
+            (&[first, second, last], None) => {
+                let padded = digits.clone().next()?.len() == 2;
+                Self::Unordered { first, second, last, dotted: text.contains('.'), padded }
             }
             _ => return None,
         })
@@ -166,11 +195,25 @@ impl Day {
     fn date(self, order: Option<DateOrder>) -> Option<civil::Date> {
         let (year, month, day) = match self {
             Self::Known { year, month, day } => (year, month, day),
-            Self::Unordered { first, second, year, .. } => {
+            Self::Unordered { first, second, last, padded, .. }
+                if order == Some(DateOrder::YearFirst) =>
+            {
+                (full_year(first).filter(|_| padded)?, second, last)
+            }
+            Self::Unordered { first, second, last, .. } => {
+                let year = full_year(last)?;
                 let month_first = order.map_or(second > 12, |it| it == DateOrder::MonthFirst);
                 if month_first { (year, first, second) } else { (year, second, first) }
             }
         };
         civil::Date::new(year, month.try_into().ok()?, day.try_into().ok()?).ok()
+    }
+}
+
+fn full_year(year: i16) -> Option<i16> {
+    match year {
+        0..70 => Some(year + 2000),
+        70..100 => Some(year + 1900),
+        _ => (year >= 1000).then_some(year),
     }
 }

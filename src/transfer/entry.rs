@@ -9,11 +9,14 @@ use serde::de::DeserializeOwned;
 
 use super::{
     DateOrder, Remark, Source,
-    dates::parse_time,
+    codes::{codes_of, host_of},
+    dates::{is_never, parse_time},
     layout::Field,
     read::Record,
     report::excerpt,
-    values::{is_nothing, is_open_status, is_set, parse_count, parse_list, split_short_link},
+    values::{
+        MAX_ITEMS, is_long_array, is_nothing, is_open_status, is_set, parse_count, parse_list,
+    },
 };
 use crate::{
     Error,
@@ -31,9 +34,6 @@ use crate::{
     msg,
     store::NewLink,
 };
-
-/// The most codes that one row may have.
-const MAX_CODES: usize = 1000;
 
 /// A link to add. Without a code it gets a new one; without a `url` it is a deleted code.
 #[derive(Clone)]
@@ -91,6 +91,8 @@ impl Drafter {
         let link = &mut draft.new.link;
         link.created_at = row.time(Field::Created)?.unwrap_or(link.created_at);
         link.owner = row.owner();
+        // The store then looks for the target under a lock, which holds for other processes too.
+        draft.new.reuse = !has_code && link.is_reusable();
         draft.new.may_retake = None;
 
         let drafts = std::iter::repeat_n(draft, places.len());
@@ -130,14 +132,18 @@ impl Row<'_> {
         let flag = |field| Some(is_set(record.get(field)));
         let fields = LinkFields {
             title: Some(Some(self.title())),
-            tags: Some(Some(self.tags())),
+            tags: Some(Some(self.tags()?)),
             shared: flag(Field::Shared),
             disabled: flag(Field::Disabled),
             starts_at: Some(self.time(Field::Starts)?),
             expires_at: Some(self.time(Field::Expires)?),
             max_clicks: Some(self.count(Field::MaxClicks)?.filter(|&max| max > 0)),
             fallback_url: Some(self.value(Field::FallbackUrl).map(String::from)),
-            forward_query: flag(Field::ForwardQuery),
+            // Shlink forwards the query unless a link says otherwise.
+            forward_query: Some(
+                self.value(Field::ForwardQuery)
+                    .map_or(record.layout.source == Source::Shlink, is_set),
+            ),
             forward_path: flag(Field::ForwardPath),
             redirect_status: self.json(Field::RedirectStatus)?,
             rules: Some(self.json(Field::Rules)?),
@@ -169,8 +175,11 @@ impl Row<'_> {
         link.password_hash = self.value(Field::PasswordHash).filter(usable).map(String::from);
         let any = |fields: &[Field]| fields.iter().any(|&field| is_set(record.get(field)));
         let protected = any(&[Field::Guarded, Field::Password, Field::PasswordHash]);
-        let reason = if any(&[Field::Banned, Field::Deleted]) {
+        link.banned = any(&[Field::Banned]);
+        let reason = if link.banned {
             msg!("import-was-banned")
+        } else if any(&[Field::Deleted]) {
+            msg!("import-was-deleted")
         } else if !is_open_status(record.get(Field::Status)) {
             msg!("import-had-status", status = excerpt(record.get(Field::Status)))
         } else if protected && link.password_hash.is_none() {
@@ -185,40 +194,27 @@ impl Row<'_> {
     /// The row's codes, by the domain that they go to. The very first is the link's own.
     fn places(&self) -> Result<Vec<Place>, Remark> {
         let (record, site) = (self.record, &*self.drafter.site);
-        let (code, short_link) = (record.get(Field::Code), record.get(Field::ShortUrl));
-        let (short_host, short_code) = split_short_link(short_link, site);
-        let host = self.value(Field::Domain).unwrap_or(short_host);
-        let custom =
-            parse_list(self.value(Field::CustomLinks).unwrap_or(""), &[',', ' ', '|', '\n']);
-        let mut codes: Vec<_> = custom.iter().map(|link| split_short_link(link, site)).collect();
-        if !code.is_empty() {
-            codes.push((host, code.trim_matches('/').into()));
-        } else if !short_link.is_empty() {
-            codes.push((host, short_code));
-        }
-        let aliases = parse_list(record.get(Field::Aliases), &[' ']);
-        codes.extend(aliases.into_iter().map(|alias| (host, alias)));
-        if codes.len() > MAX_CODES {
-            return Err(self.refusal(Field::Aliases, msg!("too-many", max = MAX_CODES)));
-        }
+        let too_many = || self.too_many(Field::Aliases);
+        let codes = codes_of(record, site).ok_or_else(too_many)?;
 
         let place = |host: &str| {
             let domain = site.domain_named(Some(host)).ok();
             let foreign_domain = domain.is_none().then(|| host.to_lowercase());
             Place { domain: domain.unwrap_or_default().into(), foreign_domain, codes: Vec::new() }
         };
-        let typed_codes = parse_list(record.get(Field::TypedCodes), &[' ']);
-        let mut places = vec![place(codes.first().map_or(host, |(host, _)| host))];
+        let typed_codes = parse_list(record.get(Field::TypedCodes), &[' ']).ok_or_else(too_many)?;
+        let mut places =
+            vec![place(codes.first().map_or_else(|| host_of(record, site), |(host, _)| host))];
         for (position, (host, code)) in codes.into_iter().enumerate() {
             if code.is_empty() {
-                return Err(Remark::refusal(record.line, host, msg!("import-bare-domain")));
+                return Err(Remark::refusal(record.line, &host, msg!("import-bare-domain")));
             }
             let refuse = |error: Error| Remark::of_error(record.line, &code, error);
             let text = parse_exact_code(&code).map_err(refuse)?;
             let typed = typed_codes.contains(&text) && parse_slug(&text).is_ok();
             let mut at = 0;
             if position > 0 {
-                let wanted = place(host);
+                let wanted = place(&host);
                 at = places.iter().take_while(|it| it.domain != wanted.domain).count();
                 places.extend((at == places.len()).then_some(wanted));
             }
@@ -249,26 +245,29 @@ impl Row<'_> {
         kept
     }
 
-    fn tags(&mut self) -> Vec<String> {
+    fn tags(&mut self) -> Result<Vec<String>, Remark> {
         let text = self.record.get(Field::Tags);
         let separators: &[char] = match self.record.layout.source {
             Source::Snowlink | Source::Dub => &[','],
             _ if text.contains(',') && self.record.layout.source != Source::Shlink => &[','],
             _ => &[',', '|'],
         };
-        let tags = parse_list(text, separators);
+        let tags = parse_list(text, separators).ok_or_else(|| self.too_many(Field::Tags))?;
         let tidied =
             tags.iter().map(|tag| tidy(tag, MAX_TAG_CHARS, |c| !c.is_control() && c != ','));
         let kept: Vec<_> = tidied.filter(|tag| !tag.trim().is_empty()).take(MAX_TAGS).collect();
         if kept != tags {
             self.note(text, msg!("import-tags-changed", count = MAX_TAGS, max = MAX_TAG_CHARS));
         }
-        kept
+        Ok(kept)
     }
 
     fn time(&self, field: Field) -> Result<Option<Time>, Remark> {
         let Drafter { date_order, zone, .. } = self.drafter;
         let text = self.value(field).filter(|text| text.parse() != Ok(0.0));
+        // Our own exports have no stand-in for "never".
+        let may_be_never = field == Field::Expires && self.record.layout.source != Source::Snowlink;
+        let text = text.filter(|text| !(may_be_never && is_never(text)));
         let time = text.map(|text| parse_time(text, *date_order, zone).ok_or(()));
         time.transpose().map_err(|()| self.refusal(field, msg!("import-bad-date")))
     }
@@ -279,6 +278,9 @@ impl Row<'_> {
     }
 
     fn json<T: DeserializeOwned>(&self, field: Field) -> Result<Option<T>, Remark> {
+        if is_long_array(self.record.get(field)) {
+            return Err(self.too_many(field));
+        }
         self.value(field).map(serde_json::from_str).transpose().map_err(|cause| {
             self.refusal(field, msg!("import-bad-value", cause = excerpt(&cause.to_string())))
         })
@@ -291,6 +293,10 @@ impl Row<'_> {
     fn refusal(&self, field: Field, reason: Message) -> Remark {
         let reason = reason.with("column", excerpt(self.record.layout.name(field)));
         Remark::refusal(self.record.line, self.record.get(field), reason)
+    }
+
+    fn too_many(&self, field: Field) -> Remark {
+        self.refusal(field, msg!("too-many", max = MAX_ITEMS))
     }
 
     fn note(&mut self, value: &str, reason: Message) {

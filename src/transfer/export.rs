@@ -189,6 +189,7 @@ impl Writer {
         for link in links {
             let private = self.owners.as_ref().map(|owners| Private {
                 deleted: link.url.is_empty(),
+                banned: link.banned,
                 owner: link.owner.and_then(|owner| owners.get(&owner)),
                 typed_codes: (link.typed.then_some(&link.code).into_iter())
                     .chain(typed.get(&link.id).into_iter().flatten())
@@ -260,6 +261,8 @@ struct Line<'a> {
 struct Private<'a> {
     #[serde(skip_serializing_if = "is_default")]
     deleted: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    banned: bool,
     #[serde(skip_serializing_if = "is_default")]
     owner: Option<&'a String>,
     /// Those of the code and the aliases that also match in any letter case.

@@ -10,6 +10,7 @@ use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 use super::{
     DateOrder, ImportReport, Remark, Source, Transfer,
     claims::Claims,
+    codes::Hosts,
     dates::OrderEvidence,
     entry::{Drafter, Entry},
     layout::Field,
@@ -21,6 +22,7 @@ use crate::{
     links::MAX_BATCH,
     model::{
         account::{Caller, Scope},
+        site::Site,
         text::fold,
         time,
     },
@@ -40,7 +42,7 @@ pub struct ImportOptions {
     /// Report what would happen, and store nothing.
     #[serde(default)]
     pub dry_run: bool,
-    /// Needed if no date in the file shows whether the day or the month comes first.
+    /// Needed if no date in the file shows whether the day, the month or the year comes first.
     #[param(inline)]
     pub date_order: Option<DateOrder>,
     /// Such as `windows-1252` or `gbk`, for a file that is not Unicode.
@@ -86,10 +88,12 @@ impl Transfer {
         require_import(caller)?;
         let zone = options.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
         let encoding = options.encoding.as_deref().map(encoding_named).transpose()?;
-        let file = Arc::new(file);
+        // The threads that read keep the permit, also if the caller hangs up.
+        let permit = self.imports.clone().acquire_owned().await.map_err(Error::internal)?;
+        let (input, site) = (Arc::new((file, permit)), self.mirror.site().clone());
         let (total, evidence, mut report) = {
-            let file = file.clone();
-            spawn_blocking(move || survey(&file, encoding)).await??
+            let (input, site) = (input.clone(), site.clone());
+            spawn_blocking(move || survey(&input.0, encoding, &site)).await??
         };
         report.dry_run = options.dry_run;
 
@@ -100,7 +104,7 @@ impl Transfer {
         }
         let drafter = Drafter {
             links: self.links.clone(),
-            site: self.mirror.site().clone(),
+            site,
             caller: caller.clone(),
             date_order: if options.date_order.is_some() {
                 options.date_order
@@ -112,7 +116,10 @@ impl Transfer {
             owners,
         };
         let (sender, mut batches) = mpsc::channel(WINDOW);
-        let reading = spawn_blocking(move || send_batches(&file, encoding, &drafter, &sender));
+        let reading = {
+            let input = input.clone();
+            spawn_blocking(move || send_batches(&input.0, encoding, &drafter, &sender))
+        };
 
         let (mut claims, mut done, mut window) = (Claims::default(), 0, Vec::new());
         while batches.recv_many(&mut window, WINDOW).await > 0 {
@@ -145,19 +152,23 @@ fn encoding_named(name: &str) -> Result<&'static Encoding> {
 fn survey(
     file: &File,
     encoding: Option<&'static Encoding>,
+    site: &Site,
 ) -> Result<(u64, OrderEvidence, ImportReport)> {
     let (mut total, mut evidence, mut report) = <(u64, OrderEvidence, ImportReport)>::default();
+    let mut hosts = Hosts::default();
     read(file, encoding, &mut |record| {
         if total == 0 {
             report.source = record.layout.source;
             record.layout.ignored().for_each(|name| mention(&mut report.ignored_columns, name));
         }
         total += 1;
+        hosts.see(&record, site);
         for field in [Field::Created, Field::Starts, Field::Expires] {
             evidence.see(record.line, record.get(field));
         }
         Ok(())
     })?;
+    hosts.check(file, encoding, site)?;
     Ok((total, evidence, report))
 }
 

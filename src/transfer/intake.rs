@@ -24,7 +24,8 @@ const TRANSACTION_ROWS: usize = 2 * MAX_BATCH;
 const PAUSE: Duration = Duration::from_millis(2);
 
 impl Transfer {
-    /// Stores the entries that are new, and then the codes that have no target of their own.
+    /// Stores the entries that are new. Those without a code come last, so that a generated code
+    /// cannot take one that the file names.
     pub(super) async fn take(
         &self,
         entries: Vec<Entry>,
@@ -33,6 +34,7 @@ impl Transfer {
         remarks: &mut Vec<Remark>,
     ) -> Result<()> {
         let (mut drafts, mut bare) = (Vec::with_capacity(entries.len()), Vec::new());
+        let mut codeless = Vec::new();
         for mut entry in entries {
             if let Some(domain) = &entry.foreign_domain {
                 mention(&mut report.unregistered_domains, domain);
@@ -43,6 +45,10 @@ impl Transfer {
                 continue;
             }
             let link = &entry.draft.new.link;
+            if standing == Standing::Same && claims.is_exposed(&entry) {
+                remarks.push(Remark::refusal(entry.line, &link.code, msg!("import-open-here")));
+                continue;
+            }
             for alias in &entry.aliases {
                 match claims.code(link, &alias.text, alias.typed) {
                     Standing::Free => {
@@ -60,6 +66,8 @@ impl Transfer {
             remarks.append(&mut entry.changes);
             if link.url.is_empty() {
                 bare.push((entry.line, BareCode::of(link, &link.code, link.typed)));
+            } else if link.code.is_empty() {
+                codeless.push((entry.line, entry.draft));
             } else {
                 drafts.push((entry.line, entry.draft));
             }
@@ -69,8 +77,7 @@ impl Transfer {
         }
         claims.forget();
 
-        for refusal in self.commit(drafts).await? {
-            report.added -= 1;
+        for refusal in self.commit(drafts, report).await? {
             bare.retain(|(line, _)| *line != refusal.line);
             remarks.push(refusal);
         }
@@ -85,11 +92,16 @@ impl Transfer {
             }
             sleep(PAUSE).await;
         }
+        remarks.extend(self.commit(codeless, report).await?);
         Ok(())
     }
 
     /// Returns the rows that failed: their code was taken a moment ago, or clashes in another case.
-    async fn commit(&self, mut drafts: Vec<(u64, Draft)>) -> Result<Vec<Remark>> {
+    async fn commit(
+        &self,
+        mut drafts: Vec<(u64, Draft)>,
+        report: &mut ImportReport,
+    ) -> Result<Vec<Remark>> {
         // Each transaction then rewrites a slice of the index of targets, and not all of it.
         if drafts.len() > TRANSACTION_ROWS {
             drafts.sort_by_cached_key(|(_, draft)| Store::target_order(&draft.new.link));
@@ -105,8 +117,10 @@ impl Transfer {
                         return Err(error);
                     }
                     Err(error) => refusals.push(Remark::of_error(line, &code, error)),
-                    Ok(_) => {}
+                    Ok(created) if created.reused => report.existing += 1,
+                    Ok(_) => continue,
                 }
+                report.added -= 1;
             }
             sleep(PAUSE).await;
         }

@@ -2,24 +2,76 @@
 
 use std::{
     cell::Cell,
+    collections::BTreeMap,
     fmt,
     io::{self, BufRead, Read},
 };
 
 use csv::StringRecord;
-use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use serde_json::{Map, Value};
+use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
     layout::{Field, Layout},
     read::{Input, Meter, Record, Sink, not_unicode},
+    values::MAX_ITEMS,
 };
 use crate::{Error, Result, i18n::Message, msg};
 
 /// The keys under which an API's answer has its links.
-const ENVELOPES: [&str; 2] = ["data", "links"];
+const ENVELOPES: [&str; 3] = ["data", "links", "shortUrls"];
 
-type Object = Map<String, Value>;
+/// The objects in which Shlink keeps a link's limits and visits. Their keys become columns.
+const NESTED: [&str; 2] = ["meta", "visitsSummary"];
+
+/// Values stay text: as a tree, they can take a hundred times the room.
+#[derive(Default)]
+struct Object(BTreeMap<String, Box<RawValue>>);
+
+impl Object {
+    fn insert<E: de::Error>(&mut self, key: String, value: Box<RawValue>) -> Result<(), E> {
+        if self.0.len() >= MAX_ITEMS {
+            return Err(E::custom(format!("an object has more than {MAX_ITEMS} keys")));
+        }
+        self.0.insert(key, value);
+        Ok(())
+    }
+
+    fn flatten(&mut self) {
+        for name in NESTED {
+            let inner = self.0.get(name).map(|value| serde_json::from_str(value.get()));
+            if let Some(Ok(Self(inner))) = inner {
+                self.0.remove(name);
+                self.0.extend(inner.into_iter().map(|(key, it)| (format!("{name}.{key}"), it)));
+            }
+        }
+    }
+
+    fn layout(&self) -> Layout {
+        Layout::of(self.0.keys().map(String::as_str))
+    }
+}
+
+impl<'de> Deserialize<'de> for Object {
+    fn deserialize<D: de::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Object {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        f.write_str("an object")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut pairs: A) -> Result<Self, A::Error> {
+        while let Some((key, value)) = pairs.next_entry()? {
+            self.insert(key, value)?;
+        }
+        Ok(self)
+    }
+}
 
 pub(super) fn is_json(head: &str) -> bool {
     let head = head.trim_start();
@@ -31,15 +83,16 @@ pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result
     let mut rows = Rows { sink, layout: Layout::default(), cells: StringRecord::new() };
     let first = head.trim_start().lines().next().unwrap_or_default();
     let is_link = |object: Object| {
-        let has_list = ENVELOPES.iter().any(|key| object.get(*key).is_some_and(Value::is_array));
-        !has_list && Layout::of(object.keys().map(String::as_str)).column(Field::Url).is_some()
+        let mut envelopes = ENVELOPES.iter().filter_map(|key| object.0.get(*key));
+        !envelopes.any(|it| it.get().starts_with('['))
+            && object.layout().column(Field::Url).is_some()
     };
     if !serde_json::from_str(first).is_ok_and(is_link) {
         return read_documents(input, rows);
     }
     input.lines(|line, text| match serde_json::from_str(text) {
-        Ok(object) => rows.emit(line, &object, None),
-        Err(_) => rows.emit(line, &Object::new(), Some(msg!("import-line-not-json"))),
+        Ok(object) => rows.emit(line, object, None),
+        Err(_) => rows.emit(line, Object::default(), Some(msg!("import-line-not-json"))),
     })
 }
 
@@ -51,16 +104,21 @@ struct Rows<'a> {
 }
 
 impl Rows<'_> {
-    fn emit(&mut self, line: u64, object: &Object, fault: Option<Message>) -> Result<()> {
-        if !object.keys().eq(self.layout.names()) {
-            self.layout = Layout::of(object.keys().map(String::as_str));
+    fn emit(&mut self, line: u64, mut object: Object, mut fault: Option<Message>) -> Result<()> {
+        object.flatten();
+        if !object.0.keys().eq(self.layout.names()) {
+            self.layout = object.layout();
         }
         self.cells.clear();
-        for value in object.values() {
-            match value {
-                Value::Null => self.cells.push_field(""),
-                Value::String(text) => self.cells.push_field(text),
-                other => self.cells.push_field(&other.to_string()),
+        for value in object.0.values() {
+            match value.get() {
+                "null" => self.cells.push_field(""),
+                text if text.starts_with('"') => {
+                    let text = serde_json::from_str::<String>(text);
+                    fault = fault.or(text.is_err().then(|| msg!("import-line-not-json")));
+                    self.cells.push_field(&text.unwrap_or_default());
+                }
+                other => self.cells.push_field(other),
             }
         }
         let (layout, cells) = (&self.layout, &self.cells);
@@ -112,7 +170,7 @@ struct Walk<'a, 'b> {
 }
 
 impl Walk<'_, '_> {
-    fn emit<E: de::Error>(&mut self, line: u64, object: &Object) -> Result<(), E> {
+    fn emit<E: de::Error>(&mut self, line: u64, object: Object) -> Result<(), E> {
         self.meter.next_record();
         self.failure = self.rows.emit(line, object, None).err();
         if self.failure.is_some() { Err(E::custom("stopped")) } else { Ok(()) }
@@ -135,7 +193,8 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
     }
 
     fn visit_str<E: de::Error>(self, url: &str) -> Result<(), E> {
-        self.emit(self.line.get(), &Object::from_iter([("url".into(), url.into())]))
+        let url = to_raw_value(url).map_err(E::custom)?;
+        self.emit(self.line.get(), Object([("url".into(), url)].into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut links: A) -> Result<(), A::Error> {
@@ -146,15 +205,15 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<(), A::Error> {
-        let (line, mut object, mut is_envelope) = (self.line.get(), Object::new(), false);
+        let (line, mut object, mut is_envelope) = (self.line.get(), Object::default(), false);
         while let Some(key) = pairs.next_key::<String>()? {
             if !self.in_array && ENVELOPES.iter().any(|it| it.eq_ignore_ascii_case(&key)) {
                 is_envelope = true;
                 pairs.next_value_seed(&mut *self)?;
             } else {
-                object.insert(key, pairs.next_value()?);
+                object.insert(key, pairs.next_value()?)?;
             }
         }
-        if is_envelope { Ok(()) } else { self.emit(line, &object) }
+        if is_envelope { Ok(()) } else { self.emit(line, object) }
     }
 }

@@ -54,11 +54,12 @@ fields! {
     Title: "title" "description" "notes" "name" "标题",
     Tags: "tags" "tag" "标签",
     Created: "createdat" "datecreated" "created" "createddate" "creationdate" "timestamp" "date",
-    Starts: "startsat" "validsince",
+    Starts: "startsat" "validsince" "metavalidsince",
     Expires: "expiresat" "expirein" "expirytime" "validuntil" "expires" "expiry" "expiration"
-        "expirydate" "expirationdate",
-    Clicks: "clicks" "visits" "hits" "visitcount" "engagements" "totalclicks" "clickcount",
-    MaxClicks: "maxclicks" "maxvisits",
+        "expirydate" "expirationdate" "metavaliduntil",
+    Clicks: "clicks" "visits" "hits" "visitcount" "engagements" "totalclicks" "clickcount"
+        "visitscount" "visitssummarytotal",
+    MaxClicks: "maxclicks" "maxvisits" "metamaxvisits",
     UsedClicks: "usedclicks",
     Guarded: "guarded" "protected" "passwordprotected" "haspassword",
     Password: "password",

@@ -63,11 +63,10 @@ pub(super) fn read(mut file: &File, encoding: Option<&'static Encoding>, sink: S
     }
 
     let line_end = if start.contains('\r') && !start.contains('\n') { b'\r' } else { b'\n' };
-    // With a last line end, only a record that is cut short reads up to the end of the input.
-    let all = head.as_slice().chain(text).chain(io::repeat(line_end).take(1));
+    let all = head.as_slice().chain(text);
     let meter = Meter::default();
     let input = Input {
-        reader: BufReader::new(Metered { inner: all, meter: &meter }),
+        reader: BufReader::new(Metered { inner: all, meter: &meter, line_end }),
         meter: &meter,
         line_end,
     };
@@ -110,12 +109,18 @@ impl<R: BufRead> Input<'_, R> {
 #[derive(Default)]
 pub(super) struct Meter {
     bytes: Cell<usize>,
+    ran_out: Cell<bool>,
     ended: Cell<bool>,
 }
 
 impl Meter {
     pub fn next_record(&self) {
         self.bytes.set(0);
+    }
+
+    /// Whether the last record had no line end of its own.
+    pub fn ran_out(&self) -> bool {
+        self.ran_out.get()
     }
 
     pub fn has_ended(&self) -> bool {
@@ -135,6 +140,7 @@ impl Meter {
 struct Metered<'a, R> {
     inner: R,
     meter: &'a Meter,
+    line_end: u8,
 }
 
 impl<R: Read> Read for Metered<'_, R> {
@@ -142,7 +148,11 @@ impl<R: Read> Read for Metered<'_, R> {
         if self.meter.bytes.get() > MAX_RECORD_BYTES {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
-        let count = self.inner.read(buffer)?;
+        let mut count = self.inner.read(buffer)?;
+        // With a last line end, only a record with an open quote reads up to the end of the input.
+        if count == 0 && !self.meter.ran_out.replace(true) {
+            count = [self.line_end].as_slice().read(buffer)?;
+        }
         self.meter.bytes.update(|bytes| bytes + count);
         self.meter.ended.set(count == 0);
         Ok(count)

@@ -1,48 +1,30 @@
 //! Reads CSV with any usual delimiter, and plain lists of URLs.
 
-use std::{
-    cmp::Reverse,
-    io::{BufRead, Read},
-};
+use std::io::BufRead;
 
-use csv::{ByteRecord, ReaderBuilder, StringRecord, Terminator};
+use csv::{ByteRecord, StringRecord};
 
 use super::{
     layout::{Field, Layout, Source},
     read::{Input, Record, Sink, not_unicode},
+    shape::{Shape, common_delimiter, filled, is_list, is_target, reader},
 };
 use crate::{Error, Result, msg};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
-
-/// How many rows may stand above the header.
-const MAX_PREAMBLE: usize = 30;
-
-/// The columns of YOURLS's table, which database tools dump without a header.
-const YOURLS_COLUMNS: [&str; 6] = ["keyword", "url", "title", "timestamp", "ip", "clicks"];
-
-struct Shape {
-    delimiter: u8,
-    /// How many records come before the first link.
-    skip: usize,
-    layout: Layout,
-}
-
 pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
-    let shapes = DELIMITERS.iter().filter_map(|&delimiter| {
-        let rows = reader(head.as_bytes(), delimiter, input.line_end).into_records();
-        let rows: Vec<_> = rows.flatten().take(MAX_PREAMBLE + 2).collect();
-        let (skip, layout) = by_header(&rows).or_else(|| by_content(&rows))?;
-        Some(Shape { delimiter, skip, layout })
-    });
-    let best =
-        shapes.min_by_key(|it| Reverse((it.layout.known_columns(), it.layout.names().len())));
-    match best {
+    match Shape::of(head, input.line_end) {
         Some(shape) if shape.layout.names().len() > 1 => read_table(&shape, input, sink),
         // A lone column is read by the line, because a URL may hold any delimiter.
         Some(shape) => read_list(shape.layout.names().first(), input, sink),
         None if head.trim().is_empty() => Err(Error::invalid("file", msg!("import-empty"))),
-        None if is_list(head) => read_list(None, input, sink),
+        None if is_list(head) => match common_delimiter(head, input.line_end) {
+            Some(delimiter) => {
+                let message =
+                    msg!("import-header-needed", delimiter = delimiter.escape_ascii().to_string());
+                Err(Error::invalid("file", message))
+            }
+            None => read_list(None, input, sink),
+        },
         None => {
             // The header may be there, in an encoding that hides it.
             input.lines(|_, _| Ok(()))?;
@@ -51,56 +33,9 @@ pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result
     }
 }
 
-/// Ends records at one byte only, since the library miscounts lines that end in two.
-fn reader<R: Read>(input: R, delimiter: u8, line_end: u8) -> csv::Reader<R> {
-    ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .terminator(Terminator::Any(line_end))
-        .from_reader(input)
-}
-
-/// The row that names the most columns, among them the target's.
-fn by_header(rows: &[StringRecord]) -> Option<(usize, Layout)> {
-    let headers = (1..).zip(rows).filter(|(_, row)| !row.iter().any(is_url));
-    let layouts = headers.map(|(skip, row)| (skip, Layout::of(row)));
-    layouts
-        .filter(|(_, layout)| layout.column(Field::Url).is_some())
-        .min_by_key(|(_, layout)| Reverse((layout.known_columns(), layout.names().len())))
-}
-
-/// A table whose target column has no name that we know, but is the only one with URLs.
-fn by_content(rows: &[StringRecord]) -> Option<(usize, Layout)> {
-    let first = rows.iter().position(|row| row.iter().any(is_url))?;
-    let row = &rows[first];
-    if row.len() == YOURLS_COLUMNS.len()
-        && is_url(&row[1])
-        && row[4].parse::<std::net::IpAddr>().is_ok()
-    {
-        return Some((first, Layout::of(YOURLS_COLUMNS)));
-    }
-    let header = rows[..first].last().filter(|it| it.len() == row.len() && it.len() > 1)?;
-    let layout = Layout::of(header);
-    let urls: Vec<_> = (0..row.len()).filter(|&at| is_url(&row[at]) && !layout.uses(at)).collect();
-    let [column] = urls[..] else { return None };
-    Some((first, layout.with_url_in(column)))
-}
-
-fn is_url(cell: &str) -> bool {
-    let scheme = cell.trim().split_once("://").map(|(scheme, _)| scheme);
-    scheme.is_some_and(|scheme| scheme.chars().all(|c| c.is_ascii_alphabetic()))
-}
-
-fn is_list(head: &str) -> bool {
-    let is_bare =
-        |line: &str| line.contains(['.', ':']) && !line.contains([',', ';', '\t', '|', ' ', '<']);
-    let mut lines = head.split(['\n', '\r']).map(|line| line.trim().trim_matches('"'));
-    lines.any(|line| is_url(line) || is_bare(line))
-}
-
 fn read_table(shape: &Shape, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
-    let Shape { delimiter, skip, layout } = shape;
+    let Shape { delimiter, header, layout } = shape;
+    let (width, url) = (layout.names().len(), layout.column(Field::Url).unwrap_or(0));
     let escaped = matches!(layout.source, Source::Snowlink | Source::Dub);
     let mut rows = reader(input.reader, *delimiter, input.line_end);
     let mut bytes = ByteRecord::new();
@@ -120,15 +55,43 @@ fn read_table(shape: &Shape, input: Input<impl BufRead>, sink: Sink) -> Result<(
         }
         let cells = StringRecord::from_byte_record(bytes).map_err(|_| not_unicode(line))?;
         let trimmed = || cells.iter().map(str::trim);
+        let has_target = cells.get(url).is_some_and(is_target);
+        let is_above = number < *header;
+        let is_title = !has_target
+            && (is_above || *header == 0 && number == 1)
+            && (cells.len() < width || filled(&cells) < 2);
         // Files that were joined repeat their header.
-        if number > *skip && !trimmed().all(str::is_empty) && !trimmed().eq(layout.names()) {
-            let overflows = trimmed().skip(layout.names().len()).any(|cell| !cell.is_empty());
-            let fault = overflows.then(|| msg!("import-extra-cells"));
+        if number != *header && !is_title && filled(&cells) > 0 && !trimmed().eq(layout.names()) {
+            let fault = if is_above {
+                Some(msg!("import-above-header"))
+            } else if layout.source != Source::Snowlink && holds_rows(&cells, *delimiter, url) {
+                Some(msg!("import-stray-quote"))
+            } else if trimmed().skip(width).any(|cell| !cell.is_empty()) {
+                Some(msg!("import-extra-cells"))
+            } else {
+                (cells.len() < width && input.meter.ran_out()).then(|| msg!("import-cut-off"))
+            };
             sink(Record { line, layout, cells: &cells, escaped, fault })?;
         }
         bytes = cells.into_byte_record();
     }
     Ok(())
+}
+
+/// Whether a cell of several lines has a target just where a row would, as after a stray quote.
+fn holds_rows(cells: &StringRecord, delimiter: u8, url: usize) -> bool {
+    let delimiter = char::from(delimiter);
+    cells
+        .iter()
+        .enumerate()
+        .filter(|(_, cell)| cell.trim_end_matches('\r').contains(['\n', '\r']))
+        .any(|(column, cell)| {
+            cell.split(['\n', '\r']).enumerate().any(|(at, line)| {
+                let place = if at == 0 { url.checked_sub(column) } else { Some(url) };
+                let target = place.and_then(|place| line.split(delimiter).nth(place));
+                line.contains(delimiter) && target.is_some_and(is_target)
+            })
+        })
 }
 
 fn read_list(mut header: Option<&String>, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
@@ -137,7 +100,7 @@ fn read_list(mut header: Option<&String>, input: Input<impl BufRead>, sink: Sink
     input.lines(|line, text| {
         let quoted = text.strip_prefix('"').and_then(|text| text.strip_suffix('"'));
         let text = quoted.map_or(text.into(), |text| text.replace("\"\"", "\""));
-        if header.is_some() && !is_url(&text) {
+        if header.is_some() && !is_target(&text) {
             header.take_if(|name| **name == text.trim());
             return Ok(());
         }

@@ -1,11 +1,15 @@
 //! Reads the cells that are not dates: counts, flags, lists, and short links.
 
 use percent_encoding::percent_decode_str;
+use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
 
 use crate::model::site::Site;
 
 /// Far above any real count, and far below what could overflow a sum.
 const MAX_COUNT: i64 = 1_000_000_000_000;
+
+/// The most items in a list, and keys in an object. Each takes far more memory than its text.
+pub(super) const MAX_ITEMS: usize = 1000;
 
 /// Whether a cell that is not free text says that there is no value.
 pub(super) fn is_nothing(text: &str) -> bool {
@@ -50,13 +54,43 @@ pub(super) fn parse_count(text: &str) -> Option<i64> {
     count.filter(|count| (0..=MAX_COUNT).contains(count))
 }
 
-/// The items of a JSON array, or of text joined by any of `separators`.
-pub(super) fn parse_list(text: &str, separators: &[char]) -> Vec<String> {
+/// The items of a JSON array, or of text joined by any of `separators`. `None` if there are too many.
+pub(super) fn parse_list(text: &str, separators: &[char]) -> Option<Vec<String>> {
+    if is_long_array(text) {
+        return None;
+    }
     let array = text.starts_with('[').then(|| serde_json::from_str(text).ok()).flatten();
-    array.unwrap_or_else(|| {
+    let list: Vec<_> = array.unwrap_or_else(|| {
         let items = text.split(separators).map(str::trim).filter(|item| !item.is_empty());
-        items.map(String::from).collect()
-    })
+        items.take(MAX_ITEMS + 1).map(String::from).collect()
+    });
+    (list.len() <= MAX_ITEMS).then_some(list)
+}
+
+/// Whether the text starts as a JSON array of too many items, also if it breaks off after them.
+pub(super) fn is_long_array(text: &str) -> bool {
+    struct Counter<'a>(&'a mut usize);
+
+    impl<'de> Visitor<'de> for Counter<'_> {
+        type Value = ();
+
+        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
+            f.write_str("an array")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
+            while items.next_element::<IgnoredAny>()?.is_some() {
+                *self.0 += 1;
+            }
+            Ok(())
+        }
+    }
+
+    let mut count = 0;
+    if text.starts_with('[') {
+        let _ = serde_json::Deserializer::from_str(text).deserialize_seq(Counter(&mut count));
+    }
+    count > MAX_ITEMS
 }
 
 /// The host and code of a short link, with or without its scheme. A bare code has no host.

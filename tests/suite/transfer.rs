@@ -3,6 +3,7 @@
 mod access;
 mod command;
 mod database;
+mod doubts;
 mod files;
 mod round_trip;
 mod rows;

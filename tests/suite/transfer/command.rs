@@ -80,3 +80,40 @@ async fn an_export_can_be_limited_to_a_tag() {
     let export = database.run(&["export", "--tag", "y"]).await.ok();
     assert_eq!(Vec::from_iter(export.lines().map(|line| &line[..2])), ["co", "b,"]);
 }
+
+#[tokio::test]
+async fn a_database_that_does_not_exist_is_neither_copied_nor_created() {
+    let database = Database::sqlite();
+    let copy = ["copy", "--to", "sqlite://other.db"];
+    for command in [&["export"][..], &["backup", "backup.db"], &copy] {
+        let error = database.run(command).await.failure();
+        assert!(error.contains("cannot read") && error.contains("snowlink.db"), "{error}");
+    }
+    assert_eq!(database.folder().read_dir().unwrap().count(), 0);
+}
+
+#[tokio::test]
+async fn a_generated_code_does_not_take_a_later_rows() {
+    let database = Database::new().await;
+    let file = "code,aliases,url\n,,example.com/new\n100000,100001,example.com/own\n";
+    database.write_file("in.csv", file);
+    let mut command = database.command();
+    command.env("SNOWLINK_ID_SCHEME", "segment").env("SNOWLINK_CODE_STYLE", "plain");
+    let output = command.args(["import", "in.csv"]).output().await.unwrap();
+    assert!(output.status.success(), "{output:?}");
+    assert_eq!(database.count("url_mappings WHERE code = '100002' AND url LIKE '%new'").await, 1);
+}
+
+#[tokio::test]
+async fn two_commands_at_once_add_a_list_once() {
+    let database = Database::new().await;
+    let file: String = (0..3000).map(|at| format!("https://example.com/{at}\n")).collect();
+    database.write_file("in.csv", file);
+    let run = async || {
+        let report = database.run(&["import", "in.csv", "--json"]).await.ok();
+        counts(&serde_json::from_str(&report).unwrap())
+    };
+    let (first, second) = tokio::join!(run(), run());
+    assert_eq!([first[0] + second[0], first[1] + second[1]], [3000, 3000]);
+    assert_eq!(database.count("url_mappings").await, 3000);
+}

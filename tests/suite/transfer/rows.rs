@@ -1,6 +1,13 @@
 //! What becomes of a row, given what is here already.
 
+use std::time::Duration;
+
+use futures_util::FutureExt;
 use serde_json::json;
+use snowlink::{
+    model::account::{Caller, Role, Scope},
+    transfer::ImportOptions,
+};
 
 use super::{assert_fields, assert_remarks, counts, import, upload};
 use crate::support::TestServer;
@@ -58,18 +65,67 @@ async fn a_dry_run_stores_nothing_and_reports_what_the_import_then_does() {
 }
 
 #[tokio::test]
-async fn a_clash_across_domains_is_reported_and_registering_the_domain_mends_it() {
+async fn domains_that_share_a_code_stop_the_import_until_one_is_registered() {
     let server = TestServer::start().await;
-    let file = "Short link,Destination URL\na.example/x,example.com/a\nb.example/x,example.com/b\n";
-    let report = import(&server.admin, file).await;
-    assert_remarks(&report["refusals"], &[(3, "register b.example")]);
-
+    let file = "Short link,Destination URL,Password\na.example/x,example.com/a,\n\
+        b.example/x,example.com/b,\nb.example/y,example.com/c,\n";
+    for file in [file, &file.replace("example.com/b,", "example.com/a,yes")] {
+        let detail = upload(&server.admin, "", file).await.expect_problem(422, "file");
+        assert!(
+            detail.contains("“b.example/x” in line 3") && detail.contains("line 2"),
+            "{detail}"
+        );
+    }
     server.admin.put("/api/v1/domains/b.example", json!({})).await.expect(200);
-    assert_eq!(counts(&import(&server.admin, file).await), [1, 1, 0]);
+    assert_eq!(counts(&import(&server.admin, file).await), [3, 0, 0]);
+    assert_eq!(server.database.count("url_mappings").await, 3);
     for (host, target) in [("a.example", "a"), ("b.example", "b")] {
         let reply = server.anonymous.with("host", host).visit("x").await;
         assert_eq!(reply.location(), format!("https://example.com/{target}"));
     }
+}
+
+#[tokio::test]
+async fn a_protected_row_does_not_pass_for_an_open_link_of_another_domain() {
+    let server = TestServer::start().await;
+    import(&server.admin, "short url,url\na.example/x,example.com\na.example/y,example.com\n")
+        .await;
+    let file = "short url,url,password\nb.example/x,example.com,yes\nb.example/y,example.org,\n";
+    let report = import(&server.admin, file).await;
+    assert_remarks(&report["refusals"], &[(2, "an open link"), (3, "another code")]);
+}
+
+#[tokio::test]
+async fn a_ban_survives_an_export_and_no_other_letter_case_gets_round_it() {
+    let (first, second) = (TestServer::start().await, TestServer::start().await);
+    let owner = first.client(Scope::Write, Some(&first.user("owner", Role::Member).await)).await;
+    owner.create(json!({"url": "https://example.com/", "slug": "Promo"})).await;
+    first
+        .database
+        .sql("UPDATE url_mappings SET banned = TRUE, disabled = TRUE, special = TRUE")
+        .await;
+    assert_eq!(counts(&import(&owner, "code,url\npromo,example.com\n").await), [0, 0, 1]);
+
+    let export = first.database.run(&["export", "--json"]).await.ok();
+    second.database.run_with_input(&["import", "-"], &export).await.ok();
+    import(&second.admin, include_str!("samples/kutt.json")).await;
+    assert_eq!(second.database.count("url_mappings WHERE banned AND disabled").await, 2);
+}
+
+#[tokio::test]
+async fn a_third_import_waits_for_one_of_two_to_end() {
+    let server = TestServer::start().await;
+    let path = server.database.write_file("in.csv", "https://example.com/\n");
+    let (caller, options) = (Caller::operator(), ImportOptions::default());
+    let start = || {
+        let file = std::fs::File::open(&path).unwrap();
+        Box::pin(server.app.transfer.import(&caller, file, &options, |_| ()))
+    };
+    let (mut running, mut third) = ([start(), start()], start());
+    running.iter_mut().for_each(|import| assert!(import.now_or_never().is_none()));
+    assert!(tokio::time::timeout(Duration::from_millis(300), &mut third).await.is_err());
+    drop(running);
+    assert_eq!(third.await.unwrap().added, 1);
 }
 
 #[tokio::test]

@@ -134,3 +134,34 @@ async fn a_url_column_with_an_unknown_name_is_found_by_its_content() {
         json!({"url": "https://example.com/x", "title": "Hi"}),
     );
 }
+
+#[tokio::test]
+async fn shlinks_links_forward_the_query_and_default_is_no_domain() {
+    let file = "domain,shortCode,longUrl\nDEFAULT,x,https://example.com/\n";
+    let (server, report) = imported(file, "shlink", 1).await;
+    assert_eq!(report["unregistered_domains"], json!([]));
+    assert_eq!(server.anonymous.get("/x?a=1").await.location(), "https://example.com/?a=1");
+}
+
+#[tokio::test]
+async fn shlinks_api_answer_keeps_limits_and_visits() {
+    let link = json!({"shortCode": "x", "longUrl": "https://example.com/", "forwardQuery": false,
+        "meta": {"validUntil": "2099-01-01T00:00:00+00:00", "maxVisits": 9},
+        "visitsSummary": {"total": 4, "bots": 1}});
+    let answer = json!({"shortUrls": {"data": [link], "pagination": {"currentPage": 1}}});
+    let (server, _) = imported(&answer.to_string(), "shlink", 1).await;
+    let expected = json!({"expires_at": "2099-01-01T00:00:00Z", "max_clicks": 9, "clicks": 4,
+        "forward_query": false});
+    assert_fields(&server.admin.link("x").await, expected);
+}
+
+#[tokio::test]
+async fn yourls_may_lack_an_address_or_give_a_whole_short_link() {
+    for file in [
+        "link,mailto:a@example.com,Mail,2021-06-25 09:30:00,,3\n",
+        "source,target,hits\nhttps://s.example/link,https://example.com/,3\n",
+    ] {
+        let (server, _) = imported(file, "yourls", 1).await;
+        assert_eq!(server.admin.link("link").await["clicks"], 3);
+    }
+}
