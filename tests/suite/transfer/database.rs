@@ -53,6 +53,7 @@ async fn a_backup_of_a_live_database_is_private_whole_and_never_overwritten() {
 #[tokio::test]
 async fn copy_refuses_a_wrong_target_without_showing_its_password() {
     let source = Database::sqlite();
+    source.run(&["list"]).await.ok();
     for url in ["sqlite://other.db", "mysql://user:hunter2@localhost/db"] {
         let error = source.run(&["copy", "--to", url]).await.failure();
         assert!(error.contains("--to") && !error.contains("hunter2"), "{error}");
@@ -69,6 +70,7 @@ async fn on_postgres_backup_points_to_pg_dump() {
 #[ignore = "needs PostgreSQL"]
 async fn copy_refuses_while_a_server_uses_either_database() {
     let (source, target) = (Database::sqlite(), postgres().await);
+    source.run(&["list"]).await.ok();
     for (database, role) in [(&target, "target"), (&source, "source")] {
         report_a_server(database).await;
         let error = source.run(&["copy", "--to", &target.url]).await.failure();
@@ -87,7 +89,9 @@ async fn copy_moves_everything_to_an_empty_postgres_once() {
     let code = server.anonymous.with_key(&key).create(link).await;
     server.anonymous.visit(&code).await.expect(302);
     server.terminate().await;
-    source.sql("INSERT INTO outbox VALUES (41, 'link.created', 0, '[]')").await;
+    source
+        .sql("INSERT INTO outbox (id, event, at, payload) VALUES (41, 'link.created', 0, '[]')")
+        .await;
     Process::serve(&target, &[]).await.terminate().await;
 
     let copy = ["copy", "--to", &target.url, "--json"];
