@@ -89,9 +89,7 @@ async fn copy_moves_everything_to_an_empty_postgres_once() {
     let code = server.anonymous.with_key(&key).create(link).await;
     server.anonymous.visit(&code).await.expect(302);
     server.terminate().await;
-    source
-        .sql("INSERT INTO outbox (id, event, at, payload) VALUES (41, 'link.created', 0, '[]')")
-        .await;
+    source.sql("INSERT INTO outbox VALUES ('link.created', 41, 1, 0, '[]')").await;
     Process::serve(&target, &[]).await.terminate().await;
 
     let copy = ["copy", "--to", &target.url, "--json"];
@@ -103,9 +101,7 @@ async fn copy_moves_everything_to_an_empty_postgres_once() {
     }
     let fence = "SELECT hi FROM id_fence ORDER BY node";
     assert_eq!(source.sql(fence).await, target.sql(fence).await);
-    let next =
-        "INSERT INTO outbox (event, at, payload) VALUES ('link.created', 0, '[]') RETURNING id";
-    assert_eq!(target.sql(next).await, [42]);
+    assert_eq!(target.sql("SELECT number FROM outbox").await, [41]);
     assert!(source.run(&copy).await.failure().contains("not empty"));
 
     let server = Process::serve(&target, &[]).await;
