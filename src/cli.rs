@@ -124,7 +124,10 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::Stats(command) => with_app!(command),
         Command::Key(command) => with_app!(command),
         Command::User(command) => with_app!(command),
-        Command::Transfer(command) => with_app!(command),
+        Command::Transfer(command) => {
+            command.require_database(&settings)?;
+            with_app!(command)
+        }
         Command::Geo(command) => command.run(&settings).await,
         Command::Healthcheck => serve::healthcheck(&settings).await,
         Command::Completions { shell } => {

@@ -17,7 +17,7 @@ use snowlink::{
     },
 };
 
-use crate::support::for_all;
+use crate::support::{Reply, TestServer, for_all};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -27,10 +27,13 @@ const PIECES: &[&str] = &[
     ",", ";", ";q=", "0.5", "NaN", "en", "es-MX", "*", "=", "&", "2027-03-28T02:30", "9999-12-31", "-009999",
 ];
 
+fn cases() -> u32 {
+    std::env::var("PARSER_CASES").map_or(5000, |cases| cases.parse().unwrap())
+}
+
 fn for_all_texts(property: impl Fn(&str)) {
-    let cases = std::env::var("PARSER_CASES").map_or(5000, |cases| cases.parse().unwrap());
     let piece = prop_oneof![9 => select(PIECES).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
-    for_all(cases, prop::collection::vec(piece, 0..10), |pieces| property(&pieces.concat()));
+    for_all(cases(), prop::collection::vec(piece, 0..10), |pieces| property(&pieces.concat()));
 }
 
 #[test]
@@ -136,4 +139,42 @@ fn the_other_parsers_answer_anything_without_a_panic() {
         );
         assert!(Client::classify(text).bot);
     });
+}
+
+#[tokio::test]
+async fn a_mangled_import_file_is_imported_or_refused_with_a_reason() {
+    #[rustfmt::skip]
+    const FILES: &[&str] = &[
+        "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n2026-03-01T10:00:00+01:00,a.example,x,https://a.example/x,https://example.com/,\"A, b\",a|b,12\n",
+        "Link;Custom Link;Date created;Destination URL;Engagements\r\nbit.ly/x;bit.ly/y;13/02/2026 1:05 PM;example.com;1.234\r\n",
+        "k,https://example.com/,Title,2026-01-01 00:00:00,,3\n",
+        "# A list\nhttps://example.com/a,b\nexample.com\n",
+        r#"{"data": [{"address": "k", "target": "https://example.com/", "expire_in": null, "visit_count": 1, "password": true}]}"#,
+        r#"[{"shortlink": "c", "longlink": "https://example.com/", "hits": 2, "expiry_time": 1900000000}]"#,
+    ];
+    let extra = ["\"", "{", "}", "\r", "\u{feff}", "99999999999999999999", "1e400", "-1", "null"];
+    let edit =
+        (any::<prop::sample::Index>(), 0..8_usize, select([PIECES, &extra, &[""; 20]].concat()));
+    let files = std::cell::RefCell::new(Vec::new());
+    for_all(cases() / 20, (select(FILES), prop::collection::vec(edit, 1..5)), |(file, edits)| {
+        let mut file = file.as_bytes().to_vec();
+        for (at, length, piece) in edits {
+            let start = at.index(file.len() + 1);
+            file.splice(start..file.len().min(start + length), piece.bytes());
+        }
+        files.borrow_mut().push(file);
+    });
+    let server = TestServer::start().await;
+    for file in files.into_inner() {
+        let reply = Reply::to(
+            server.admin.request(reqwest::Method::POST, "/api/v1/import").body(file.clone()),
+        )
+        .await;
+        assert!(
+            matches!(reply.status, 200 | 400 | 422),
+            "{:?}: {}",
+            String::from_utf8_lossy(&file),
+            reply.text
+        );
+    }
 }

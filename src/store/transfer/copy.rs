@@ -115,19 +115,6 @@ async fn copy_table(
     }
     copy.send(chunk.as_bytes()).await?;
     copy.finish().await?;
-
-    // A column that numbers itself must go on after the rows that arrived.
-    for (name, column) in names.iter().zip(&columns) {
-        let sequence: Option<String> = sqlx::query_scalar("SELECT pg_get_serial_sequence($1, $2)")
-            .bind(&table)
-            .bind(name)
-            .fetch_one(&mut *to)
-            .await?;
-        if let Some(sequence) = sequence {
-            let set = format!("SELECT setval($1::regclass, max({column})) FROM {table}");
-            sqlx::query(AssertSqlSafe(set)).bind(sequence).execute(&mut *to).await?;
-        }
-    }
     Ok(())
 }
 
