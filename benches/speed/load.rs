@@ -32,7 +32,8 @@ enum Traffic {
     Connections,
     /// Targets of 2,000 bytes.
     Long,
-    /// Five rules on each link, none of which matches.
+    /// Five rules on each of 100 links, none of which matches. The yardstick is not nginx, but the
+    /// same server with 100 plain links.
     Rules,
     Unknown,
     Creates,
@@ -122,7 +123,10 @@ fn visits_of(data: &Data, links: &[Stored], traffic: Traffic) -> Requests {
 async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     let Scenario { name, traffic, flags } = *scenario;
     let links = links_for(data, traffic).await;
-    let mapped = &links[..links.len().min(ACTIVE_LINKS)];
+    let mapped = match traffic {
+        Traffic::Rules => &data.links[..100],
+        _ => &links[..links.len().min(ACTIVE_LINKS)],
+    };
     let (nginx, for_nginx) = (Nginx::start(data, mapped).await, visits_of(data, mapped, traffic));
     let unknown: Vec<_> = (0..200_000).map(|_| format!("{:010x}", rand::random::<u32>())).collect();
     let requests = match traffic {
@@ -146,10 +150,13 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     // The first run fills the cache, and is not counted.
     let mut answered = requests.send(&server.origin, CONNECTIONS, 3).await.requests;
     server.settle(checks).await;
+    let yardstick = if traffic == Traffic::Rules { &server.origin } else { &nginx.origin };
     let mut rounds = Vec::new();
     for _ in 0..options.rounds {
         let before = busy_seconds();
-        let theirs = for_nginx.send(&nginx.origin, CONNECTIONS, options.seconds).await;
+        let theirs = for_nginx.send(yardstick, CONNECTIONS, options.seconds).await;
+        let their_end = busy_seconds();
+        server.settle(checks).await;
         let between = busy_seconds();
         let ours = requests.send(&server.origin, CONNECTIONS, options.seconds).await;
         let at_end = busy_seconds();
@@ -161,7 +168,7 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
 
         // Work left over when the load stops counts as part of the run.
         let rate = ours.requests as f64 / (ours.seconds + after - at_end);
-        let their_rate = theirs.requests as f64 / theirs.seconds;
+        let their_rate = theirs.requests as f64 / (theirs.seconds + between - their_end);
         let cpu = (after - between) * 1e6 / ours.requests as f64;
         let their_cpu = (between - before) * 1e6 / theirs.requests as f64;
         rounds.push([rate, their_rate, rate / their_rate, cpu, their_cpu, ours.p99_ms]);

@@ -44,6 +44,8 @@ impl Analytics {
         let small = self.store.small_rollups(LARGE).await?;
         let day_and_size = |it: &RollupHead| (it.day, (it.size * 4).max(1).ilog(MERGE_AT as i64));
         for group in grouped(small, day_and_size).filter(|group| group.len() >= MERGE_AT) {
+            // In turn with the writer: together they would take two thirds of a core from redirects.
+            let _turn = self.writer.lock().await;
             self.merge(&group, false).await?;
         }
         Ok(())

@@ -87,6 +87,9 @@ impl Routing {
     /// Adds the visitor's extra path and query to a target, where the link asks for that.
     /// Both are joined raw, so neither side's encoding changes.
     pub fn forward<'a>(&self, target: &'a str, path: &str, query: &str) -> Cow<'a, str> {
+        if path.is_empty() && query.is_empty() {
+            return target.into();
+        }
         let (base, own_query, fragment) = split_target(target);
         let path = if self.forward_path && base.contains("://") { path } else { "" };
         let query = if self.forward_query { query } else { "" };

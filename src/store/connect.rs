@@ -107,7 +107,7 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> Result<(Pool, Pool), Mig
         .clone()
         .journal_mode(SqliteJournalMode::Wal)
         .synchronous(SqliteSynchronous::Full)
-        .pragma("cache_size", "-20000")
+        .pragma("cache_size", "-16000")
         // Erased clicks and old visitor salts must not linger in half-empty pages.
         .pragma("secure_delete", "FAST")
         // Each new link dirties two index pages at random. A long log writes each back less often.
@@ -122,7 +122,8 @@ async fn open_sqlite(options: &SqliteConnectOptions) -> Result<(Pool, Pool), Mig
     let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_lazy_with(writing);
 
     migrate_sqlite(&writer).await?;
-    let reader = pool(6).connect_lazy_with(options.read_only(true).pragma("cache_size", "-4000"));
+    // A reader empties its cache at every commit, so a larger one would only hold memory.
+    let reader = pool(6).connect_lazy_with(options.read_only(true).pragma("cache_size", "-1000"));
     Ok((Pool::Sqlite(reader), Pool::Sqlite(writer)))
 }
 
