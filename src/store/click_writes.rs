@@ -207,7 +207,7 @@ async fn insert_clicks(tx: &mut Tx, numbers: Range<i64>, clicks: &[Click]) -> Re
     let widen = "ON CONFLICT (segment) DO UPDATE SET
         first_at = CASE WHEN excluded.first_at < s.first_at THEN excluded.first_at ELSE s.first_at END,
         last_at = CASE WHEN excluded.last_at > s.last_at THEN excluded.last_at ELSE s.last_at END";
-    tx.insert("click_segments AS s (segment, first_at, last_at)", spans, widen).await.map(drop)
+    tx.insert("click_segments AS s (segment, first_at, last_at)", spans, widen).await
 }
 
 async fn count_clicks(tx: &mut Tx, batch: &ClickBatch) -> Result<()> {
@@ -222,7 +222,7 @@ async fn count_clicks(tx: &mut Tx, batch: &ClickBatch) -> Result<()> {
     tx.insert("link_counts AS c (link_id, clicks, bots)", detailed, ADD).await?;
     let undetailed: Vec<_> =
         batch.undetailed.iter().map(|&(id, count)| row![id, count, count]).collect();
-    tx.insert("link_counts AS c (link_id, clicks, undetailed)", undetailed, ADD).await.map(drop)
+    tx.insert("link_counts AS c (link_id, clicks, undetailed)", undetailed, ADD).await
 }
 
 async fn update_popularity(tx: &mut Tx, ids: &[i64]) -> Result<()> {

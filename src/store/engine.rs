@@ -7,10 +7,10 @@ use std::{fmt::Write, time::Duration};
 use futures_util::future::BoxFuture;
 use sqlx::{
     Arguments, AssertSqlSafe, Database, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
-    error::BoxDynError, postgres::PgRow, sqlite::SqliteRow,
+    postgres::PgRow, sqlite::SqliteRow,
 };
 
-use super::sql::{Arg, Column, Sql};
+use super::sql::{Arg, Sql};
 use crate::Result;
 
 /// How long PostgreSQL may take over one statement. This ends the wait for a server that vanished.
@@ -72,25 +72,6 @@ impl Rows {
     }
 }
 
-trait Arrays: Database {
-    fn add_column(_: &mut Self::Arguments, _: Column) -> Result<(), BoxDynError> {
-        Err("this engine has no arrays".into())
-    }
-}
-
-impl Arrays for Sqlite {}
-
-impl Arrays for Postgres {
-    fn add_column(bound: &mut Self::Arguments, column: Column) -> Result<(), BoxDynError> {
-        match column {
-            Column::Bool(values) => bound.add(values),
-            Column::Int(values) => bound.add(values),
-            Column::Text(values) => bound.add(values),
-            Column::Blob(values) => bound.add(values),
-        }
-    }
-}
-
 /// Makes an sqlx query for an engine.
 macro_rules! query {
     ($engine:ty, $text:expr, $args:expr) => {{
@@ -102,7 +83,6 @@ macro_rules! query {
                 Arg::Int(value) => bound.add(value),
                 Arg::Text(value) => bound.add(value),
                 Arg::Blob(value) => bound.add(value),
-                Arg::Column(column) => <$engine>::add_column(&mut bound, *column),
             }
             .map_err(sqlx::Error::Encode)?;
         }

@@ -41,19 +41,6 @@ pub enum Insertion {
 impl Store {
     /// Returns, once the commit is durable, what became of each link.
     pub async fn insert_links(&self, new: &[&NewLink]) -> Result<Vec<Insertion>> {
-        // Conflicts are rare, and asking which rows went in costs a thread switch for each row.
-        match self.try_insert_links(new, false).await? {
-            Some(outcomes) => Ok(outcomes),
-            None => Ok(self.try_insert_links(new, true).await?.unwrap_or_default()),
-        }
-    }
-
-    /// Unless it is to `expect_conflicts`, it stores nothing and gives `None` if there is one.
-    async fn try_insert_links(
-        &self,
-        new: &[&NewLink],
-        expect_conflicts: bool,
-    ) -> Result<Option<Vec<Insertion>>> {
         let mut tx = self.writer.begin().await?;
         let existing = reusable_links(&mut tx, new).await?;
 
@@ -83,20 +70,9 @@ impl Store {
             folded(&new[at].link).map(|code| (&new[at].link.domain, code))
         });
         let links: Vec<_> = fresh.iter().map(|&at| &new[at].link).collect();
-        let rows: Vec<_> = links.iter().map(|link| values(link)).collect();
-        let mut inserted: HashSet<(i64, String)> = HashSet::default();
-        if expect_conflicts {
-            let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
-            inserted
-                .extend(tx.insert_returning::<(i64, String), _>(INSERT_COLUMNS, rows, tail).await?);
-        } else if tx.insert(INSERT_COLUMNS, rows, "ON CONFLICT DO NOTHING").await?
-            < links.len() as u64
-        {
-            return Ok(None);
-        }
+        let mut inserted = insert_rows(&mut tx, &links).await?;
         fresh.retain(|&at| {
-            let done =
-                !expect_conflicts || inserted.remove(&(new[at].link.id, new[at].link.code.clone()));
+            let done = inserted.remove(&(new[at].link.id, new[at].link.code.clone()));
             if done {
                 outcomes[at] = Insertion::Inserted;
             }
@@ -118,7 +94,7 @@ impl Store {
         tx.insert("link_counts (link_id, clicks, undetailed)", totals, "").await?;
         self.announce_links(&mut tx, Event::LinkCreated, &stored).await?;
         tx.commit().await?;
-        Ok(Some(outcomes))
+        Ok(outcomes)
     }
 }
 
@@ -135,6 +111,13 @@ async fn reusable_links(tx: &mut Tx, new: &[&NewLink]) -> Result<HashMap<i64, Li
         .then("AND folded IS NULL AND NOT special GROUP BY target_hash)");
     let links = links_where(tx, oldest).await?;
     Ok(links.into_iter().map(|link| (target_hash(&link), link)).collect())
+}
+
+/// Returns the ID and code of each row that went in.
+async fn insert_rows(tx: &mut Tx, links: &[&Link]) -> Result<HashSet<(i64, String)>> {
+    let rows: Vec<_> = links.iter().map(|link| values(link)).collect();
+    let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
+    Ok(tx.insert_returning(INSERT_COLUMNS, rows, tail).await?.into_iter().collect())
 }
 
 /// Finds out why rows did not go in, and inserts those that only a deleted code was in the way of.
@@ -157,7 +140,7 @@ async fn settle_conflicts(
         } else if let Some(reach) = *may_retake
             && free_deleted_code(tx, link, reach).await?
         {
-            tx.insert(INSERT_COLUMNS, vec![values(link)], "").await?;
+            insert_rows(tx, &[link]).await?;
             outcomes[at] = Insertion::Inserted;
         }
     }

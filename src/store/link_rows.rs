@@ -67,7 +67,7 @@ pub(super) fn target_hash(link: &Link) -> i64 {
 pub(super) async fn insert_tags(tx: &mut Tx, links: &[&Link]) -> Result<()> {
     let tags = links.iter().flat_map(|link| link.tags.iter().map(|tag| row![link.id, tag]));
     let tags: Vec<_> = tags.collect();
-    tx.insert("link_tags (link_id, tag)", tags, "").await.map(drop)
+    tx.insert("link_tags (link_id, tag)", tags, "").await
 }
 
 #[derive(sqlx::FromRow)]

@@ -45,7 +45,7 @@ pub(super) async fn insert_rollups(tx: &mut Tx, rollups: &[Rollup]) -> Result<()
     let rows: Vec<_> = rows.collect();
     let into =
         "click_rollups (id, day, last_day, shard, size, sealed, links, cells, times, visitors)";
-    tx.insert(into, rows, "").await.map(drop)
+    tx.insert(into, rows, "").await
 }
 
 /// The rollups that start within `days`, reach `reaching` or later, and belong to one of `shards`.

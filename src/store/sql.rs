@@ -9,39 +9,6 @@ pub(super) enum Arg {
     Int(Option<i64>),
     Text(Option<String>),
     Blob(Option<Vec<u8>>),
-    /// An array, which only PostgreSQL takes.
-    Column(Box<Column>),
-}
-
-/// The values that many rows have in one column.
-#[derive(Clone, Debug)]
-pub(super) enum Column {
-    Bool(Vec<bool>),
-    Int(Vec<Option<i64>>),
-    Text(Vec<Option<String>>),
-    Blob(Vec<Option<Vec<u8>>>),
-}
-
-impl Column {
-    /// An empty column for values of this one's type.
-    pub fn like(value: &Arg) -> Self {
-        match value {
-            Arg::Bool(_) => Self::Bool(Vec::new()),
-            Arg::Int(_) => Self::Int(Vec::new()),
-            Arg::Text(_) => Self::Text(Vec::new()),
-            Arg::Blob(_) | Arg::Column(_) => Self::Blob(Vec::new()),
-        }
-    }
-
-    pub fn push(&mut self, value: Arg) {
-        match (self, value) {
-            (Self::Bool(all), Arg::Bool(value)) => all.push(value),
-            (Self::Int(all), Arg::Int(value)) => all.push(value),
-            (Self::Text(all), Arg::Text(value)) => all.push(value),
-            (Self::Blob(all), Arg::Blob(value)) => all.push(value),
-            _ => unreachable!("each row is built by the same expression"),
-        }
-    }
 }
 
 macro_rules! into_arg {

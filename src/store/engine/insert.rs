@@ -1,71 +1,85 @@
 //! Inserts many rows at once, in the way that is quickest on each engine.
 
-use super::{MAX_CACHED_ARGUMENTS, Record, Tx};
+use sqlx::AssertSqlSafe;
+
+use super::{MAX_CACHED_ARGUMENTS, Record, Rows, Tx, in_time, numbered};
 use crate::{
     Result,
-    store::sql::{Arg, Column, Sql},
+    store::sql::{Arg, Sql},
 };
 
 impl Tx {
-    /// Inserts rows in order, and returns how many went in. `into` is `table (columns)`; `tail` may
-    /// hold `ON CONFLICT`.
+    /// Inserts many rows, in order. `into` is `table (columns)`; `tail` may hold `ON CONFLICT`.
     pub async fn insert<const WIDTH: usize>(
         &mut self,
         into: &'static str,
-        rows: Vec<[Arg; WIDTH]>,
+        rows: impl IntoIterator<Item = [Arg; WIDTH], IntoIter: ExactSizeIterator + Send>,
         tail: &'static str,
-    ) -> Result<u64> {
-        let (mut rows, mut inserted) = (rows.into_iter(), 0);
-        while let Some(statement) = self.next_insert(into, &mut rows, tail) {
-            inserted += statement.run(&mut *self).await?;
-        }
-        Ok(inserted)
+    ) -> Result<()> {
+        self.insert_returning::<(), WIDTH>(into, rows, tail).await.map(drop)
     }
 
     /// [`Tx::insert`], for a `tail` that ends in `RETURNING`.
     pub async fn insert_returning<T: Record + Send, const WIDTH: usize>(
         &mut self,
         into: &'static str,
-        rows: Vec<[Arg; WIDTH]>,
+        rows: impl IntoIterator<Item = [Arg; WIDTH], IntoIter: ExactSizeIterator + Send>,
         tail: &'static str,
     ) -> Result<Vec<T>> {
-        let (mut rows, mut returned) = (rows.into_iter(), Vec::new());
-        while let Some(statement) = self.next_insert(into, &mut rows, tail) {
-            returned.extend(statement.all(&mut *self).await?);
+        let mut rows = rows.into_iter();
+        let mut returned = Vec::new();
+        while rows.len() > 0 {
+            let count = self.rows_per_insert(rows.len(), WIDTH);
+            let mut args = Vec::with_capacity(count * WIDTH);
+            rows.by_ref().take(count).for_each(|row| args.extend(row));
+            returned.extend(self.insert_args(into, WIDTH, args, tail).await?.decode()?);
         }
         Ok(returned)
     }
 
-    /// A statement for the next rows: `VALUES` on SQLite, and one array per column on PostgreSQL.
-    fn next_insert<const WIDTH: usize>(
-        &self,
-        into: &str,
-        rows: &mut std::vec::IntoIter<[Arg; WIDTH]>,
-        tail: &str,
-    ) -> Option<Sql> {
-        let mut columns = rows.as_slice().first()?.each_ref().map(Column::like);
-        let row = format!("(?{})", ",?".repeat(WIDTH - 1));
-        if let Self::Postgres(_) = self {
-            for row in rows.take(8192) {
-                columns.iter_mut().zip(row).for_each(|(column, value)| column.push(value));
-            }
-            let args = columns.map(|column| Arg::Column(Box::new(column))).into();
-            return Some(Sql {
-                text: format!("INSERT INTO {into} SELECT * FROM unnest{row} {tail}"),
-                args,
-            });
+    /// SQLite prepares a statement for each number of rows, so only a few numbers are used.
+    fn rows_per_insert(&self, left: usize, width: usize) -> usize {
+        let full = MAX_CACHED_ARGUMENTS / width;
+        match self {
+            Self::Postgres(_) => left.min(8192),
+            Self::Sqlite(_) if left >= full => full,
+            Self::Sqlite(_) if left > 8 => (left / 8 * 8).min(64).min(full),
+            Self::Sqlite(_) => left,
         }
+    }
 
-        // SQLite prepares a statement for each number of rows, so only a few numbers are used.
-        let count = match (rows.len(), MAX_CACHED_ARGUMENTS / WIDTH) {
-            (left, full) if left >= full => full,
-            (left, _) if left > 8 => (left / 8 * 8).min(64),
-            (left, _) => left,
+    /// One statement: `VALUES` on SQLite, and one array per column on PostgreSQL.
+    async fn insert_args(
+        &mut self,
+        into: &str,
+        width: usize,
+        args: Vec<Arg>,
+        tail: &str,
+    ) -> Result<Rows> {
+        let row = format!("(?{})", ",?".repeat(width - 1));
+        let Self::Postgres(tx) = self else {
+            // `OR FAIL` spares SQLite a journal for undoing the statement; the transaction is undone.
+            let more = format!(",{row}").repeat(args.len() / width - 1);
+            let text = format!("INSERT OR FAIL INTO {into} VALUES {row}{more} {tail}");
+            return Sql { text, args }.fetch(self.into()).await;
         };
-        let mut args = Vec::with_capacity(count * WIDTH);
-        rows.take(count).for_each(|row| args.extend(row));
-        // `OR FAIL` spares SQLite a journal for undoing the statement; the transaction is undone.
-        let more = format!(",{row}").repeat(count - 1);
-        Some(Sql { text: format!("INSERT OR FAIL INTO {into} VALUES {row}{more} {tail}"), args })
+        let text = numbered(&format!("INSERT INTO {into} SELECT * FROM unnest{row} {tail}"));
+        let mut query = sqlx::query(AssertSqlSafe(text));
+        for column in 0..width {
+            macro_rules! array {
+                ($variant:ident) => {
+                    query.bind(Vec::from_iter(args[column..].iter().step_by(width).filter_map(
+                        |arg| if let Arg::$variant(value) = arg { Some(value) } else { None },
+                    )))
+                };
+            }
+            query = match args[column] {
+                Arg::Bool(_) => array!(Bool),
+                Arg::Int(_) => array!(Int),
+                Arg::Text(_) => array!(Text),
+                Arg::Blob(_) => array!(Blob),
+            };
+        }
+        Ok(Rows::Postgres(in_time(query.fetch_all(&mut **tx)).await?))
     }
 }
