@@ -26,6 +26,7 @@ use crate::{
     mirror::Route,
     model::{
         link::{Link, State},
+        routing::Choice,
         slug::without_trailing_punctuation,
     },
     msg,
@@ -79,7 +80,7 @@ async fn answer(
     }
     let Route { link_id, location, special, .. } = route;
     match special {
-        Some(link) => follow_special(app, visitor, &link, rest, body).await,
+        Some(link) => follow_special(app, visitor, &link, location, rest, body).await,
         None => {
             require_visit(&parts.method)?;
             visitor.record(link_id, "", None);
@@ -137,6 +138,7 @@ async fn follow_special(
     app: &Arc<App>,
     visitor: &RequestVisitor<'_>,
     link: &Link,
+    usual_location: HeaderValue,
     rest: &str,
     body: Incoming,
 ) -> Result<Response> {
@@ -176,10 +178,11 @@ async fn follow_special(
             return Ok(page::refusal(app, parts, link, refusal, referrer));
         }
     }
-    let target = link.target(routing.choose(visitor, || visitor.lot(link.id)));
+    let choice = routing.choose(visitor, || visitor.lot(link.id));
+    let target = link.target(choice);
     let location = match routing.forward(target, rest, parts.uri.query().unwrap_or_default()) {
-        Cow::Borrowed(url) => HeaderValue::try_from(url),
-        Cow::Owned(url) => HeaderValue::try_from(url),
+        Cow::Borrowed(_) if choice == Choice::Target => Ok(usual_location),
+        url => HeaderValue::from_str(&url),
     };
     let location = location.map_err(Error::internal)?;
     visitor.record(link.id, if routing.varies() { target } else { "" }, came_from);

@@ -110,7 +110,9 @@ async fn read(
             Some(link) => link.targets().any(|url| site.blocks(url)),
             None => site.blocks(&url),
         };
-        let location = HeaderValue::from_str(&url).map_err(Error::internal)?;
+        // The link was read later than `url`, and an edit may lie between.
+        let url = special.as_ref().map_or(&url, |link| &link.url);
+        let location = HeaderValue::from_str(url).map_err(Error::internal)?;
         Ok((Resolution::Found(Route { link_id: candidate.id, location, special, blocked }), exact))
     };
     all_found.into_iter().map(answer).collect()
