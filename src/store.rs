@@ -71,8 +71,7 @@ impl Store {
 
     /// Gives up on work that the database has not answered in time, as if the database had failed.
     pub async fn within<T>(limit: Duration, work: impl Future<Output = Result<T>>) -> Result<T> {
-        let answer = tokio::time::timeout(limit, work).await;
-        answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
+        engine::within(limit, work).await
     }
 
     pub async fn close(&self) {

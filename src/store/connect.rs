@@ -15,7 +15,10 @@ use sqlx::{
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
-use super::{Store, engine::Pool};
+use super::{
+    Store,
+    engine::{Pool, within},
+};
 use crate::{Error, Result};
 
 static SQLITE_MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
@@ -167,8 +170,7 @@ pub(super) fn create_private_file(path: &Path) -> io::Result<()> {
 
 async fn open_postgres(options: &PgConnectOptions) -> Result<(Pool, Pool), MigrateError> {
     let options = options.clone().application_name("snowlink").disable_statement_logging();
-    let connecting = tokio::time::timeout(Duration::from_secs(10), options.connect()).await;
-    let mut connection = connecting.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??;
+    let mut connection = within(Duration::from_secs(10), options.connect()).await?;
     POSTGRES_MIGRATIONS.run_direct(None, &mut connection, false).await?;
     connection.close().await?;
 
@@ -200,7 +202,6 @@ async fn open_postgres(options: &PgConnectOptions) -> Result<(Pool, Pool), Migra
 /// writer's that leads to what a failover has turned into a standby.
 async fn is_usable(connection: &mut sqlx::PgConnection, writes: bool) -> sqlx::Result<bool> {
     let ask = sqlx::raw_sql("SHOW transaction_read_only").fetch_one(connection);
-    let answer = tokio::time::timeout(ACQUIRE_TIMEOUT, ask).await;
-    let read_only = answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))??;
+    let read_only = within(ACQUIRE_TIMEOUT, ask).await?;
     Ok(!writes || read_only.try_get::<&str, _>(0)? == "off")
 }

@@ -167,7 +167,15 @@ fn numbered(text: &str) -> String {
 }
 
 async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    let answer = tokio::time::timeout(STATEMENT_TIMEOUT, work).await;
+    within(STATEMENT_TIMEOUT, work).await
+}
+
+/// Gives up on work that is not done in time, as if the connection had failed.
+pub(super) async fn within<T, E: From<sqlx::Error>>(
+    limit: Duration,
+    work: impl Future<Output = Result<T, E>>,
+) -> Result<T, E> {
+    let answer = tokio::time::timeout(limit, work).await;
     answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
 }
 
