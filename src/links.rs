@@ -31,7 +31,7 @@ use crate::{
     model::{
         account::{Caller, Scope},
         link::{Edit, Link},
-        link_fields::{at_most, parse_tag},
+        link_fields::at_most,
         link_query::{LinkFilter, LinkQuery, Page, page_size},
         text,
     },
@@ -135,14 +135,9 @@ impl Links {
         };
         let words: Vec<_> = search.iter().flat_map(|it| it.split_whitespace()).map(word).collect();
         at_most("q", words.len(), MAX_SEARCH_WORDS)?;
-        let domain = query.domain.as_deref().map(|name| site.domain_named(Some(name)));
-        Ok(LinkFilter {
-            reach: caller.reach(),
-            words,
-            tag: query.tag.as_deref().map(|tag| parse_tag("tag", tag)).transpose()?,
-            domain: domain.transpose()?.map(String::from),
-            state: query.state,
-        })
+        let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
+        let filter = LinkFilter::new(caller.reach(), tag, domain, &site)?;
+        Ok(LinkFilter { words, state: query.state, ..filter })
     }
 
     /// The tags on the links that the caller may see.

@@ -15,7 +15,6 @@ use crate::{
         click::{Country, Facet, Facets},
         client::{Browser, Device, System},
         link::Link,
-        link_fields::parse_tag,
         link_query::LinkFilter,
         named::named_enum,
         time::{self, Time},
@@ -103,15 +102,13 @@ impl Analytics {
             Subject::Link(link) if caller.sees(link) => LinkSet::One(link.id),
             Subject::Link(_) => return Err(Error::not_found(msg!("link-unknown"))),
             Subject::Visible => {
-                let site = self.mirror.site();
-                let domain = query.domain.as_deref().map(|name| site.domain_named(Some(name)));
-                LinkSet::Matching(LinkFilter {
-                    reach: caller.reach(),
-                    words: Vec::new(),
-                    tag: query.tag.as_deref().map(|tag| parse_tag("tag", tag)).transpose()?,
-                    domain: domain.transpose()?.map(String::from),
-                    state: None,
-                })
+                let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
+                LinkSet::Matching(LinkFilter::new(
+                    caller.reach(),
+                    tag,
+                    domain,
+                    &self.mirror.site(),
+                )?)
             }
         };
         let frame = query.frame()?;

@@ -4,7 +4,7 @@ use std::{fmt, str::FromStr};
 
 use serde::Deserialize;
 
-use super::{account::Reach, link::State, named::named_enum};
+use super::{account::Reach, link::State, link_fields::parse_tag, named::named_enum, site::Site};
 use crate::{Error, Result, msg};
 
 pub const DEFAULT_PAGE: usize = 50;
@@ -48,6 +48,15 @@ pub struct LinkFilter {
     pub tag: Option<String>,
     pub domain: Option<String>,
     pub state: Option<State>,
+}
+
+impl LinkFilter {
+    /// The links within `reach` that have this tag and domain, each as a caller typed it.
+    pub fn new(reach: Reach, tag: Option<&str>, domain: Option<&str>, site: &Site) -> Result<Self> {
+        let tag = tag.map(|tag| parse_tag("tag", tag)).transpose()?;
+        let domain = domain.map(|name| site.domain_named(Some(name))).transpose()?;
+        Ok(Self { reach, words: Vec::new(), tag, domain: domain.map(String::from), state: None })
+    }
 }
 
 /// A place in a list sorted by `key`, then `id`.
