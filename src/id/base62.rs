@@ -6,16 +6,25 @@ pub const ALPHABET: &str = "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnop
 const MAX_LENGTH: usize = 11;
 
 pub fn encode(id: i64) -> String {
-    // base-x writes a `0` for each leading zero byte.
-    let unused = (id.leading_zeros() as usize / 8).min(7);
-    base_x::encode(ALPHABET, &id.to_be_bytes()[unused..])
+    encode_wide(id.cast_unsigned().into())
 }
 
 /// `None` for anything but the Base62 form of a non-negative 64-bit integer.
 pub fn decode(code: &str) -> Option<i64> {
+    decode_wide(code)?.try_into().ok()
+}
+
+/// A scrambled code of eleven digits can stand for more than 64 bits.
+pub(super) fn encode_wide(number: u128) -> String {
+    // base-x writes a `0` for each leading zero byte.
+    let unused = (number | 1).leading_zeros() as usize / 8;
+    base_x::encode(ALPHABET, &number.to_be_bytes()[unused..])
+}
+
+pub(super) fn decode_wide(code: &str) -> Option<u128> {
     if code.is_empty() || code.len() > MAX_LENGTH {
         return None;
     }
     let bytes = base_x::decode(ALPHABET, code).ok()?;
-    bytes.into_iter().try_fold(0_i64, |id, byte| id.checked_mul(256)?.checked_add(byte.into()))
+    Some(bytes.into_iter().fold(0, |number, byte| number << 8 | u128::from(byte)))
 }

@@ -2,6 +2,8 @@
 
 use std::collections::HashSet;
 
+use aes::Aes256;
+use fpe::ff1::{FF1, FlexibleNumeralString};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use snowlink::id::{Coder, EPOCH, Layout, base62};
 
@@ -62,6 +64,18 @@ fn scrambling_is_a_permutation_of_the_codes_of_each_length() {
         assert_eq!(base62::decode(&plain), Some(id));
         assert_eq!(code.len(), plain.len().max(6));
         assert_eq!(coder.unscramble(&code), Some(id), "{code}");
+    }
+}
+
+#[test]
+fn scrambling_is_ff1_over_the_base62_digits() {
+    let (coder, ff1) = (Coder::new(&[7; 32]).unwrap(), FF1::<Aes256>::new(&[7; 32], 62).unwrap());
+    let digits = |code: &str| -> Vec<u16> {
+        code.chars().map(|digit| base62::ALPHABET.find(digit).unwrap() as u16).collect()
+    };
+    for id in sample() {
+        let plain = FlexibleNumeralString::from(digits(&format!("{:0>6}", base62::encode(id))));
+        assert_eq!(digits(&coder.scramble(id)), Vec::from(ff1.encrypt(&[], &plain).unwrap()));
     }
 }
 
