@@ -9,7 +9,8 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use self::{admission::Admission, provider::Provider, ticket::Ticket};
+pub use self::ticket::Ticket;
+use self::{admission::Admission, provider::Provider};
 use crate::{
     Error, Result,
     config::Settings,
@@ -60,18 +61,24 @@ impl Sso {
         Ok(Self { store: store.clone(), mirror: mirror.clone(), setup })
     }
 
-    /// Where to send the browser, and a ticket that it must keep for [`Sso::finish`].
+    /// Where to send the browser, and a ticket that it must keep for [`Sso::ticket_for`].
     pub async fn start(&self, next: &str) -> Result<(String, String)> {
         let ticket = Ticket::new(next);
         Ok((self.setup()?.0.login_url(&ticket).await?, ticket.encode()))
     }
 
-    /// The user whom the provider vouches for, and the `next` that was given to [`Sso::start`].
-    pub async fn finish(&self, ticket: Option<&str>, callback: Callback) -> Result<(User, String)> {
-        let (provider, admission) = self.setup()?;
-        let ticket = ticket.and_then(Ticket::decode);
+    /// The browser's ticket, if the callback answers it.
+    pub fn ticket_for(&self, callback: &Callback, kept: Option<&str>) -> Result<Ticket> {
+        self.setup()?;
+        let ticket = kept.and_then(Ticket::decode);
         let ticket = ticket.filter(|it| callback.state.as_ref() == Some(it.state.secret()));
-        let ticket = ticket.ok_or_else(|| Error::forbidden(msg!("sso-stale")))?;
+        ticket.ok_or_else(|| Error::forbidden(msg!("sso-stale")))
+    }
+
+    /// The user whom the provider vouches for, and the `next` that was given to [`Sso::start`].
+    /// The ticket is spent even if this fails, because a code must not be presented twice.
+    pub async fn finish(&self, ticket: Ticket, callback: Callback) -> Result<(User, String)> {
+        let (provider, admission) = self.setup()?;
         let person = provider.identify(&ticket, callback, admission).await?;
 
         let (issuer, subject) = (provider.issuer(), &person.subject);

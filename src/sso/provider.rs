@@ -63,7 +63,7 @@ impl Provider {
         admission: &Admission,
     ) -> Result<Person> {
         let code = self.code_in(callback)?;
-        let client = self.discovery.client().await?;
+        let mut client = self.discovery.client().await?;
         let request = client.exchange_code(code).map_err(|cause| outage(&cause))?;
         let request = request.set_pkce_verifier(ticket.verifier());
         let tokens = match request.request_async(&self.discovery.transport).await {
@@ -77,7 +77,8 @@ impl Provider {
             // The provider may have changed its keys. Only it can have sent this token, so
             // strangers cannot make this server fetch them again and again.
             Err(ClaimsVerificationError::SignatureVerification(_)) => {
-                self.verify(&*self.discovery.fresh_client().await?, token, ticket)
+                client = self.discovery.fresh_client().await?;
+                self.verify(&client, token, ticket)
             }
             other => other,
         };
@@ -100,16 +101,17 @@ impl Provider {
         if iss.is_some_and(|iss| iss != self.issuer()) {
             return Err(refused("the callback names another issuer"));
         }
-        match (code, error) {
-            (Some(code), None) => Ok(AuthorizationCode::new(code)),
-            (_, Some(error)) if error == "access_denied" => {
-                Err(Error::forbidden(msg!("sso-denied")))
-            }
-            (_, error) => {
-                let words = [error, error_description].into_iter().flatten();
-                Err(refused(&format!("no code: {:.300}", Vec::from_iter(words).join(": "))))
-            }
-        }
+        let Some(error) = error else {
+            return code.map(AuthorizationCode::new).ok_or_else(|| refused("no code"));
+        };
+        let words = format!("{error}: {}", error_description.unwrap_or_default());
+        let cause = format!("no code: {words:.300}");
+        Err(match &*error {
+            "access_denied" => Error::forbidden(msg!("sso-denied")),
+            // These stand for the 500 and the 503 that a redirect cannot carry.
+            "server_error" | "temporarily_unavailable" => outage(&Error::operator(cause)),
+            _ => refused(&cause),
+        })
     }
 
     /// The library checks the signature, issuer, audiences, expiry and nonce.
@@ -147,6 +149,9 @@ impl Provider {
             match request.request_async(&self.discovery.transport).await {
                 Ok(info) => info,
                 Err(cause @ UserInfoError::Request(_)) => return Err(outage(&cause)),
+                Err(UserInfoError::Response(status, _, words)) => {
+                    return Err(refused(&format!("userinfo: {words}: {status}")));
+                }
                 Err(cause) => return Err(refused(&format!("userinfo: {}", explain(&cause)))),
             };
         let Person { verified_email, username, groups, .. } = person;

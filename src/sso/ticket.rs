@@ -9,15 +9,15 @@ const MAX_NEXT_BYTES: usize = 2048;
 
 /// It needs no signature: whoever alters their own ticket only fails their own login.
 #[derive(Serialize, Deserialize)]
-pub(super) struct Ticket {
-    pub state: CsrfToken,
-    pub nonce: Nonce,
+pub struct Ticket {
+    pub(super) state: CsrfToken,
+    pub(super) nonce: Nonce,
     verifier: String,
-    pub next: String,
+    pub(super) next: String,
 }
 
 impl Ticket {
-    pub fn new(next: &str) -> Self {
+    pub(super) fn new(next: &str) -> Self {
         Self {
             state: CsrfToken::new_random(),
             nonce: Nonce::new_random(),
@@ -26,15 +26,15 @@ impl Ticket {
         }
     }
 
-    pub fn verifier(&self) -> PkceCodeVerifier {
+    pub(super) fn verifier(&self) -> PkceCodeVerifier {
         PkceCodeVerifier::new(self.verifier.clone())
     }
 
-    pub fn encode(&self) -> String {
+    pub(super) fn encode(&self) -> String {
         BASE64_URL_SAFE_NO_PAD.encode(postcard::to_stdvec(self).unwrap_or_default())
     }
 
-    pub fn decode(text: &str) -> Option<Self> {
+    pub(super) fn decode(text: &str) -> Option<Self> {
         postcard::from_bytes(&BASE64_URL_SAFE_NO_PAD.decode(text).ok()?).ok()
     }
 }

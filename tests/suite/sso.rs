@@ -57,7 +57,7 @@ impl Site {
 fn assert_refused(reply: Reply, words: &str) {
     let reply = reply.expect(403);
     assert!(reply.text.contains(words), "{}", reply.text);
-    assert_eq!(reply.header("set-cookie"), "");
+    assert!(!reply.header("set-cookie").contains("snowlink_session"));
 }
 
 #[tokio::test]

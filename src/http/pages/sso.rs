@@ -6,7 +6,7 @@ use axum::{
     routing::get,
 };
 
-use super::{Page, PageRouter, form::Form};
+use super::{Page, PageRouter, form::Form, visitor::error_page};
 use crate::{
     Result,
     http::extract::Query,
@@ -26,8 +26,13 @@ async fn start(page: Page, form: Form) -> Result<Response> {
 }
 
 async fn finish(page: Page, Query(callback): Query<Callback>) -> Result<Response> {
-    let ticket = page.cookie(TICKET_COOKIE);
-    let (user, next) = page.app.sso.finish(ticket.as_deref(), callback).await?;
-    let response = ([(CACHE_CONTROL, "no-store")], page.log_in(&user, &next).await?);
-    Ok(page.set_cookie(response.into_response(), TICKET_COOKIE, "", 0))
+    let ticket = page.app.sso.ticket_for(&callback, page.cookie(TICKET_COOKIE).as_deref())?;
+    let login = async {
+        let (user, next) = page.app.sso.finish(ticket, callback).await?;
+        page.log_in(&user, &next).await
+    };
+    // An error that is passed up gets a new response, which would leave the spent ticket in place.
+    let response = login.await.unwrap_or_else(|error| error_page(&page, &error));
+    let response = ([(CACHE_CONTROL, "no-store")], response).into_response();
+    Ok(page.set_cookie(response, TICKET_COOKIE, "", 0))
 }

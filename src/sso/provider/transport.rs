@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 use openidconnect::{AsyncHttpClient, HttpRequest, HttpResponse};
+use reqwest::StatusCode;
 use tokio::sync::OnceCell;
 use url::Url;
 
@@ -35,11 +36,12 @@ impl Transport {
         require_tls(request.url())?;
         let mut answer = client.execute(request).await.map_err(explain)?;
         // An outage is not a refusal, and should not be reported as one.
-        if answer.status().is_server_error() {
-            return Err(Error::operator(format!("{} answers {}", answer.url(), answer.status())));
+        let status = answer.status();
+        if status.is_server_error() || status == StatusCode::TOO_MANY_REQUESTS {
+            return Err(Error::operator(format!("{} answers {status}", answer.url())));
         }
         let mut response = HttpResponse::new(outbound::body(&mut answer, MAX_ANSWER_BYTES).await?);
-        *response.status_mut() = answer.status();
+        *response.status_mut() = status;
         *response.headers_mut() = answer.headers().clone();
         Ok(response)
     }

@@ -1,5 +1,6 @@
 //! What is accepted from a provider and a browser, and what is not.
 
+use axum::http::StatusCode;
 use serde_json::json;
 use snowlink::model::time::Time;
 
@@ -10,7 +11,7 @@ use super::{
 use crate::support::{TestServer, eventually};
 
 const INVALID: &str = "could not be accepted";
-const STALE: &str = "Log in again";
+const STALE: &str = "took too long";
 
 #[tokio::test]
 async fn a_login_ends_where_it_was_going_but_never_on_another_site() {
@@ -73,6 +74,22 @@ async fn keys_are_fetched_again_only_when_they_have_changed() {
 }
 
 #[tokio::test]
+async fn metadata_fetched_for_a_new_key_serves_the_rest_of_that_login() {
+    let site = Site::start(&["--oidc-allowed-groups", "staff"]).await;
+    let issuer = &site.provider.issuer;
+    site.provider.script().metadata["userinfo_endpoint"] = format!("{issuer}/gone").into();
+    let (browser, callback) = site.leave("", &json!({})).await;
+    {
+        let mut script = site.provider.script();
+        script.published_key = new_key("second");
+        script.signing_key = Some(script.published_key.clone());
+        script.metadata["userinfo_endpoint"] = format!("{issuer}/userinfo").into();
+        script.userinfo = Some(json!({"sub": "1", "groups": ["staff"]}));
+    }
+    browser.get(&callback).await.expect(303);
+}
+
+#[tokio::test]
 async fn a_callback_works_once_and_only_in_the_browser_that_left() {
     let site = Site::start(BY_DOMAIN).await;
     let (browser, callback) = site.leave("", &json!({})).await;
@@ -102,6 +119,32 @@ async fn a_login_that_the_provider_denies_says_so() {
     let (browser, callback) = site.leave("", &json!({})).await;
     let denied = callback.replace("code=", "error=access_denied&error_description=");
     assert_refused(browser.get(&denied).await, "cancelled");
+}
+
+#[tokio::test]
+async fn an_overloaded_provider_is_an_outage_and_not_a_refusal() {
+    let site = Site::start(BY_DOMAIN).await;
+    for (error, status) in
+        [("server_error", 503), ("temporarily_unavailable", 503), ("invalid_scope", 403)]
+    {
+        let (browser, callback) = site.leave("", &json!({})).await;
+        let failed = callback.replace("code=", &format!("error={error}&error_description="));
+        browser.get(&failed).await.expect(status);
+    }
+    site.provider.script().token_failure = Some(StatusCode::TOO_MANY_REQUESTS);
+    site.attempt(json!({})).await.expect(503);
+}
+
+#[tokio::test]
+async fn a_failed_login_spends_its_ticket_but_another_windows_callback_does_not() {
+    let site = Site::start(BY_DOMAIN).await;
+    let (_, earlier_callback) = site.leave("", &json!({})).await;
+    let (browser, callback) = site.leave("", &json!({})).await;
+    assert_eq!(browser.get(&earlier_callback).await.expect(403).header("set-cookie"), "");
+
+    site.provider.script().token_failure = Some(StatusCode::BAD_GATEWAY);
+    let failed = browser.get(&callback).await.expect(503);
+    assert_eq!(failed.cookie(), "snowlink_sso=");
 }
 
 #[tokio::test]

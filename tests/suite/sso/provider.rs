@@ -33,6 +33,8 @@ pub struct Script {
     pub signing_key: Option<Arc<CoreEdDsaPrivateSigningKey>>,
     /// `None` answers 503.
     pub userinfo: Option<Value>,
+    /// What the token endpoint answers in place of a token.
+    pub token_failure: Option<StatusCode>,
     pub is_down: bool,
     pub discoveries: usize,
     /// For each code, the authorization request and the ID token's claims.
@@ -71,6 +73,7 @@ impl Provider {
             published_key: key.clone(),
             signing_key: Some(key),
             userinfo: Some(json!({"sub": "1"})),
+            token_failure: None,
             is_down: false,
             discoveries: 0,
             grants: HashMap::new(),
@@ -131,6 +134,9 @@ async fn token(
     Form(form): Form<Fields>,
 ) -> (StatusCode, Json<Value>) {
     let mut script = script.lock();
+    if let Some(status) = script.token_failure {
+        return (status, Json(json!({})));
+    }
     let knows_secret = if script.metadata["token_endpoint_auth_methods_supported"].is_null() {
         let basic = format!("Basic {}", BASE64_STANDARD.encode(format!("{CLIENT}:{SECRET}")));
         headers.get("authorization").is_some_and(|header| *header == basic)
