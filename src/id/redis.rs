@@ -10,6 +10,9 @@ use redis::{
 
 use crate::{Error, Result, config::IdSettings};
 
+/// The library would wait over a second, and a Cluster that says it is down would seem silent.
+const CLUSTER_RETRY_WAIT_MILLIS: u64 = 50;
+
 /// It connects on first use. Callers set the time limit, since the Cluster client has none.
 pub(super) struct Redis {
     topology: Topology,
@@ -37,7 +40,9 @@ impl Redis {
             (None, false) => Topology::Single(Client::open(parse(url, URL)?).map_err(invalid)?),
             (None, true) => {
                 // A request that fails is made again at the next renewal.
-                let cluster = ClusterClient::builder(parse_list(url, URL)?).retries(2);
+                let cluster = ClusterClient::builder(parse_list(url, URL)?)
+                    .retries(2)
+                    .min_retry_wait(CLUSTER_RETRY_WAIT_MILLIS);
                 Topology::Cluster(cluster.build().map_err(invalid)?.into())
             }
             (Some(sentinels), false) => {

@@ -10,10 +10,7 @@ use crate::{
 };
 
 // Each script takes the holder and the lease's life in milliseconds.
-/// The key is ours already if the reply to an earlier claim was lost.
-const CLAIM: &str = "
-    redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])
-    return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2]) or 0";
+const SET_IF_FREE: &str = "redis.call('SET', KEYS[1], ARGV[1], 'NX', 'PX', ARGV[2])";
 const RENEW: &str =
     "return redis.call('GET', KEYS[1]) == ARGV[1] and redis.call('PEXPIRE', KEYS[1], ARGV[2]) or 0";
 const RELEASE: &str =
@@ -47,7 +44,8 @@ impl Coordinator for RedisLeases {
     }
 
     fn claim(&mut self, worker: u16) -> BoxFuture<'_, Result<bool>> {
-        Box::pin(self.run(CLAIM, worker))
+        // The renewal decides, as the key is ours already if the reply to an earlier claim was lost.
+        Box::pin(async move { self.run(&format!("{SET_IF_FREE} {RENEW}"), worker).await })
     }
 
     fn renew(&mut self, worker: u16) -> BoxFuture<'_, Result<bool>> {

@@ -6,7 +6,7 @@ use serde_json::json;
 use super::{
     daemon::Daemon,
     fleet::{Fleet, Node, Variables},
-    servers::{self, ask_redis, redis_url},
+    servers::{self, REDIS_USER, ask_redis, redis_url},
 };
 use crate::support::{Client, Database, eventually};
 
@@ -110,7 +110,11 @@ async fn zookeeper_leases_worker_ids() {
 #[ignore = "needs Redis"]
 async fn redis_is_reached_as_a_cluster() {
     let nodes = servers::redis_cluster().await;
-    let urls = format!("{},{}", redis_url(&nodes[0]), redis_url(&nodes[1]));
+    for node in &nodes {
+        let user = format!("ACL SETUSER {REDIS_USER} +cluster|slots +ping +asking");
+        ask_redis::<()>(node, &user).await;
+    }
+    let urls = [0, 1].map(|at| format!("redis://links:secret@{}", nodes[at].address())).join(",");
     assert_exclusive(&[("REDIS_URL", &urls), ("SNOWLINK_REDIS_CLUSTER", "true")]).await;
 }
 
@@ -180,10 +184,19 @@ async fn a_master_is_found_past_silent_sentinels() {
 
 #[tokio::test]
 #[ignore = "needs Redis"]
+async fn a_master_is_found_with_only_the_documented_permissions() {
+    let [_master, _replica, sentinel] = servers::redis_with_sentinel().await;
+    let sentinels = format!("redis://links:watchword@{}", sentinel.address());
+    let variables =
+        [("REDIS_URL", "redis://links:secret@Links"), ("SNOWLINK_REDIS_SENTINELS", &*sentinels)];
+    Node::start(&Database::new().await, &variables).await.settles().await;
+}
+
+#[tokio::test]
+#[ignore = "needs Redis"]
 async fn redis_needs_only_the_documented_permissions() {
     let (redis, database) = (servers::redis("").started().await, Database::new().await);
-    let allowed = "+eval +get +set +del +pexpire +incr +incrby";
-    ask_redis::<()>(&redis, &format!("ACL SETUSER links on >secret ~snowlink:* {allowed}")).await;
+    ask_redis::<()>(&redis, &format!("ACL SETUSER {REDIS_USER}")).await;
     let url = format!("redis://links:secret@{}", redis.address());
     let variables = [("REDIS_URL", &*url), ("SNOWLINK_ID_SCHEME", "redis-counter")];
     let mut node = Node::start(&database, &variables).await;

@@ -10,6 +10,10 @@ use std::{
 use super::daemon::{Daemon, command, free_port, run};
 use crate::support::{Database, eventually};
 
+/// The ACL of a user who may do only what the manual asks for.
+pub const REDIS_USER: &str =
+    "links on >secret ~snowlink:* +eval +get +set +del +pexpire +incr +incrby";
+
 /// `file` in the last folder of `parent` that has it.
 pub fn installed(parent: &str, file: &str) -> PathBuf {
     let folders = fs::read_dir(parent).into_iter().flatten().flatten();
@@ -68,7 +72,7 @@ pub async fn ask_redis<T: redis::FromRedisValue>(server: &Daemon, line: &str) ->
 
 /// A master named `Links` with the password `secret`, its replica, and a Sentinel.
 pub async fn redis_with_sentinel() -> [Daemon; 3] {
-    let master = redis("--requirepass secret").started().await;
+    let master = redis(&format!("--requirepass secret --user {REDIS_USER} +role")).started().await;
     let follow =
         format!("--requirepass secret --masterauth secret --replicaof 127.0.0.1 {}", master.port);
     let replica = redis(&follow).started().await;
@@ -76,6 +80,7 @@ pub async fn redis_with_sentinel() -> [Daemon; 3] {
     let sentinel = Daemon::new("+slave", |folder, port| {
         let config = format!(
             "bind 127.0.0.1\nport {port}\nrequirepass watchword
+             user links on >watchword +role +sentinel|masters
              sentinel monitor Links 127.0.0.1 {} 1
              sentinel auth-pass Links secret
              sentinel down-after-milliseconds Links 2000
