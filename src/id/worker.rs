@@ -6,6 +6,7 @@ mod etcd;
 mod fixed;
 mod redis;
 mod roster;
+mod source;
 mod zookeeper;
 
 use std::{sync::Arc, time::Duration};
@@ -13,9 +14,10 @@ use std::{sync::Arc, time::Duration};
 use tokio_util::sync::CancellationToken;
 
 use self::{
-    coordinator::{Source, Terms, in_time},
+    coordinator::{Terms, in_time},
     fixed::Fixed,
     roster::Roster,
+    source::Source,
 };
 use super::Ids;
 use crate::{Result, config::Strategy};

@@ -8,6 +8,7 @@ mod generator;
 mod ids;
 mod load;
 mod operation;
+mod refusals;
 mod schemes;
 mod servers;
 mod simulation;

@@ -1,16 +1,16 @@
-//! What a service must do to lease worker ids, and which services the settings choose.
+//! What a service must do to lease worker ids, and how long it may take.
 
 use std::time::Duration;
 
 use futures_util::future::BoxFuture;
 
-use super::{
-    database::DatabaseLeases, etcd::EtcdLeases, redis::RedisLeases, zookeeper::ZooKeeperLeases,
-};
-use crate::{Error, Result, config::Strategy, id::Ids};
+use crate::{Error, Result};
 
 /// How long one call may take. A coordinator that is down holds up a start for no longer.
 const PATIENCE: Duration = Duration::from_secs(3);
+
+/// How long one member of a service may take, so that a silent one leaves time to ask the next.
+pub(super) const MEMBER_PATIENCE: Duration = Duration::from_millis(1400);
 
 /// Leases one worker id at a time to this process. Any call may be dropped half-way.
 pub(super) trait Coordinator: Send {
@@ -53,63 +53,6 @@ impl Terms {
 
     pub fn path(&self, worker: u16) -> String {
         format!("{}/{worker}", self.folder())
-    }
-}
-
-/// A coordinator, and what this process has from it.
-pub(super) struct Source {
-    pub strategy: Strategy,
-    coordinator: Box<dyn Coordinator>,
-    pub held: Option<u16>,
-    pub failing: bool,
-}
-
-impl Source {
-    /// The chosen strategy's, then the database if that is not the one.
-    pub fn all(ids: &Ids, terms: &Terms) -> Result<Vec<Self>> {
-        let (settings, strategy) = (&ids.settings, ids.settings.strategy());
-        let source =
-            |strategy, coordinator| Self { strategy, coordinator, held: None, failing: false };
-        let database = Box::new(DatabaseLeases::new(ids, terms));
-        let service: Box<dyn Coordinator> = match strategy {
-            Strategy::Redis => Box::new(RedisLeases::new(settings, terms)?),
-            Strategy::Etcd => Box::new(EtcdLeases::new(settings, terms)?),
-            Strategy::Zookeeper => Box::new(ZooKeeperLeases::new(settings, terms)?),
-            Strategy::Database | Strategy::Static | Strategy::Ip | Strategy::Ordinal => {
-                return Ok(vec![source(strategy, database as Box<dyn Coordinator>)]);
-            }
-        };
-        Ok(vec![source(strategy, service), source(Strategy::Database, database)])
-    }
-
-    pub async fn allocate(&mut self) -> Result<u64> {
-        in_time(self.coordinator.allocate()).await
-    }
-
-    /// Claims the first of `workers` that is free.
-    pub async fn claim_any(&mut self, workers: Vec<u16>) -> Result<()> {
-        for worker in workers {
-            if in_time(self.coordinator.claim(worker)).await? {
-                self.held = Some(worker);
-                break;
-            }
-        }
-        Ok(())
-    }
-
-    /// Renews what is held. Returns the worker id if it turns out to be lost.
-    pub async fn renew(&mut self) -> Result<Option<u16>> {
-        let Some(worker) = self.held else { return Ok(None) };
-        let renewed = in_time(self.coordinator.renew(worker)).await?;
-        Ok(self.held.take_if(|_| !renewed))
-    }
-
-    pub async fn release(&mut self) {
-        if let Some(worker) = self.held.take()
-            && let Err(error) = in_time(self.coordinator.release(worker)).await
-        {
-            tracing::warn!(%error, worker, "cannot release the worker id; its lease will lapse");
-        }
     }
 }
 

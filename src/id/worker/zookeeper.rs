@@ -3,7 +3,7 @@
 use futures_util::future::BoxFuture;
 use zookeeper_client::{Acls, Client, CreateMode, Error as Refusal};
 
-use super::coordinator::{Coordinator, Terms};
+use super::coordinator::{Coordinator, MEMBER_PATIENCE, Terms};
 use crate::{
     Error, Result,
     config::{IdSettings, Secret},
@@ -40,14 +40,14 @@ impl ZooKeeperLeases {
     }
 
     async fn connect(&self) -> Result<Client, Refusal> {
-        let mut connector =
-            Client::connector().with_session_timeout(self.terms.life).with_fail_eagerly();
+        let mut connector = Client::connector()
+            .with_session_timeout(self.terms.life)
+            .with_connection_timeout(MEMBER_PATIENCE)
+            .with_fail_eagerly();
         if let Some(login) = &self.login {
             connector = connector.with_auth("digest", login.expose().as_bytes());
         }
-        let session = connector.connect(&self.hosts).await?;
-        session.mkdir(&self.terms.folder(), &CreateMode::Persistent.with_acls(self.acls())).await?;
-        Ok(session)
+        connector.connect(&self.hosts).await
     }
 
     async fn create(&mut self, worker: u16) -> Result<bool, Refusal> {
@@ -58,7 +58,15 @@ impl ZooKeeperLeases {
         };
         let ephemeral = CreateMode::Ephemeral.with_acls(self.acls());
         let (path, holder) = (self.terms.path(worker), self.terms.holder());
-        let created = match session.create(&path, holder.as_bytes(), &ephemeral).await {
+        let create = || session.create(&path, holder.as_bytes(), &ephemeral);
+        let mut outcome = create().await;
+        // Only now, since making a folder that exists is refused if its parent may not be written.
+        if matches!(outcome, Err(Refusal::NoNode)) {
+            let persistent = CreateMode::Persistent.with_acls(self.acls());
+            session.mkdir(&self.terms.folder(), &persistent).await?;
+            outcome = create().await;
+        }
+        let created = match outcome {
             Ok(_) => true,
             Err(Refusal::NodeExists) => false,
             Err(refusal) => return Err(refusal),
