@@ -55,6 +55,14 @@ impl Error {
         Self::new(Kind::NotFound, message)
     }
 
+    pub fn wrong_method() -> Self {
+        Self::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))
+    }
+
+    pub fn unreadable_body() -> Self {
+        Self::new(Kind::Malformed, msg!("body-unreadable"))
+    }
+
     pub fn unavailable(message: Message) -> Self {
         Self::new(Kind::Unavailable, message)
     }

@@ -1,12 +1,14 @@
 //! The pages. They are rendered on the server and work without JavaScript.
 
 mod account;
+mod actions;
 mod admin;
 mod api_docs;
 mod chart;
 mod editor;
 mod form;
 mod home;
+mod join;
 mod keys;
 mod link;
 mod link_form;
@@ -45,6 +47,7 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
     Ok(Router::new()
         .merge(home::routes())
         .merge(link::routes())
+        .merge(actions::routes())
         .merge(editor::routes())
         .merge(stats::routes())
         .merge(shortcuts::routes())
@@ -54,12 +57,11 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
         .merge(report::routes())
         .merge(api_docs::routes())
         .merge(login::routes())
+        .merge(join::routes())
         .merge(sso::routes())
         .merge(transfer::routes())
         .merge(webhooks::routes())
-        .method_not_allowed_fallback(async || {
-            Error::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))
-        })
+        .method_not_allowed_fallback(async || Error::wrong_method())
         .fallback(async || Error::not_found(msg!("page-unknown")))
         .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
         .layer(same_origin.map_err(Error::internal)?)

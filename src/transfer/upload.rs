@@ -22,7 +22,7 @@ pub async fn spool<E>(chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<Fi
     let mut file = tokio::fs::File::from(tempfile::tempfile()?);
     let (mut chunks, mut size) = (pin!(chunks), 0);
     while let Some(chunk) = chunks.next().await.map(Result::ok) {
-        let chunk = chunk.ok_or_else(|| Error::new(Kind::Malformed, msg!("body-unreadable")))?;
+        let chunk = chunk.ok_or_else(Error::unreadable_body)?;
         size += chunk.len();
         within_limit(size)?;
         file.write_all(&chunk).await?;

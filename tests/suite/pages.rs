@@ -236,3 +236,12 @@ async fn a_reversed_range_is_marked_in_its_form() {
     let page = browser.get("/-/stats?from=2026-02-01&to=2026-01-01").await.text;
     assert!(page.contains("id=\"to-note\" role=\"alert\">The end must"));
 }
+
+#[tokio::test]
+async fn the_id_decoder_puts_every_refusal_beside_its_field() {
+    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
+    for code in ["no+such+code", &"x".repeat(3000)] {
+        let page = browser.get(&format!("/-/admin/cluster?code={code}")).await.expect(422).text;
+        assert!(page.contains("id=\"code-note\" role=\"alert\""), "{page}");
+    }
+}

@@ -24,7 +24,7 @@ use serde_json::{Value, json};
 use tower_http::cors::{AllowHeaders, Any, CorsLayer};
 
 use self::request::Key;
-use crate::{Error, Kind, app::App, model::time::Time, msg};
+use crate::{Error, app::App, model::time::Time, msg};
 
 /// The Shlink release whose API this is. Clients turn features on by it.
 const VERSION: &str = "5.1.0";
@@ -59,9 +59,7 @@ pub(super) fn router() -> Router<Arc<App>> {
         .iter()
         .fold(Router::new(), |router, prefix| router.nest(prefix, calls.clone()))
         .route("/rest/health", get(health))
-        .method_not_allowed_fallback(async || {
-            Error::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))
-        })
+        .method_not_allowed_fallback(async || Error::wrong_method())
         .route("/rest/", any(unknown))
         .route("/rest/{*unknown}", any(unknown))
         .layer(middleware::map_response(problem::restate))

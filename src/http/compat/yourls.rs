@@ -19,7 +19,7 @@ use crate::{
     Error, Kind, Result,
     app::App,
     http::{
-        extract::Limited,
+        extract::{Limited, too_large},
         peer::{self, Peer},
     },
     model::account::Caller,
@@ -84,8 +84,8 @@ impl Parameters {
             return Ok(());
         }
         let unreadable = |status| match status {
-            StatusCode::PAYLOAD_TOO_LARGE => Error::new(Kind::TooLarge, msg!("body-too-large")),
-            _ => Error::new(Kind::Malformed, msg!("body-unreadable")),
+            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+            _ => Error::unreadable_body(),
         };
         let form = Multipart::from_request(request, &()).await;
         let mut form = form.map_err(|it| unreadable(it.status()))?;

@@ -1,4 +1,4 @@
-//! Logging in and out, and the one-time links that make a user.
+//! Logging in and out.
 
 use askama::Template;
 use axum::{
@@ -7,14 +7,12 @@ use axum::{
 };
 
 use super::{Page, PageRouter, form::Form, page::SESSION_COOKIE};
-use crate::{Result, http::extract::Path, model::slug::encode_component, store::Invitation};
+use crate::{Result, model::slug::encode_component};
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new()
         .route("/-/login", get(show_login).post(log_in))
         .route("/-/logout", post(log_out))
-        .route("/-/setup/{token}", get(show_invitation).post(accept_invitation))
-        .route("/-/join/{token}", get(show_invitation).post(accept_invitation))
 }
 
 #[derive(Template)]
@@ -55,30 +53,4 @@ async fn log_out(page: Page) -> Result<Response> {
         page.app.accounts.end_session(&token).await?;
     }
     Ok(page.set_cookie(page.redirect("/-/login"), SESSION_COOKIE, "", 0))
-}
-
-#[derive(Template)]
-#[template(path = "join.html")]
-struct Join<'a> {
-    page: &'a Page,
-    form: &'a Form,
-    invitation: Invitation,
-}
-
-async fn show_invitation(page: Page, Path(token): Path<String>, form: Form) -> Result<Response> {
-    let invitation = page.app.accounts.invitation(&token).await?;
-    Ok(form.status(page.render(&Join { page: &page, form: &form, invitation })))
-}
-
-async fn accept_invitation(
-    page: Page,
-    Path(token): Path<String>,
-    mut form: Form,
-) -> Result<Response> {
-    match page.app.accounts.accept_invitation(&token, form.get("name"), form.get("password")).await
-    {
-        Ok(user) => return page.log_in(&user, "/-/").await,
-        Err(error) => form.refuse(error)?,
-    }
-    show_invitation(page, Path(token), form).await
 }

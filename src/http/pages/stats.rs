@@ -100,14 +100,12 @@ impl StatsPage<'_> {
 
     /// A breakdown's entry in the page's language, if it is one of our words and not a name.
     fn label(&self, filter: &str, name: &str) -> String {
-        let ours = matches!(
-            (filter, name),
-            ("device" | "channel", _) | ("referrer", "direct") | ("country", "unknown")
-        );
-        if ours {
-            self.page.t(format_args!("{filter}-{}", name.to_lowercase()))
-        } else {
-            name.to_owned()
+        match (filter, name) {
+            ("device", _) => self.page.t(format_args!("device-{}", name.to_lowercase())),
+            ("channel", _) => self.page.t(format_args!("channel-{}", name.to_lowercase())),
+            ("referrer", "direct") => self.page.t("referrer-direct"),
+            ("country", "unknown") => self.page.t("country-unknown"),
+            _ => name.to_owned(),
         }
     }
 }
@@ -137,13 +135,10 @@ async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Respon
         return Ok((headers, stats.to_csv(&page.zone)?).into_response());
     }
 
-    let (tags, unknown) = match link {
-        Some(_) => (Vec::new(), None),
-        None if !page.caller.is_admin() => (page.app.links.tags(&page.caller).await?, None),
-        None => (
-            page.app.links.tags(&page.caller).await?,
-            Some(analytics.unknown_codes(&page.caller).await?),
-        ),
+    let tags = if link.is_none() { page.app.links.tags(&page.caller).await? } else { Vec::new() };
+    let unknown = match link {
+        None if page.caller.is_admin() => Some(analytics.unknown_codes(&page.caller).await?),
+        _ => None,
     };
     let recent = analytics.recent(&clicks, &stats).await?;
     let chart = Chart::new(&stats.series, stats.interval, page);

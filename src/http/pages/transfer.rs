@@ -12,7 +12,7 @@ use futures_util::{StreamExt, stream};
 
 use super::{Page, PageRouter, form::Form};
 use crate::{
-    Error, Kind, Result,
+    Error, Result,
     http::{extract::Query, peer},
     model::account::Scope,
     msg,
@@ -68,7 +68,7 @@ async fn upload(page: Page, request: Request) -> Result<Response> {
 
 async fn import(page: &Page, request: Request, form: &mut Form) -> Result<ImportReport> {
     fn unreadable<E>(_: E) -> Error {
-        Error::new(Kind::Malformed, msg!("body-unreadable"))
+        Error::unreadable_body()
     }
     admit_upload(&page.caller, peer::text(request.headers(), header::CONTENT_LENGTH))?;
     let mut parts = Multipart::from_request(request, &()).await.map_err(unreadable)?;

@@ -38,8 +38,11 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
     page.caller.require(Scope::Admin)?;
     let mut decoded = None;
     if let Some(typed) = form.text("code") {
-        let (domain, code) = page.app.mirror.site().locate(text::line("code", &typed, 2048)?);
-        match page.app.ids.inspect(&domain, &code).await {
+        let inspect = async {
+            let (domain, code) = page.app.mirror.site().locate(text::line("code", &typed, 2048)?);
+            page.app.ids.inspect(&domain, &code).await
+        };
+        match inspect.await {
             Ok(inspection) => decoded = Some(inspection),
             Err(error) => form.refuse(error)?,
         }

@@ -1,0 +1,70 @@
+//! The buttons that act on links: the list's bulk actions, and erasing a link's clicks.
+
+use askama::Template;
+use axum::{response::Response, routing::post};
+
+use super::{Page, PageRouter, form::Form};
+use crate::{
+    Error, Result,
+    http::extract::Path,
+    links::{BulkAction, MAX_BULK},
+    model::{account::Scope, link::Link, link_fields::at_most},
+    msg,
+};
+
+pub(super) fn routes() -> PageRouter {
+    PageRouter::new().route("/-/links/{id}/erase", post(erase)).route("/-/bulk", post(bulk))
+}
+
+/// Asks before something that cannot be undone, and posts the same form again with `confirmed`.
+#[derive(Template)]
+#[template(path = "confirm.html")]
+struct Confirm<'a> {
+    page: &'a Page,
+    /// The messages are `confirm-` and this.
+    what: &'a str,
+    links: &'a [Link],
+    back: &'a str,
+}
+
+async fn erase(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
+    let link = page.app.links.get_to_edit(&page.caller, id).await?;
+    let back = &format!("/-/links/{id}/stats");
+    if !form.has("confirmed") {
+        return Ok(page.render(&Confirm { page: &page, what: "erase", links: &[link], back }));
+    }
+    page.app.analytics.erase(&page.caller, &link).await?;
+    Ok(page.redirect(&format!("{back}?done=erased")))
+}
+
+async fn bulk(page: Page, form: Form) -> Result<Response> {
+    page.caller.require(Scope::Write)?;
+    let action =
+        form.parsed("action")?.ok_or_else(|| Error::invalid("action", msg!("required")))?;
+    let ids: Vec<i64> = form.all("link").filter_map(|id| id.parse().ok()).collect();
+    at_most("link", ids.len(), MAX_BULK)?;
+    let back = Form::parse(form.get("list").as_bytes());
+    let list = |done| format!("/-/?{}&done={done}", back.query_with(&[]));
+    if ids.is_empty() {
+        return Ok(page.redirect(&list("nothing-chosen")));
+    }
+    let mut links = Vec::new();
+    for id in ids {
+        links.push(page.app.links.get_to_edit(&page.caller, id).await?);
+    }
+    match action {
+        BulkAction::Delete if !form.has("confirmed") => {
+            return Ok(page.render(&Confirm {
+                page: &page,
+                what: "delete",
+                links: &links,
+                back: "/-/",
+            }));
+        }
+        BulkAction::Tag | BulkAction::Untag if !form.has("tag") => {
+            return Ok(page.redirect(&list("no-tag")));
+        }
+        _ => page.app.links.bulk(&page.caller, links, action, Some(form.get("tag"))).await?,
+    }
+    Ok(page.redirect(&list(if action == BulkAction::Delete { "deleted" } else { "saved" })))
+}
