@@ -36,18 +36,25 @@ pub fn line<'a>(field: &str, text: &'a str, max: usize) -> Result<&'a str> {
 pub fn prose(field: &str, text: &str, max: usize) -> Result<Option<String>> {
     let text = text.trim();
     limit(field, text, max)?;
-    if text.contains(|c: char| c.is_control() && !matches!(c, '\t' | '\n' | '\r')) {
+    if !text.chars().all(fits_prose) {
         return Err(Error::invalid(field, msg!("control-character")));
     }
     Ok((!text.is_empty()).then(|| text.to_owned()))
 }
 
-/// Text as a CSV cell that a spreadsheet shows instead of running: a leading apostrophe guards
-/// anything that looks like a formula, and any apostrophe that was there, so that it can be undone.
+pub fn fits_prose(character: char) -> bool {
+    !character.is_control() || matches!(character, '\t' | '\n' | '\r')
+}
+
+/// What may start a formula, and the apostrophe itself, so that guarding a cell can be undone.
+const GUARDED_STARTS: [char; 8] = ['=', '+', '-', '@', '\t', '\r', '\n', '\''];
+
+/// Text as a CSV cell that a spreadsheet shows instead of running, thanks to a leading apostrophe.
 pub fn spreadsheet_cell(text: &str) -> Cow<'_, str> {
-    if text.starts_with(['=', '+', '-', '@', '\t', '\r', '\n', '\'']) {
-        format!("'{text}").into()
-    } else {
-        text.into()
-    }
+    if text.starts_with(GUARDED_STARTS) { format!("'{text}").into() } else { text.into() }
+}
+
+/// Undoes [`spreadsheet_cell`].
+pub fn from_spreadsheet_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'').filter(|text| text.starts_with(GUARDED_STARTS)).unwrap_or(cell)
 }

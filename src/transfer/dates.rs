@@ -21,9 +21,6 @@ named_enum! {
     }
 }
 
-const MONTHS: [&str; 12] =
-    ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"];
-
 /// 1970-01-01, as spreadsheets count days.
 const SPREADSHEET_1970: f64 = 25_569.0;
 
@@ -177,8 +174,7 @@ impl Day {
         let digits = text.split(|c: char| !c.is_ascii_digit()).filter(|it| !it.is_empty());
         let numbers: Vec<i16> = digits.clone().map(|it| it.parse().ok()).collect::<Option<_>>()?;
         let named_month = text.split(|c: char| !c.is_alphabetic()).find_map(|word| {
-            let start = word.get(..3)?;
-            (1..).zip(MONTHS).find(|(_, name)| name.eq_ignore_ascii_case(start)).map(|it| it.0)
+            BrokenDownTime::parse("%b", word.get(..3)?).ok()?.month().map(i16::from)
         });
         Some(match (&numbers[..], named_month) {
             (&[year @ 1000..=9999, day], Some(month))

@@ -15,7 +15,7 @@ use super::{
     read::Record,
     report::excerpt,
     values::{
-        MAX_ITEMS, is_long_array, is_nothing, is_open_status, is_set, parse_count, parse_list,
+        MAX_ITEMS, array_length, is_nothing, is_open_status, is_set, parse_count, parse_list,
     },
 };
 use crate::{
@@ -28,7 +28,7 @@ use crate::{
         link_fields::{LinkFields, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS},
         site::Site,
         slug::{parse_exact_code, parse_slug},
-        text::fold,
+        text::{fits_prose, fold},
         time::Time,
     },
     msg,
@@ -237,8 +237,7 @@ impl Row<'_> {
 
     fn title(&mut self) -> String {
         let title = self.record.get(Field::Title);
-        let allowed = |c: char| !c.is_control() || matches!(c, '\t' | '\n' | '\r');
-        let kept = tidy(title, MAX_TITLE_CHARS, allowed);
+        let kept = tidy(title, MAX_TITLE_CHARS, fits_prose);
         if kept != title {
             self.note(title, msg!("import-title-changed", max = MAX_TITLE_CHARS));
         }
@@ -278,12 +277,14 @@ impl Row<'_> {
     }
 
     fn json<T: DeserializeOwned>(&self, field: Field) -> Result<Option<T>, Remark> {
-        if is_long_array(self.record.get(field)) {
+        let Some(text) = self.value(field) else { return Ok(None) };
+        let bad = |cause: serde_json::Error| {
+            self.refusal(field, msg!("import-bad-value", cause = excerpt(&cause.to_string())))
+        };
+        if text.starts_with('[') && array_length(text).map_err(bad)? > MAX_ITEMS {
             return Err(self.too_many(field));
         }
-        self.value(field).map(serde_json::from_str).transpose().map_err(|cause| {
-            self.refusal(field, msg!("import-bad-value", cause = excerpt(&cause.to_string())))
-        })
+        serde_json::from_str(text).map(Some).map_err(bad)
     }
 
     fn value(&self, field: Field) -> Option<&str> {

@@ -1,19 +1,15 @@
 //! Reads JSON Lines, and JSON documents of any size that hold an array of links.
 
-use std::{
-    cell::Cell,
-    collections::BTreeMap,
-    fmt,
-    io::{self, BufRead, Read},
-};
+use std::{collections::BTreeMap, fmt, io::Read};
 
 use csv::StringRecord;
 use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
+    input::{Input, Place, not_unicode},
     layout::{Field, Layout},
-    read::{Input, Meter, Record, Sink, not_unicode},
+    read::{Record, Sink},
     values::MAX_ITEMS,
 };
 use crate::{Error, Result, i18n::Message, msg};
@@ -79,9 +75,9 @@ pub(super) fn is_json(head: &str) -> bool {
     head.starts_with('{') || in_array.is_some_and(|rest| rest.starts_with(['{', '"', ']']))
 }
 
-pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
+pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()> {
     let mut rows = Rows { sink, layout: Layout::default(), cells: StringRecord::new() };
-    let first = head.trim_start().lines().next().unwrap_or_default();
+    let first = head.trim_start().split(['\n', '\r']).next().unwrap_or_default();
     let is_link = |object: Object| {
         let mut envelopes = ENVELOPES.iter().filter_map(|key| object.0.get(*key));
         !envelopes.any(|it| it.get().starts_with('['))
@@ -127,43 +123,26 @@ impl Rows<'_> {
 }
 
 /// Reads one document after another, since an API's pages may have been joined.
-fn read_documents(input: Input<impl BufRead>, rows: Rows) -> Result<()> {
-    let line = Cell::new(1);
-    let counting = Counting { inner: input.reader, line: &line };
-    let mut json = serde_json::Deserializer::from_reader(counting);
-    let mut walk = Walk { rows, line: &line, meter: input.meter, in_array: false, failure: None };
+fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<()> {
+    let place = input.place;
+    let mut json = serde_json::Deserializer::from_reader(input);
+    let mut walk = Walk { rows, place, in_array: false, failure: None };
     while json.end().is_err() {
         let Err(cause) = (&mut walk).deserialize(&mut json) else { continue };
         return Err(match walk.failure {
             Some(error) => error,
-            None if cause.is_io() => input.meter.failure(line.get(), cause),
-            None if cause.to_string().starts_with("invalid unicode") => not_unicode(line.get()),
+            None if cause.is_io() => place.failure(place.line(), cause),
+            None if cause.to_string().starts_with("invalid unicode") => not_unicode(place.line()),
             None => Error::invalid("file", msg!("import-not-json", cause = cause)),
         });
     }
     Ok(())
 }
 
-/// Knows the parser's line, because the parser takes one byte at a time.
-struct Counting<'a, R> {
-    inner: R,
-    line: &'a Cell<u64>,
-}
-
-impl<R: Read> Read for Counting<'_, R> {
-    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let count = self.inner.read(buffer)?;
-        let breaks = buffer[..count].iter().filter(|&&byte| byte == b'\n').count();
-        self.line.update(|line| line + breaks as u64);
-        Ok(count)
-    }
-}
-
 /// Descends to the links, holding one at a time.
 struct Walk<'a, 'b> {
     rows: Rows<'b>,
-    line: &'a Cell<u64>,
-    meter: &'a Meter,
+    place: &'a Place,
     in_array: bool,
     /// The sink's error, which the parser's error type cannot carry.
     failure: Option<Error>,
@@ -171,7 +150,7 @@ struct Walk<'a, 'b> {
 
 impl Walk<'_, '_> {
     fn emit<E: de::Error>(&mut self, line: u64, object: Object) -> Result<(), E> {
-        self.meter.next_record();
+        self.place.next_record();
         self.failure = self.rows.emit(line, object, None).err();
         if self.failure.is_some() { Err(E::custom("stopped")) } else { Ok(()) }
     }
@@ -194,7 +173,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
 
     fn visit_str<E: de::Error>(self, url: &str) -> Result<(), E> {
         let url = to_raw_value(url).map_err(E::custom)?;
-        self.emit(self.line.get(), Object([("url".into(), url)].into()))
+        self.emit(self.place.line(), Object([("url".into(), url)].into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut links: A) -> Result<(), A::Error> {
@@ -205,7 +184,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<(), A::Error> {
-        let (line, mut object, mut is_envelope) = (self.line.get(), Object::default(), false);
+        let (line, mut object, mut is_envelope) = (self.place.line(), Object::default(), false);
         while let Some(key) = pairs.next_key::<String>()? {
             if !self.in_array && ENVELOPES.iter().any(|it| it.eq_ignore_ascii_case(&key)) {
                 is_envelope = true;

@@ -2,7 +2,7 @@
 
 use std::{cmp::Reverse, io::Read};
 
-use csv::{ReaderBuilder, StringRecord, Terminator};
+use csv::{ReaderBuilder, StringRecord};
 
 use super::layout::{Field, Layout};
 
@@ -22,9 +22,9 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub fn of(head: &str, line_end: u8) -> Option<Self> {
+    pub fn of(head: &str) -> Option<Self> {
         let shapes = DELIMITERS.iter().filter_map(|&delimiter| {
-            let rows = first_rows(head, delimiter, line_end);
+            let rows = first_rows(head, delimiter);
             by_header(&rows, delimiter).or_else(|| by_content(&rows, delimiter))
         });
         shapes.min_by_key(Self::rank)
@@ -48,18 +48,12 @@ impl Shape {
     }
 }
 
-/// Ends records at one byte only, since the library miscounts lines that end in two.
-pub(super) fn reader<R: Read>(input: R, delimiter: u8, line_end: u8) -> csv::Reader<R> {
-    ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .delimiter(delimiter)
-        .terminator(Terminator::Any(line_end))
-        .from_reader(input)
+pub(super) fn reader<R: Read>(input: R, delimiter: u8) -> csv::Reader<R> {
+    ReaderBuilder::new().has_headers(false).flexible(true).delimiter(delimiter).from_reader(input)
 }
 
-fn first_rows(head: &str, delimiter: u8, line_end: u8) -> Vec<StringRecord> {
-    let rows = reader(head.as_bytes(), delimiter, line_end).into_records();
+fn first_rows(head: &str, delimiter: u8) -> Vec<StringRecord> {
+    let rows = reader(head.as_bytes(), delimiter).into_records();
     rows.flatten().take(MAX_PREAMBLE + 2).collect()
 }
 
@@ -136,9 +130,9 @@ pub(super) fn is_list(head: &str) -> bool {
 }
 
 /// A delimiter that every line with a target has, so that the lines may be a table's.
-pub(super) fn common_delimiter(head: &str, line_end: u8) -> Option<u8> {
+pub(super) fn common_delimiter(head: &str) -> Option<u8> {
     DELIMITERS.into_iter().find(|&delimiter| {
-        let mut rows = first_rows(head, delimiter, line_end);
+        let mut rows = first_rows(head, delimiter);
         rows.retain(|row| !row[0].starts_with('#') && row.iter().any(is_target));
         !rows.is_empty() && rows.iter().all(|row| row.len() > 1)
     })

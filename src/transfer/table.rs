@@ -1,23 +1,24 @@
 //! Reads CSV with any usual delimiter, and plain lists of URLs.
 
-use std::io::BufRead;
+use std::io::Read;
 
 use csv::{ByteRecord, StringRecord};
 
 use super::{
+    input::{Input, not_unicode},
     layout::{Field, Layout, Source},
-    read::{Input, Record, Sink, not_unicode},
+    read::{Record, Sink},
     shape::{Shape, common_delimiter, filled, is_list, is_target, reader},
 };
 use crate::{Error, Result, msg};
 
-pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
-    match Shape::of(head, input.line_end) {
+pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()> {
+    match Shape::of(head) {
         Some(shape) if shape.layout.names().len() > 1 => read_table(&shape, input, sink),
         // A lone column is read by the line, because a URL may hold any delimiter.
         Some(shape) => read_list(shape.layout.names().first(), input, sink),
         None if head.trim().is_empty() => Err(Error::invalid("file", msg!("import-empty"))),
-        None if is_list(head) => match common_delimiter(head, input.line_end) {
+        None if is_list(head) => match common_delimiter(head) {
             Some(delimiter) => {
                 let message =
                     msg!("import-header-needed", delimiter = delimiter.escape_ascii().to_string());
@@ -33,24 +34,20 @@ pub(super) fn read(head: &str, input: Input<impl BufRead>, sink: Sink) -> Result
     }
 }
 
-fn read_table(shape: &Shape, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
+fn read_table(shape: &Shape, input: Input<impl Read>, sink: Sink) -> Result<()> {
     let Shape { delimiter, header, layout } = shape;
     let (width, url) = (layout.names().len(), layout.column(Field::Url).unwrap_or(0));
     let escaped = matches!(layout.source, Source::Snowlink | Source::Dub);
-    let mut rows = reader(input.reader, *delimiter, input.line_end);
+    let (place, mut rows) = (input.place, reader(input, *delimiter));
     let mut bytes = ByteRecord::new();
     for number in 1.. {
-        input.meter.next_record();
-        let before = rows.position().line();
-        if !rows.read_byte_record(&mut bytes).map_err(|it| input.meter.failure(before, it))? {
+        place.next_record();
+        let read = rows.read_byte_record(&mut bytes);
+        let line = place.record_line();
+        if !read.map_err(|cause| place.failure(line, cause))? {
             break;
         }
-        let breaks = bytes.as_slice().iter().filter(|&&byte| byte == b'\n').count() as u64;
-        let line = match input.line_end {
-            b'\n' => rows.position().line() - breaks - u64::from(!input.meter.has_ended()),
-            _ => number as u64,
-        };
-        if input.meter.has_ended() {
+        if place.has_ended() {
             return Err(Error::invalid("file", msg!("import-open-quote", line = line)));
         }
         let cells = StringRecord::from_byte_record(bytes).map_err(|_| not_unicode(line))?;
@@ -69,7 +66,7 @@ fn read_table(shape: &Shape, input: Input<impl BufRead>, sink: Sink) -> Result<(
             } else if trimmed().skip(width).any(|cell| !cell.is_empty()) {
                 Some(msg!("import-extra-cells"))
             } else {
-                (cells.len() < width && input.meter.ran_out()).then(|| msg!("import-cut-off"))
+                (cells.len() < width && place.ran_out()).then(|| msg!("import-cut-off"))
             };
             sink(Record { line, layout, cells: &cells, escaped, fault })?;
         }
@@ -81,20 +78,18 @@ fn read_table(shape: &Shape, input: Input<impl BufRead>, sink: Sink) -> Result<(
 /// Whether a cell of several lines has a target just where a row would, as after a stray quote.
 fn holds_rows(cells: &StringRecord, delimiter: u8, url: usize) -> bool {
     let delimiter = char::from(delimiter);
-    cells
-        .iter()
-        .enumerate()
-        .filter(|(_, cell)| cell.trim_end_matches('\r').contains(['\n', '\r']))
-        .any(|(column, cell)| {
+    cells.iter().enumerate().filter(|(_, cell)| cell.contains(['\n', '\r'])).any(
+        |(column, cell)| {
             cell.split(['\n', '\r']).enumerate().any(|(at, line)| {
                 let place = if at == 0 { url.checked_sub(column) } else { Some(url) };
                 let target = place.and_then(|place| line.split(delimiter).nth(place));
                 line.contains(delimiter) && target.is_some_and(is_target)
             })
-        })
+        },
+    )
 }
 
-fn read_list(mut header: Option<&String>, input: Input<impl BufRead>, sink: Sink) -> Result<()> {
+fn read_list(mut header: Option<&String>, input: Input<impl Read>, sink: Sink) -> Result<()> {
     let (layout, mut cells) = (Layout::list(), StringRecord::new());
     let has_header = header.is_some();
     input.lines(|line, text| {

@@ -1,7 +1,7 @@
 //! Reads the cells that are not dates: counts, flags, lists, and short links.
 
 use percent_encoding::percent_decode_str;
-use serde::de::{Deserializer, IgnoredAny, SeqAccess, Visitor};
+use serde::de::IgnoredAny;
 
 use crate::model::site::Site;
 
@@ -56,10 +56,11 @@ pub(super) fn parse_count(text: &str) -> Option<i64> {
 
 /// The items of a JSON array, or of text joined by any of `separators`. `None` if there are too many.
 pub(super) fn parse_list(text: &str, separators: &[char]) -> Option<Vec<String>> {
-    if is_long_array(text) {
-        return None;
-    }
-    let array = text.starts_with('[').then(|| serde_json::from_str(text).ok()).flatten();
+    let array = match text.starts_with('[').then(|| array_length(text)) {
+        Some(Ok(length)) if length > MAX_ITEMS => return None,
+        Some(Ok(_)) => serde_json::from_str(text).ok(),
+        _ => None,
+    };
     let list: Vec<_> = array.unwrap_or_else(|| {
         let items = text.split(separators).map(str::trim).filter(|item| !item.is_empty());
         items.take(MAX_ITEMS + 1).map(String::from).collect()
@@ -67,30 +68,9 @@ pub(super) fn parse_list(text: &str, separators: &[char]) -> Option<Vec<String>>
     (list.len() <= MAX_ITEMS).then_some(list)
 }
 
-/// Whether the text starts as a JSON array of too many items, also if it breaks off after them.
-pub(super) fn is_long_array(text: &str) -> bool {
-    struct Counter<'a>(&'a mut usize);
-
-    impl<'de> Visitor<'de> for Counter<'_> {
-        type Value = ();
-
-        fn expecting(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
-            f.write_str("an array")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<(), A::Error> {
-            while items.next_element::<IgnoredAny>()?.is_some() {
-                *self.0 += 1;
-            }
-            Ok(())
-        }
-    }
-
-    let mut count = 0;
-    if text.starts_with('[') {
-        let _ = serde_json::Deserializer::from_str(text).deserialize_seq(Counter(&mut count));
-    }
-    count > MAX_ITEMS
+/// Counts the items of a JSON array, in no memory.
+pub(super) fn array_length(text: &str) -> serde_json::Result<usize> {
+    serde_json::from_str::<Vec<IgnoredAny>>(text).map(|items| items.len())
 }
 
 /// The host and code of a short link, with or without its scheme. A bare code has no host.

@@ -143,10 +143,35 @@ async fn each_row_not_taken_has_its_true_line_and_a_reason() {
         (10, "“clicks”"),
         (11, "more cells"),
     ];
-    for file in [file.to_owned(), file.replace('\n', "\r\n")] {
+    for file in ["\n", "\r\n", "\r"].map(|line_break| file.replace('\n', line_break)) {
         let report = import(&TestServer::start().await.admin, file).await;
         assert_eq!(counts(&report), [1, 0, 5]);
         assert_remarks(&report["refusals"], &expected);
+    }
+}
+
+#[tokio::test]
+async fn rows_may_end_in_another_line_break_than_their_cells_hold() {
+    let server = TestServer::start().await;
+    let file = "code,url,title\ra,example.com,\"two\nlines\"\rb,example.org,one\r";
+    assert_eq!(counts(&import(&server.admin, file).await), [2, 0, 0]);
+    assert_eq!(server.admin.link("a").await["title"], "two\nlines");
+}
+
+#[tokio::test]
+async fn lists_and_json_count_lines_of_any_length_and_ending() {
+    let long = format!("https://example.com/{}", "x".repeat(20_000));
+    let files = [
+        format!("{long}\n\nnonsense"),
+        format!("{{\"url\": \"{long}\"}}\n\n{{\"url\": \"nonsense\"}}\n"),
+        format!("[{{\"url\": \"{long}\"}},\n\n{{\"url\":\n\"nonsense\"}}]"),
+    ];
+    let server = TestServer::start().await;
+    for line_break in ["\n", "\r\n", "\r"] {
+        for file in &files {
+            let report = import(&server.admin, file.replace('\n', line_break)).await;
+            assert_remarks(&report["refusals"], &[(3, "not an address")]);
+        }
     }
 }
 
