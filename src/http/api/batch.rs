@@ -1,16 +1,13 @@
 //! The calls that act on many links at once.
 
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use axum::{
     Json,
     extract::{DefaultBodyLimit, FromRequest, Request, State},
     http::StatusCode,
 };
-use serde::{
-    Deserialize, Deserializer, Serialize,
-    de::{SeqAccess, Visitor},
-};
+use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -39,31 +36,16 @@ pub(super) fn routes() -> ApiRouter {
 #[serde(deny_unknown_fields)]
 struct Batch<'a> {
     /// Up to 1,000, of 64 KiB each and 8 MiB together.
-    #[serde(borrow, deserialize_with = "first_of_batch")]
+    #[serde(borrow)]
     #[schema(value_type = Vec<NewLink>)]
     links: Vec<&'a RawValue>,
 }
 
-/// Keeps one link more than a batch may have: enough to refuse it, at little cost in memory.
-fn first_of_batch<'de, D: Deserializer<'de>>(list: D) -> Result<Vec<&'de RawValue>, D::Error> {
-    struct First;
-
-    impl<'de> Visitor<'de> for First {
-        type Value = Vec<&'de RawValue>;
-
-        fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-            f.write_str("a list of links")
-        }
-
-        fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<Self::Value, A::Error> {
-            let mut kept = Vec::new();
-            while let Some(link) = list.next_element::<&RawValue>()? {
-                kept.extend((kept.len() <= MAX_BATCH).then_some(link));
-            }
-            Ok(kept)
-        }
-    }
-    list.deserialize_seq(First)
+/// A [`Batch`] whose links take no memory, so that millions of them can be counted and refused.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Size {
+    links: Vec<IgnoredAny>,
 }
 
 #[derive(Serialize, ToSchema)]
@@ -92,6 +74,7 @@ async fn create_links(
 ) -> Result<Json<BatchResults>> {
     caller.require(Scope::Create)?;
     let Limited(body) = Limited::from_request(request, &()).await?;
+    at_most("links", parse_json::<Size>(&body)?.links.len(), MAX_BATCH)?;
     let Batch { links } = parse_json(&body)?;
     let parse = |link: &RawValue| match link.get().as_bytes() {
         bytes if bytes.len() > MAX_BODY_BYTES => Err(too_large()),
