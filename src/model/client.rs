@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 use super::named::named_enum;
 
 /// Longer user agents and referrers are cut here. Real ones stay under 400 bytes.
-pub const MAX_HEADER_BYTES: usize = 512;
+const MAX_HEADER_BYTES: usize = 512;
 
 named_enum! {
     Device {

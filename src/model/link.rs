@@ -69,7 +69,7 @@ impl Link {
         }
     }
 
-    pub fn is_used_up(&self) -> bool {
+    fn is_used_up(&self) -> bool {
         self.max_clicks.is_some_and(|max| self.used_clicks >= max)
     }
 

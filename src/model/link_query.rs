@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::{account::Reach, link::State, link_fields::parse_tag, named::named_enum, site::Site};
 use crate::{Error, Result, msg};
 
-pub const DEFAULT_PAGE: usize = 50;
+const DEFAULT_PAGE: usize = 50;
 pub const MAX_PAGE: usize = 1000;
 
 named_enum! {

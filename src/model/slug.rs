@@ -11,11 +11,11 @@ use crate::{Error, Result, msg};
 pub const MAX_SLUG_CHARS: usize = 128;
 
 /// Paths that the server answers itself, whatever links exist.
-pub const SERVER_PATHS: [&str; 6] =
+const SERVER_PATHS: [&str; 6] =
     ["-", "healthz", "readyz", "robots.txt", "favicon.ico", "yourls-api.php"];
 
 /// Prefixes under which the server answers every path.
-pub const SERVER_PREFIXES: [&str; 3] = ["-/", "api/", "rest/"];
+const SERVER_PREFIXES: [&str; 3] = ["-/", "api/", "rest/"];
 
 /// Words that would work as links, but would mislead or (`batch`) be out of the API's reach.
 const RESERVED_WORDS: [&str; 4] = ["api", "rest", "metrics", "batch"];
