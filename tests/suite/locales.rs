@@ -1,26 +1,15 @@
-//! Every language has every message, and the code asks for none that is missing.
+//! Every language has every message, and the code asks for just those.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    fs,
-    path::Path,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use snowlink::i18n::{Language, Message};
 
-/// The contents of every file below a folder of the project.
-fn files(folder: impl AsRef<Path>) -> Vec<String> {
-    let entries = fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join(folder)).unwrap();
-    let paths = entries.map(|entry| entry.unwrap().path());
-    paths
-        .flat_map(|it| if it.is_dir() { files(it) } else { vec![fs::read_to_string(it).unwrap()] })
-        .collect()
-}
+use crate::support::project_files;
 
 /// Each message's ID, and the arguments that it uses.
 fn messages(language: Language) -> BTreeMap<String, BTreeSet<String>> {
     let mut messages = BTreeMap::new();
-    for file in files(format!("locales/{}", language.tag())) {
+    for (_, file) in project_files(format!("locales/{}", language.tag())) {
         for (id, text) in
             file.lines().filter(|it| !it.starts_with('#')).filter_map(|it| it.split_once(" = "))
         {
@@ -33,6 +22,10 @@ fn messages(language: Language) -> BTreeMap<String, BTreeSet<String>> {
         }
     }
     messages
+}
+
+fn code() -> impl Iterator<Item = String> {
+    ["src", "templates"].into_iter().flat_map(project_files).map(|(_, text)| text)
 }
 
 #[test]
@@ -52,7 +45,7 @@ fn every_language_has_the_same_messages_with_the_same_arguments() {
 #[test]
 fn every_message_that_the_code_names_exists() {
     let (known, mut found) = (messages(Language::English), 0);
-    for file in files("src").into_iter().chain(files("templates")) {
+    for file in code() {
         for call in ["msg!(\"", ".t(\"", ".t_with(\""] {
             let ids = file.split(call).skip(1).map(|rest| rest.split('"').next().unwrap());
             for id in ids.filter(|id| !id.contains('{') && *id != "id") {
@@ -62,4 +55,15 @@ fn every_message_that_the_code_names_exists() {
         }
     }
     assert!(found > 200);
+}
+
+#[test]
+fn every_message_is_named_by_the_code_or_belongs_to_a_family_that_is() {
+    let code = String::from_iter(code());
+    for id in messages(Language::English).keys() {
+        let mut families = id.match_indices('-').map(|(at, _)| &id[..=at]);
+        let is_built =
+            |start| ['{', '"'].iter().any(|end| code.contains(&format!("\"{start}{end}")));
+        assert!(code.contains(&format!("\"{id}\"")) || families.any(is_built), "{id} is unused");
+    }
 }

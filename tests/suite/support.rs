@@ -5,7 +5,11 @@ mod database;
 mod process;
 mod server;
 
-use std::time::{Duration, Instant};
+use std::{
+    fs,
+    path::{Path, PathBuf},
+    time::{Duration, Instant},
+};
 
 use proptest::{
     strategy::Strategy,
@@ -26,6 +30,17 @@ pub async fn eventually(what: &str, check: impl AsyncFn() -> bool) {
         assert!(started.elapsed() < Duration::from_secs(60), "gave up waiting until {what}");
         tokio::time::sleep(Duration::from_millis(25)).await;
     }
+}
+
+/// The path and the text of every file below a folder of the project.
+pub fn project_files(folder: impl AsRef<Path>) -> Vec<(PathBuf, String)> {
+    let (root, folder) = (Path::new(env!("CARGO_MANIFEST_DIR")), folder.as_ref());
+    let names = fs::read_dir(root.join(folder)).unwrap().map(|entry| entry.unwrap().file_name());
+    let read = |path: PathBuf| match root.join(&path) {
+        whole if whole.is_dir() => project_files(path),
+        whole => vec![(path, fs::read_to_string(whole).unwrap())],
+    };
+    names.flat_map(|name| read(folder.join(name))).collect()
 }
 
 /// Runs a property on the same inputs every time.
