@@ -3,6 +3,7 @@
 //! Each click is stored twice in one transaction: as a row, which lists of single clicks read, and
 //! as eight bytes in a rollup, which every statistic is counted from.
 
+mod batches;
 mod buffer;
 mod clients;
 mod geo;
@@ -40,8 +41,7 @@ pub struct Analytics {
     metrics: Arc<Metrics>,
     buffer: Mutex<Buffer>,
     writer: tokio::sync::Mutex<Writer>,
-    /// Counting is hard work, and must leave time for redirects.
-    scans: tokio::sync::Semaphore,
+    questions: tokio::sync::Semaphore,
     retention_days: Option<NonZeroU16>,
     pub clients: Clients,
     pub geo: Geo,
@@ -60,7 +60,7 @@ impl Analytics {
             metrics: metrics.clone(),
             buffer: Mutex::default(),
             writer: Writer::default().into(),
-            scans: tokio::sync::Semaphore::new(2),
+            questions: tokio::sync::Semaphore::new(2),
             retention_days: settings.analytics.retention_days,
             clients: Clients::default(),
             geo: Geo::new(&settings.analytics),

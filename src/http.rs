@@ -92,7 +92,7 @@ impl Frontend {
 pub fn router(app: &Arc<App>) -> Result<Router> {
     let on_panic = |_| Error::internal("a handler panicked").into_response();
     let home = Redirect::to(&format!("{}/-/", app.base_url.path()));
-    Ok(Router::new()
+    let mut router = Router::new()
         .route("/healthz", get(async || "ok\n"))
         .route("/readyz", get(ready))
         .route("/-", get(async || home))
@@ -100,14 +100,16 @@ pub fn router(app: &Arc<App>) -> Result<Router> {
         .merge(api::router(app))
         .merge(compat::router(app))
         .merge(pages::router(app)?)
-        // As one layer, which axum boxes and clones once for each request instead of four times.
+        // As one layer, which axum boxes and clones once for each request instead of three times.
         .layer((
-            middleware::from_fn(log),
             CatchPanicLayer::custom(on_panic),
             RequestBodyTimeoutLayer::new(BODY_TIMEOUT),
             DefaultBodyLimit::max(MAX_BODY_BYTES),
-        ))
-        .with_state(app.clone()))
+        ));
+    if tracing::enabled!(tracing::Level::DEBUG) {
+        router = router.layer(middleware::from_fn(log));
+    }
+    Ok(router.with_state(app.clone()))
 }
 
 /// A node that answers is ready: without its database it still redirects from its cache, and taking
@@ -119,9 +121,6 @@ async fn ready(State(app): State<Arc<App>>) -> impl IntoResponse {
 
 /// Logs the route's pattern and never the URL, which can hold keys and invitation tokens.
 async fn log(request: Request<Body>, next: Next) -> Response {
-    if !tracing::enabled!(tracing::Level::DEBUG) {
-        return next.run(request).await;
-    }
     let (method, route) = (request.method().clone(), request.extensions().get().cloned());
     let started = Instant::now();
     let response = next.run(request).await;

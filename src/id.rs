@@ -27,14 +27,13 @@ mod fence;
 mod generator;
 mod redis;
 pub mod sequencer;
-mod snowflake;
 mod source;
 pub mod worker;
 
 pub use self::{
-    code::{Coder, MIN_CODE_LENGTH},
+    code::Coder,
     fence::{Fence, Grant, GrantRequest, MAX_LEAD, MemoryFence},
     generator::Generator,
-    snowflake::{EPOCH, Layout, Node, Parts},
     source::{Ids, Inspection},
 };
+pub use crate::model::snowflake::{EPOCH, Layout, Node, Parts};

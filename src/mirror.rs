@@ -1,6 +1,6 @@
 //! What this process remembers of the database, kept true by following the change table.
 
-use std::sync::Arc;
+use std::{sync::Arc, time::Duration};
 
 use arc_swap::{ArcSwap, Guard};
 use axum::http::HeaderValue;
@@ -18,6 +18,9 @@ use crate::{
     },
     store::{Change, Store},
 };
+
+/// A database that takes longer to say whether anything changed counts as down.
+const POLL_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// What a cache entry costs beyond its text, in bytes.
 const ENTRY_OVERHEAD: usize = 176;
@@ -84,7 +87,7 @@ impl Mirror {
             keys: Cache::new(10_000),
             seen: store.latest_change().await?.into(),
         };
-        mirror.apply(Change::Site).await?;
+        mirror.load_site().await?;
         let site = mirror.site.load_full();
         if let Some(name) = site.domains.keys().find(|name| site.is_default_host(name)) {
             if !store.remove_domain(name).await? {
@@ -106,14 +109,28 @@ impl Mirror {
     /// Applies the changes that any process has committed since the last call.
     pub async fn sync(&self) -> Result<()> {
         let mut seen = self.seen.lock().await;
-        let latest = self.store.latest_change().await?;
-        if latest != *seen {
-            let changes = self.store.changes_between(*seen, latest).await?;
-            for change in changes.unwrap_or_else(|| vec![Change::Access, Change::Site]) {
-                self.apply(change).await?;
-            }
-            *seen = latest;
+        let latest = Store::within(POLL_TIMEOUT, self.store.latest_change()).await?;
+        if latest == *seen {
+            return Ok(());
         }
+        let changes = self.store.changes_between(*seen, latest).await?;
+        let mut site_changed = false;
+        for change in changes.unwrap_or_else(|| vec![Change::Access, Change::Site]) {
+            match change {
+                Change::Codes { domain, codes } => {
+                    for code in codes {
+                        self.routes.remove(&route_key(&domain, &code));
+                    }
+                }
+                Change::Access => self.keys.clear(),
+                Change::Site => site_changed = true,
+            }
+        }
+        // Once, and last: a long blocklist is slow to read, and a revoked key must not wait for it.
+        if site_changed {
+            self.load_site().await?;
+        }
+        *seen = latest;
         Ok(())
     }
 
@@ -124,26 +141,15 @@ impl Mirror {
         }
     }
 
-    async fn apply(&self, change: Change) -> Result<()> {
-        match change {
-            Change::Codes { domain, codes } => {
-                for code in codes {
-                    self.routes.remove(&route_key(&domain, &code));
-                }
-            }
-            Change::Access => self.keys.clear(),
-            Change::Site => {
-                let domains = [Domain::default()].into_iter().chain(self.store.domains().await?);
-                let site = Site {
-                    domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
-                    blocked_hosts: self.store.blocked_hosts().await?.into_iter().collect(),
-                    ..Site::clone(&self.site.load_full())
-                };
-                self.site.store(Arc::new(site));
-                self.routes.clear();
-                self.store.reload_subscriptions().await?;
-            }
-        }
-        Ok(())
+    async fn load_site(&self) -> Result<()> {
+        let domains = [Domain::default()].into_iter().chain(self.store.domains().await?);
+        let site = Site {
+            domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
+            blocked_hosts: self.store.blocked_hosts().await?.into_iter().collect(),
+            ..Site::clone(&self.site.load_full())
+        };
+        self.site.store(Arc::new(site));
+        self.routes.clear();
+        self.store.reload_subscriptions().await
     }
 }

@@ -13,6 +13,7 @@ pub mod routing;
 pub mod rule;
 pub mod site;
 pub mod slug;
+pub mod snowflake;
 pub mod target;
 pub mod text;
 pub mod time;

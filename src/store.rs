@@ -1,17 +1,23 @@
 //! All SQL. Each query is written once and runs on SQLite and PostgreSQL.
 
-mod access;
+mod attempts;
 mod changes;
+mod checkpoint;
+mod click_erasure;
 mod click_reads;
 mod click_writes;
 mod compat;
 mod connect;
+mod counters;
 mod engine;
 mod identities;
 mod ids;
+mod invitations;
 mod keys;
+mod labels;
 mod link_creation;
 mod link_edits;
+mod link_filters;
 mod link_lists;
 mod link_rows;
 mod lookup;
@@ -19,9 +25,12 @@ mod misses;
 mod outbox;
 mod reports;
 mod rollups;
+mod sessions;
 mod site;
 mod sql;
+mod targets;
 mod transfer;
+mod url;
 mod users;
 mod webhooks;
 
@@ -30,13 +39,12 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 
 pub use self::{
-    access::Invitation,
     changes::Change,
     click_reads::{ClickQuery, LinkSet, Selection},
     click_writes::ClickBatch,
     compat::*,
-    connect::DatabaseUrl,
     ids::*,
+    invitations::Invitation,
     link_creation::{Insertion, NewLink},
     link_edits::Editor,
     lookup::{Candidate, Found},
@@ -44,29 +52,34 @@ pub use self::{
     outbox::Event,
     reports::Report,
     rollups::{Rollup, RollupHead, RollupRange},
+    targets::target_hash,
     transfer::*,
+    url::DatabaseUrl,
     users::UserChange,
     webhooks::*,
 };
-use self::{
-    engine::{Pool, Tx},
-    sql::sql,
-};
+use self::{counters::Counter, engine::Pool, sql::sql};
 use crate::Result;
 
 /// A handle on the database, cheap to clone.
 #[derive(Clone)]
 pub struct Store {
     reader: Pool,
+    /// Kept for the reads by key that redirects, logins and the caches wait for, so that slow
+    /// searches and statistics cannot hold those up.
+    quick: Pool,
     /// On SQLite, a single connection. Never ask for it while holding a transaction.
     writer: Pool,
+    /// On SQLite, the connection that copies the log into the database.
+    checkpointer: Option<sqlx::SqlitePool>,
+    pace: Arc<targets::Pace>,
     /// The events that some webhook endpoint wants. Others are not written to the outbox.
     subscribed: Arc<ArcSwap<Vec<Event>>>,
 }
 
 impl Store {
     pub async fn ping(&self) -> Result<()> {
-        self.counter("changes").await.map(drop)
+        self.counter(Counter::Changes).await.map(drop)
     }
 
     /// Gives up on work that the database has not answered in time, as if the database had failed.
@@ -75,7 +88,11 @@ impl Store {
     }
 
     pub async fn close(&self) {
+        if let Some(pool) = &self.checkpointer {
+            pool.close().await;
+        }
         self.reader.close().await;
+        self.quick.close().await;
         self.writer.close().await;
     }
 
@@ -90,27 +107,4 @@ impl Store {
             .await?;
         read().scalar(&self.writer).await
     }
-
-    async fn counter(&self, name: &str) -> Result<i64> {
-        sql!("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", name)
-            .scalar(&self.reader)
-            .await
-    }
-}
-
-/// Adds to a counter and returns its new value. Others who raise it wait until `tx` ends.
-async fn raise(tx: &mut Tx, counter: &str, by: i64) -> Result<i64> {
-    sql!(
-        "INSERT INTO counters VALUES (?, ?)
-         ON CONFLICT (name) DO UPDATE SET value = counters.value + excluded.value RETURNING value",
-        counter,
-        by
-    )
-    .scalar(tx)
-    .await
-}
-
-/// Takes a counter as a lock, until `tx` ends.
-async fn lock(tx: &mut Tx, counter: &str) -> Result<()> {
-    raise(tx, counter, 0).await.map(drop)
 }

@@ -30,6 +30,7 @@ impl Analytics {
         if times.is_empty() {
             return Ok(Numbered { items: Vec::new(), total: 0 });
         }
+        let _turn = self.turn().await?;
         let links = Arc::new(self.store.select_links(&query.links).await?.0);
         let sieve = Sieve { links, times: times.clone(), mask: query.mask, value: query.value };
 

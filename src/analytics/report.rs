@@ -45,17 +45,16 @@ impl Analytics {
     /// The statistics of the clicks that [`Analytics::plan`] has chosen.
     pub async fn count(&self, query: &ClickQuery, frame: &Frame) -> Result<Stats> {
         let known = frame.start.map(|_| frame.period(None)).transpose()?;
+        let _turn = self.turn().await?;
         let (links, undetailed) = self.store.select_links(&query.links).await?;
         let ClickQuery { mask, value, .. } = *query;
         let sieve = Sieve { links: Arc::new(links), times: query.times.clone(), mask, value };
         let before = known.as_ref().map(|it| Sieve { times: it.previous(), ..sieve.clone() });
-        let previous = async {
-            match before {
-                Some(before) => self.tally(before).await.map(|tally| Totals::of(&tally)),
-                None => Ok(Totals::default()),
-            }
+        let previous = match before {
+            Some(before) => Totals::of(&self.tally(before).await?),
+            None => Totals::default(),
         };
-        let (tally, previous) = tokio::try_join!(self.tally(sieve), previous)?;
+        let tally = self.tally(sieve).await?;
         let first_click = tally.quarters().next().map(|quarter| quarter.start);
         let period = known.map_or_else(|| frame.period(first_click), Ok)?;
 
@@ -193,7 +192,11 @@ impl Analytics {
             }
             Ok(())
         };
-        if lines.is_empty() { Ok(lines) } else { self.scan(&links, &times, lines, count).await }
+        if lines.is_empty() {
+            return Ok(lines);
+        }
+        let _turn = self.turn().await?;
+        self.scan(&links, &times, lines, count).await
     }
 
     pub async fn unknown_codes(&self, caller: &Caller) -> Result<UnknownCodes> {

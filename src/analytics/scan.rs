@@ -3,6 +3,7 @@
 use std::{ops::Range, sync::Arc};
 
 use futures_util::{StreamExt, TryStreamExt, stream};
+use tokio::{runtime::Handle, sync::SemaphorePermit, task::spawn_blocking};
 
 use super::{
     Analytics,
@@ -18,6 +19,11 @@ use crate::{
 const CLICKS_PER_READ: i64 = 200_000;
 
 impl Analytics {
+    /// Counting takes time and memory that redirects must not miss, so few questions run at once.
+    pub(super) async fn turn(&self) -> Result<SemaphorePermit<'_>> {
+        self.questions.acquire().await.map_err(Error::internal)
+    }
+
     /// Feeds `count` with every rollup that can hold clicks on `links` within `times`. A day's shard
     /// always comes whole, and as it was at one moment.
     pub(super) async fn scan<State: Send + 'static>(
@@ -27,7 +33,6 @@ impl Analytics {
         mut state: State,
         count: impl Fn(&mut State, Vec<Rollup>) -> Result<()> + Clone + Send + 'static,
     ) -> Result<State> {
-        let _turn = self.scans.acquire().await.map_err(Error::internal)?;
         let shards: Vec<_> = match &**links {
             Selection::Only(ids) => {
                 (0..SHARDS).filter(|&shard| ids.iter().any(|&id| shard_of(id) == shard)).collect()
@@ -39,16 +44,21 @@ impl Analytics {
         let lots = lots(&whole, &self.store.rollup_sizes(&whole).await?);
         let cut_days = [times.start, times.end].map(|it| (it.0 % QUARTER != 0).then_some(it.day()));
 
-        // Two lots are read at a time, and meanwhile the one before is counted.
+        // With cores to spare, two lots are read at a time, and meanwhile the one before is counted.
+        // On one core, those threads would only keep redirects waiting.
+        let spare_cores = Handle::current().metrics().num_workers() > 1;
         let read = |lot| async move { self.read_lot(links, &lot, cut_days).await };
-        let mut lots = stream::iter(lots).map(read).buffered(2).boxed();
+        let mut lots = stream::iter(lots).map(read).buffered(1 + usize::from(spare_cores)).boxed();
         let mut next = lots.try_next().await?;
         while let Some(lot) = next {
             let count = count.clone();
-            let counting =
-                tokio::task::spawn_blocking(move || count(&mut state, lot).map(|()| state));
-            next = lots.try_next().await?;
-            state = counting.await??;
+            let counting = spawn_blocking(move || count(&mut state, lot).map(|()| state));
+            let counted;
+            (counted, next) = match spare_cores {
+                true => tokio::try_join!(async { counting.await? }, lots.try_next())?,
+                false => (counting.await??, lots.try_next().await?),
+            };
+            state = counted;
         }
         Ok(state)
     }
@@ -71,7 +81,7 @@ impl Analytics {
                     Selection::AllBut(_) => lot.extend(found),
                     Selection::Only(_) => {
                         let cut = move || rollup::merge(&found, |id| links.contains(id), false);
-                        lot.extend(tokio::task::spawn_blocking(cut).await??);
+                        lot.extend(spawn_blocking(cut).await??);
                     }
                 }
             }

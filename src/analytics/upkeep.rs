@@ -56,7 +56,7 @@ impl Analytics {
         let old = self.store.rollups_by_id(ids).await?;
         let new =
             tokio::task::spawn_blocking(move || rollup::merge(&old, |_| true, seal)).await??;
-        self.store.replace_rollups(ids, new.as_slice()).await
+        self.store.replace_rollups(ids, new.as_slice()).await.map(drop)
     }
 
     /// Deletes past salts, the clicks of deleted links, and single clicks past their retention.

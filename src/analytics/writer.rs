@@ -2,31 +2,26 @@
 
 use std::{
     collections::{BTreeMap, VecDeque, btree_map},
-    hash::Hasher,
-    net::IpAddr,
     sync::Arc,
 };
 
-use foldhash::{HashMap, HashSet};
-use siphasher::sip::SipHasher13;
+use foldhash::HashSet;
 
 use super::{
     Analytics,
-    buffer::{Buffer, Pending},
+    batches::{self, Meanings},
+    buffer::Buffer,
     labels::{self, Kind, Labels},
-    rollup::{self, Entry, SPAN},
 };
 use crate::{
     Result,
-    model::{
-        click::{Click, Country, Facet, Facets},
-        time::Time,
-    },
+    model::{click::Facets, time::Time},
     store::ClickBatch,
 };
 
-/// Clicks per transaction: few enough that creating a link never waits long behind one.
+/// Clicks per transaction. Larger ones cost less per click, but a new link waits behind them.
 const BATCH_SIZE: usize = 32_768;
+const BATCH_SIZE_BESIDE_CREATES: usize = 4096;
 
 /// Links whose place in the list is brought up to date per flush, with and without new clicks.
 const RERANKED_WHEN_BUSY: usize = 256;
@@ -37,6 +32,8 @@ pub(super) struct Writer {
     /// Tells this process's batches from those of any other.
     id: i64,
     batches_made: i64,
+    /// How many links this process had made at the last flush.
+    links_created: u64,
     labels: Labels,
     salts: BTreeMap<i64, [u8; 16]>,
     /// Taken from the buffer, but not yet labelled.
@@ -52,6 +49,7 @@ impl Default for Writer {
         Self {
             id: rand::random(),
             batches_made: 0,
+            links_created: 0,
             labels: Labels::default(),
             salts: BTreeMap::new(),
             taken: None,
@@ -60,16 +58,6 @@ impl Default for Writer {
             to_rerank: Vec::new(),
         }
     }
-}
-
-/// What the positions in a buffer stand for.
-struct Meanings {
-    /// Label, classification, and a hash that is the same on every node.
-    agents: Vec<(u32, Facets, i64)>,
-    /// The labels of the page and of its host.
-    referrers: Vec<(u32, u32)>,
-    destinations: Vec<u32>,
-    salts: BTreeMap<i64, [u8; 16]>,
 }
 
 impl Analytics {
@@ -106,10 +94,11 @@ impl Analytics {
     async fn write_taken(self: &Arc<Self>, writer: &mut Writer) -> Result<usize> {
         if let Some(buffer) = writer.taken.clone() {
             let meanings = self.look_up_meanings(writer, &buffer).await?;
-            let this = self.clone();
-            let batches =
-                tokio::task::spawn_blocking(move || this.pack(&buffer, &meanings)).await?;
-            for batch in batches {
+            let (this, created) = (self.clone(), self.metrics.links_created.get());
+            let is_creating = std::mem::replace(&mut writer.links_created, created) < created;
+            let size = if is_creating { BATCH_SIZE_BESIDE_CREATES } else { BATCH_SIZE };
+            let pack = move || batches::pack(&buffer, &meanings, &this.geo, size);
+            for batch in tokio::task::spawn_blocking(pack).await? {
                 writer.batches_made += 1;
                 writer.unwritten.push_back(ClickBatch { number: writer.batches_made, ..batch });
             }
@@ -170,48 +159,6 @@ impl Analytics {
         })
     }
 
-    /// Sorts the clicks by link, and cuts them into batches with their rollups.
-    fn pack(&self, buffer: &Buffer, meanings: &Meanings) -> Vec<ClickBatch> {
-        let mut order: Vec<_> =
-            buffer.clicks.iter().map(|click| click.link_id).zip(0_u32..).collect();
-        order.sort_unstable();
-        let mut countries = HashMap::default();
-        let batch = |order: &[(i64, u32)]| {
-            let mut days = BTreeMap::<i64, Vec<Entry>>::new();
-            let mut complete = |&(_, position): &(i64, u32)| {
-                let pending = &buffer.clicks[position as usize];
-                let country =
-                    pending.country.or_else(|| self.country_of(pending.address, &mut countries));
-                let (click, entry) = complete(pending, country, meanings);
-                days.entry(click.at.day()).or_default().push(entry);
-                click
-            };
-            let clicks = order.iter().map(&mut complete).collect();
-            let rollups =
-                days.into_iter().flat_map(|(day, entries)| rollup::pack_day(day, entries));
-            ClickBatch { clicks, rollups: rollups.collect(), ..ClickBatch::default() }
-        };
-        let mut batches: Vec<_> = order.chunks(BATCH_SIZE).map(batch).collect();
-
-        let mut last = batches.pop().unwrap_or_default();
-        last.undetailed = buffer.undetailed.iter().map(|(&id, &count)| (id, count)).collect();
-        last.undetailed.sort_unstable();
-        last.misses = buffer.misses.values().cloned().collect();
-        last.miss_count = buffer.miss_count;
-        batches.push(last);
-        batches
-    }
-
-    fn country_of(
-        &self,
-        address: IpAddr,
-        known: &mut HashMap<IpAddr, Option<Country>>,
-    ) -> Option<Country> {
-        self.geo
-            .is_on()
-            .then(|| *known.entry(address).or_insert_with(|| self.geo.country(address)))?
-    }
-
     /// Sorting by clicks uses an indexed copy of the counts. Keeping that index exact would cost
     /// more than the clicks themselves, so under heavy load the copy lags.
     async fn rerank(&self, writer: &mut Writer, count: usize) -> Result<()> {
@@ -232,33 +179,4 @@ impl Analytics {
         let writer = self.writer.lock().await;
         !(writer.to_rerank.is_empty() && writer.clicked.is_empty())
     }
-}
-
-fn complete(pending: &Pending, country: Option<Country>, meanings: &Meanings) -> (Click, Entry) {
-    let Pending { link_id, at, address, .. } = *pending;
-    let (agent, client, agent_hash) = meanings.agents[pending.agent as usize];
-    let (referrer, host) = meanings.referrers[pending.referrer as usize];
-    let destination = meanings.destinations[pending.destination as usize];
-    let facets = client
-        .with(Facet::BOT, (client.is_bot() && !pending.confirmed).into())
-        .with(Facet::QR, pending.qr.into())
-        .with(Facet::COUNTRY, country.map_or(0, Country::number))
-        .with(Facet::REFERRER, host);
-
-    let mut visitor = SipHasher13::new_with_key(&meanings.salts[&at.day()]);
-    visitor.write(&link_id.to_le_bytes());
-    visitor.write(&agent_hash.to_le_bytes());
-    match address {
-        IpAddr::V4(address) => visitor.write(&address.octets()),
-        IpAddr::V6(address) => visitor.write(&address.octets()),
-    }
-    let entry = Entry {
-        link_id,
-        visitor: if facets.is_bot() { 0 } else { visitor.finish().max(1) },
-        time: at.0.rem_euclid(SPAN) as u32,
-        first: false,
-        facets,
-        destination,
-    };
-    (Click { link_id, at, facets, agent, referrer, destination }, entry)
 }

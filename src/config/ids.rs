@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, builder::BoolishValueParser, value_parser};
 use super::Secret;
 use crate::{
     Error, Result,
-    id::{Layout, MIN_CODE_LENGTH},
+    model::{slug::MIN_CODE_LENGTH, snowflake::Layout},
 };
 
 #[derive(Clone, Debug, Args)]

@@ -99,9 +99,7 @@ pub(super) fn router(app: &Arc<App>) -> Router<Arc<App>> {
     let no_store = HeaderValue::from_static("no-store");
     Router::from(routes())
         .route("/api/openapi.json", get(document))
-        .method_not_allowed_fallback(async || {
-            Error::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))
-        })
+        .method_not_allowed_fallback(async || Error::wrong_method())
         .route("/api/{*unknown}", any(async || Error::not_found(msg!("call-unknown"))))
         .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, no_store))
 }

@@ -32,7 +32,7 @@ impl<S: Send + Sync> FromRequest<S> for Limited {
         Bytes::from_request(request, state).await.map(Self).map_err(|refusal| {
             match refusal.status() {
                 StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-                _ => Error::new(Kind::Malformed, msg!("body-unreadable")),
+                _ => Error::unreadable_body(),
             }
         })
     }

@@ -29,7 +29,6 @@ use crate::{
         routing::Choice,
         slug::without_trailing_punctuation,
     },
-    msg,
 };
 
 const NO_STORE: HeaderValue = HeaderValue::from_static("no-store");
@@ -80,7 +79,8 @@ async fn answer(
     }
     let Route { link_id, location, special, .. } = route;
     match special {
-        Some(link) => follow_special(app, visitor, &link, location, rest, body).await,
+        // Boxed, to keep the future of a plain link small: it is copied for each request.
+        Some(link) => Box::pin(follow_special(app, visitor, &link, location, rest, body)).await,
         None => {
             require_visit(&parts.method)?;
             visitor.record(link_id, "", None);
@@ -206,7 +206,7 @@ async fn posted_gate(body: Incoming) -> Option<Gate> {
 fn require_visit(method: &Method) -> Result<()> {
     match *method {
         Method::GET | Method::HEAD | Method::POST => Ok(()),
-        _ => Err(Error::new(Kind::MethodNotAllowed, msg!("method-not-allowed"))),
+        _ => Err(Error::wrong_method()),
     }
 }
 

@@ -9,9 +9,6 @@ use fpe::ff1::{FF1, NumeralString, Operations};
 use super::base62::{self, ALPHABET};
 use crate::{Error, Result};
 
-/// The shortest length that a code may be cut to.
-pub const MIN_CODE_LENGTH: u8 = 4;
-
 const MIN_SCRAMBLED_LENGTH: usize = 6;
 
 const RADIX: u128 = ALPHABET.len() as u128;

@@ -5,11 +5,8 @@ use std::{collections::VecDeque, ops::Range, sync::Arc, time::Duration};
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::{
-    redis::{Redis, script},
-    snowflake::FIRST_SNOWFLAKE,
-};
-use crate::{Error, Result, store::Store};
+use super::redis::{Redis, script};
+use crate::{Error, Result, model::snowflake::FIRST_SNOWFLAKE, store::Store};
 
 /// The first number with six Base62 digits.
 const FIRST_ID: i64 = 62_i64.pow(5);

@@ -3,10 +3,8 @@
 
 use std::collections::VecDeque;
 
-use super::{
-    Grant, GrantRequest, MAX_LEAD, Node,
-    snowflake::{END_OF_TIME, IDS_PER_MILLISECOND, START_OF_TIME},
-};
+use super::{Grant, GrantRequest, MAX_LEAD, Node};
+use crate::model::snowflake::{END_OF_TIME, IDS_PER_MILLISECOND, START_OF_TIME};
 
 /// A clock that is back by no more than this is waited for.
 pub const WAIT_LIMIT: i64 = 5;

@@ -7,12 +7,12 @@ use serde::Serialize;
 
 use super::{
     Coder, EPOCH, Generator, Layout, MAX_LEAD, Parts, base62, counter::Counter, redis::Redis,
-    snowflake::FIRST_SNOWFLAKE,
 };
 use crate::{
     Error, Result,
     config::{CodeStyle, IdScheme, IdSettings},
     metrics::IdMetrics,
+    model::snowflake::FIRST_SNOWFLAKE,
     model::{link::as_string, time::Time},
     msg,
     store::Store,

@@ -2,14 +2,14 @@
 
 use super::{Created, Links};
 use crate::{
-    Error, Result,
+    Result,
     model::{
         account::{Caller, Scope},
         link::Link,
         link_fields::LinkFields,
         time::Time,
     },
-    store::Store,
+    store::target_hash,
 };
 
 impl Links {
@@ -27,17 +27,13 @@ impl Links {
         }
         let fits = |link: &Link| !link.routing.varies() && (may_read || !link.is_conditional());
         // Requests for one target take turns on this node, so that the first makes the link.
-        let _turn = self.finding
-            [Store::target_order(&wanted).unsigned_abs() as usize % self.finding.len()]
-        .lock()
-        .await;
+        let _turn = self.finding[target_hash(&wanted).unsigned_abs() as usize % self.finding.len()]
+            .lock()
+            .await;
         let found = self.store.links_like(&wanted, may_read).await?.into_iter().find(fits);
         let mut created = match found {
             Some(link) => Created { link, reused: true },
-            None => {
-                let outcome = self.commit(vec![draft]).await?.pop();
-                outcome.ok_or_else(|| Error::internal("no outcome"))??
-            }
+            None => self.commit_one(draft).await?,
         };
         if created.reused && !may_read {
             let Link { domain, code, url, .. } = created.link;

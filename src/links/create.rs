@@ -5,11 +5,11 @@ use std::time::Duration;
 use super::Links;
 use crate::{
     Error, Result,
-    id::MIN_CODE_LENGTH,
     model::{
         account::{Caller, Reach, Scope},
         link::{BriefLink, CreatedLink, Link},
         link_fields::{LinkFields, at_most},
+        slug::MIN_CODE_LENGTH,
         time::Time,
     },
     msg,
@@ -38,8 +38,7 @@ pub struct Created {
 
 impl Links {
     pub async fn create(&self, caller: &Caller, fields: &LinkFields) -> Result<Created> {
-        let draft = self.draft(caller, fields).await?;
-        self.commit(vec![draft]).await?.pop().ok_or_else(|| Error::internal("no outcome"))?
+        self.commit_one(self.draft(caller, fields).await?).await
     }
 
     /// Creates each link that can be. The outcomes are in the order of `requests`.
@@ -98,6 +97,10 @@ impl Links {
     /// Stores drafts, and answers once they are durable.
     pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
         Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await?
+    }
+
+    pub(super) async fn commit_one(&self, draft: Draft) -> Result<Created> {
+        self.commit(vec![draft]).await?.pop().ok_or_else(|| Error::internal("no outcome"))?
     }
 
     /// What the caller may know of a link that they asked to create.

@@ -41,7 +41,7 @@ pub struct LinkQuery {
 }
 
 /// A set of links, with every part checked.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkFilter {
     pub reach: Reach,
     pub words: Vec<String>,
@@ -51,11 +51,20 @@ pub struct LinkFilter {
 }
 
 impl LinkFilter {
+    /// Every link within `reach`.
+    pub fn all(reach: Reach) -> Self {
+        Self { reach, words: Vec::new(), tag: None, domain: None, state: None }
+    }
+
     /// The links within `reach` that have this tag and domain, each as a caller typed it.
     pub fn new(reach: Reach, tag: Option<&str>, domain: Option<&str>, site: &Site) -> Result<Self> {
         let tag = tag.map(|tag| parse_tag("tag", tag)).transpose()?;
         let domain = domain.map(|name| site.domain_named(Some(name))).transpose()?;
-        Ok(Self { reach, words: Vec::new(), tag, domain: domain.map(String::from), state: None })
+        Ok(Self { tag, domain: domain.map(String::from), ..Self::all(reach) })
+    }
+
+    pub fn is_everything(&self) -> bool {
+        *self == Self::all(Reach::All)
     }
 }
 

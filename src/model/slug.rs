@@ -10,6 +10,9 @@ use crate::{Error, Result, msg};
 
 pub const MAX_SLUG_CHARS: usize = 128;
 
+/// The shortest length that a generated code may be cut to.
+pub const MIN_CODE_LENGTH: u8 = 4;
+
 /// Paths that the server answers itself, whatever links exist.
 const SERVER_PATHS: [&str; 6] =
     ["-", "healthz", "readyz", "robots.txt", "favicon.ico", "yourls-api.php"];

@@ -10,8 +10,6 @@ use crate::{Result, app::App, model::time::Time, store::Store};
 /// Edits made elsewhere take effect here within about this long.
 const POLL: Duration = Duration::from_millis(200);
 
-const POLL_TIMEOUT: Duration = Duration::from_secs(2);
-
 /// Clicks are written this often, or once a second when there are many, which costs less per click.
 const FLUSH: Duration = Duration::from_millis(250);
 const MANY_CLICKS: usize = 1000;
@@ -27,6 +25,7 @@ pub(super) fn spawn_all(app: &Arc<App>, jobs: &TaskTracker, stop: &CancellationT
     }
     every!(POLL, "follow changes", follow_changes);
     every!(FLUSH, "store clicks", store_clicks);
+    every!(Duration::from_millis(100), "checkpoint", checkpoint);
     every!(Duration::from_secs(2), "compact clicks", compact_clicks);
     every!(Duration::from_secs(60), "tidy up", tidy_up);
     jobs.spawn(app.webhooks.clone().run(stop.clone()));
@@ -61,7 +60,7 @@ async fn repeat<Job: Future<Output = Result<()>> + Send + 'static>(
 }
 
 async fn follow_changes(app: Arc<App>) -> Result<()> {
-    let outcome = Store::within(POLL_TIMEOUT, app.mirror.sync()).await;
+    let outcome = app.mirror.sync().await;
     app.metrics.database_up.set(outcome.is_ok().into());
     outcome
 }
@@ -74,21 +73,28 @@ async fn store_clicks(app: Arc<App>) -> Result<()> {
     Ok(())
 }
 
+async fn checkpoint(app: Arc<App>) -> Result<()> {
+    app.store.checkpoint().await
+}
+
 async fn compact_clicks(app: Arc<App>) -> Result<()> {
     app.analytics.compact(Time::now()).await
 }
 
 async fn tidy_up(app: Arc<App>) -> Result<()> {
     app.links.limiter.prune();
-    app.store.prune_access().await?;
+    app.store.prune_sessions().await?;
+    app.store.prune_invitations().await?;
+    app.store.prune_attempts().await?;
     app.analytics.expire(Time::now()).await?;
     app.analytics.geo.load().await
 }
 
 pub(super) async fn store_last_clicks(app: &App) -> Result<()> {
     let started = Instant::now();
-    while let Err(error) = app.analytics.flush().await {
-        if started.elapsed() > LAST_FLUSH_TIMEOUT {
+    let left = || LAST_FLUSH_TIMEOUT.saturating_sub(started.elapsed());
+    while let Err(error) = Store::within(left(), app.analytics.flush()).await {
+        if left() <= FLUSH {
             tracing::error!(
                 clicks = app.metrics.clicks_buffered.get(),
                 "clicks could not be stored"
@@ -99,7 +105,7 @@ pub(super) async fn store_last_clicks(app: &App) -> Result<()> {
     }
     // With the clicks safe, spend a moment on the order that lists sort by.
     while app.analytics.is_reranking().await && started.elapsed() < Duration::from_secs(2) {
-        app.analytics.flush().await?;
+        Store::within(left(), app.analytics.flush()).await?;
     }
     Ok(())
 }

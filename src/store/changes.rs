@@ -2,7 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Store, engine::Tx, raise, sql::sql};
+use super::{
+    Counter, Store,
+    engine::Tx,
+    sql::{Sql, sql},
+};
 use crate::{Error, Result};
 
 /// How many changes are kept. A process that falls further behind empties its caches.
@@ -21,7 +25,7 @@ pub enum Change {
 
 /// Records a change and returns its number. Numbers have no gaps and follow commit order.
 pub(super) async fn publish(tx: &mut Tx, change: &Change) -> Result<i64> {
-    let seq = raise(tx, "changes", 1).await?;
+    let seq = Counter::Changes.id(tx).await?;
     let json = serde_json::to_string(change).map_err(Error::internal)?;
     sql!("INSERT INTO changes VALUES (?, ?)", seq, json).run(&mut *tx).await?;
     if seq % 100 == 0 {
@@ -32,17 +36,28 @@ pub(super) async fn publish(tx: &mut Tx, change: &Change) -> Result<i64> {
 
 impl Store {
     pub async fn latest_change(&self) -> Result<i64> {
-        self.counter("changes").await
+        self.counter(Counter::Changes).await
     }
 
     /// The changes after `seen`, up to and including `latest`. `None` if some are no longer known.
     pub async fn changes_between(&self, seen: i64, latest: i64) -> Result<Option<Vec<Change>>> {
         let rows: Vec<String> =
             sql!("SELECT change FROM changes WHERE seq > ? AND seq <= ?", seen, latest)
-                .column(&self.reader)
+                .column(&self.quick)
                 .await?;
         let complete = rows.len() as i64 == latest - seen;
         let changes = rows.iter().map(|json| serde_json::from_str(json).ok());
         Ok(complete.then(|| changes.collect()).flatten())
+    }
+
+    /// Runs one statement and, if it changed a row, publishes `change` with it.
+    pub(super) async fn change(&self, statement: Sql, change: Change) -> Result<bool> {
+        let mut tx = self.writer.begin().await?;
+        publish(&mut tx, &change).await?;
+        let changed = statement.run(&mut tx).await? > 0;
+        if changed {
+            tx.commit().await?;
+        }
+        Ok(changed)
     }
 }

@@ -12,12 +12,15 @@ use super::{
 use crate::{
     Result,
     model::{
-        account::Reach,
         click::{ClickView, Facets},
         link_query::{Cursor, LinkFilter, Page},
         time::Time,
     },
 };
+
+const IDS_PER_READ: usize = 200_000;
+
+const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
 
 /// The links whose clicks are wanted.
 #[derive(Clone, Debug)]
@@ -62,11 +65,6 @@ struct ClickRow {
     destination: i64,
 }
 
-fn is_everything(filter: &LinkFilter) -> bool {
-    let LinkFilter { reach, words, tag, domain, state } = filter;
-    *reach == Reach::All && words.is_empty() && tag.is_none() && domain.is_none() && state.is_none()
-}
-
 fn select_clicks() -> Sql {
     sql!("SELECT segment * ? + slot AS number, c.* FROM clicks c WHERE", 1_i64 << SLOT_BITS)
 }
@@ -74,36 +72,44 @@ fn select_clicks() -> Sql {
 impl Store {
     /// The links of a set that have clicks, and how many of their clicks have no details.
     pub async fn select_links(&self, links: &LinkSet) -> Result<(Selection, i64)> {
+        let of_links = self.of_links(links).await?;
+        if matches!(links, LinkSet::Matching(filter) if filter.is_everything()) {
+            let erased = sql!("SELECT link_id FROM click_erasures").column(&self.reader).await?;
+            let sum =
+                sql!("SELECT").then(UNDETAILED).then("FROM link_counts c WHERE undetailed > 0 AND");
+            let undetailed = sum.then(of_links).scalar(&self.reader).await?;
+            return Ok((Selection::AllBut(erased.into_iter().collect()), undetailed));
+        }
         // One row of joined IDs is many times quicker to fetch than a row for each.
-        const JOINED: &str = "string_agg(CAST(link_id AS TEXT), ',')";
-        let everything = matches!(links, LinkSet::Matching(filter) if is_everything(filter));
-        let ids = match everything {
-            true => sql!("(SELECT").then(JOINED).then("FROM click_erasures)"),
-            false => sql!(JOINED),
-        };
-        let select = sql!("SELECT")
-            .then(ids)
-            .then(", CAST(coalesce(sum(undetailed), 0) AS BIGINT) FROM link_counts c WHERE")
-            .then(if everything { "undetailed > 0 AND" } else { "" })
-            .then(self.of_links(links).await?);
-        let (ids, undetailed): (Option<String>, i64) =
-            select.optional(&self.reader).await?.unwrap_or_default();
-        let ids = ids.iter().flat_map(|ids| ids.split(',')).filter_map(|id| id.parse().ok());
-        let select = if everything { Selection::AllBut } else { Selection::Only };
-        Ok((select(ids.collect()), undetailed))
+        let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ','), max(link_id),")
+            .then(UNDETAILED)
+            .then("FROM (SELECT link_id, undetailed FROM link_counts c WHERE")
+            .then(of_links);
+        let (mut ids, mut undetailed, mut after) = (HashSet::default(), 0, -1);
+        loop {
+            let next = sql!("AND link_id > ? ORDER BY link_id LIMIT ?) lot", after, IDS_PER_READ);
+            let lot: Option<(Option<String>, Option<i64>, i64)> =
+                joined.clone().then(next).optional(&self.reader).await?;
+            let Some((Some(text), Some(last), sum)) = lot else { break };
+            let before = ids.len();
+            ids.extend(text.split(',').filter_map(|id| id.parse::<i64>().ok()));
+            (undetailed, after) = (undetailed + sum, last);
+            if ids.len() - before < IDS_PER_READ {
+                break;
+            }
+        }
+        Ok((Selection::Only(ids), undetailed))
     }
 
     /// A condition on `c.link_id`.
     pub(super) async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
         Ok(match links {
             LinkSet::One(id) => sql!("c.link_id = ?", *id),
-            LinkSet::Matching(filter) if is_everything(filter) => {
+            LinkSet::Matching(filter) if filter.is_everything() => {
                 sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures)")
             }
             LinkSet::Matching(filter) => match self.narrow(filter).await? {
-                Some(few) => sql!("c.link_id IN (SELECT m.id FROM url_mappings m WHERE")
-                    .then(self.link_conditions(filter))
-                    .then(few),
+                Some(few) => sql!("c.link_id IN (SELECT m.id").then(self.among(Some(few), filter)),
                 None => sql!("EXISTS (SELECT 1 FROM url_mappings m WHERE m.id = c.link_id AND")
                     .then(self.link_conditions(filter)),
             }
@@ -184,13 +190,9 @@ impl Store {
         let labels = self.labels(labels.collect()).await?;
         let ids: Vec<_> =
             HashSet::from_iter(rows.iter().map(|it| it.link_id)).into_iter().collect();
-        let mut codes = HashMap::default();
-        for ids in ids.chunks(1024) {
-            let select = sql!("SELECT id, domain, code FROM url_mappings WHERE id IN");
-            let found: Vec<(i64, String, String)> =
-                select.list(ids.to_vec()).all(&self.reader).await?;
-            codes.extend(found.into_iter().map(|(id, domain, code)| (id, (domain, code))));
-        }
+        let select = sql!("SELECT id, domain, code FROM url_mappings WHERE id IN");
+        let codes = select.all_of::<(i64, String, String)>(&ids, &self.reader).await?.into_iter();
+        let codes: HashMap<_, _> = codes.map(|(id, domain, code)| (id, (domain, code))).collect();
         let describe = |row: ClickRow| {
             let (domain, code) = codes.get(&row.link_id)?.clone();
             let facets = Facets(row.facets.cast_unsigned());
@@ -211,19 +213,5 @@ impl Store {
             })
         };
         Ok(rows.into_iter().filter_map(describe).collect())
-    }
-
-    /// The texts that labels stand for.
-    pub async fn labels(&self, ids: HashSet<i64>) -> Result<HashMap<i64, String>> {
-        let mut texts = HashMap::default();
-        for ids in Vec::from_iter(ids).chunks(1024) {
-            let select = sql!("SELECT id, text FROM labels WHERE id IN").list(ids.to_vec());
-            texts.extend(select.all::<(i64, String)>(&self.reader).await?);
-        }
-        Ok(texts)
-    }
-
-    pub async fn label_with_hash(&self, hash: i64) -> Result<Option<i64>> {
-        Ok(sql!("SELECT id FROM labels WHERE hash = ?", hash).column(&self.reader).await?.pop())
     }
 }

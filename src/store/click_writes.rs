@@ -1,15 +1,11 @@
-//! Stores clicks, and removes them again.
+//! Stores batches of clicks, and keeps what their writers need between batches.
 
 use std::ops::Range;
 
-use foldhash::HashMap;
-
 use super::{
-    Event, Rollup, Store,
+    Counter, Event, Rollup, Store,
     engine::Tx,
-    lock,
     misses::{Miss, insert_misses},
-    raise,
     rollups::insert_rollups,
     sql::{row, sql},
 };
@@ -44,13 +40,12 @@ impl Store {
     /// Stores a batch, unless this writer has stored it before.
     pub async fn add_clicks(&self, writer: i64, batch: &ClickBatch) -> Result<()> {
         let mut tx = self.writer.begin().await?;
-        let end = raise(&mut tx, "clicks", batch.clicks.len() as i64).await?;
+        let numbers = Counter::Clicks.raise(&mut tx, batch.clicks.len()).await?;
         let claim = "INSERT INTO click_writers VALUES (?, ?, ?) ON CONFLICT (writer) DO UPDATE
             SET batch = excluded.batch, at = excluded.at WHERE click_writers.batch < excluded.batch";
         if sql!(claim, writer, batch.number, Time::now()).run(&mut tx).await? == 0 {
             return Ok(());
         }
-        let numbers = end - batch.clicks.len() as i64..end;
         insert_clicks(&mut tx, numbers.clone(), &batch.clicks).await?;
         count_clicks(&mut tx, batch).await?;
         insert_rollups(&mut tx, &batch.rollups).await?;
@@ -60,25 +55,6 @@ impl Store {
             self.announce(&mut tx, Event::Clicks, &numbers).await?;
         }
         tx.commit().await
-    }
-
-    /// The label for each hash, adding those that are new. An entry is a hash, its text, and the day
-    /// of its use, or `None` for a label that is kept for good.
-    pub async fn intern_labels(
-        &self,
-        entries: &[(i64, &str, Option<i64>)],
-    ) -> Result<HashMap<i64, i64>> {
-        let mut tx = self.writer.begin().await?;
-        let first =
-            raise(&mut tx, "labels", entries.len() as i64).await? - entries.len() as i64 + 1;
-        let rows =
-            entries.iter().zip(first..).map(|(&(hash, text, day), id)| row![id, hash, day, text]);
-        let tail =
-            "ON CONFLICT (hash) DO UPDATE SET last_day = excluded.last_day RETURNING hash, id";
-        let rows: Vec<_> = rows.collect();
-        let labels = tx.insert_returning("labels (id, hash, last_day, text)", rows, tail).await?;
-        tx.commit().await?;
-        Ok(labels.into_iter().collect())
     }
 
     /// The salt that all nodes use on `day`, which is `fresh` if there was none.
@@ -99,83 +75,8 @@ impl Store {
     pub async fn refresh_popularity(&self, ids: &[i64]) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         // Keeps two nodes from locking the same rows in different orders.
-        lock(&mut tx, "changes").await?;
+        Counter::Changes.lock(&mut tx).await?;
         update_popularity(&mut tx, ids).await?;
-        tx.commit().await
-    }
-
-    /// Deletes the single clicks before `day`. Totals stay, to the quarter hour.
-    pub async fn drop_clicks_before(&self, day: i64) -> Result<()> {
-        let cutoff = day * DAY;
-        let old = sql!("SELECT segment FROM click_segments WHERE first_at < ?", cutoff);
-        for segment in old.column::<i64>(&self.reader).await? {
-            let mut tx = self.writer.begin().await?;
-            lock(&mut tx, "clicks").await?;
-            for statement in [
-                sql!("DELETE FROM clicks WHERE segment = ? AND at < ?", segment, cutoff),
-                sql!(
-                    "DELETE FROM click_segments WHERE segment = ? AND last_at < ?",
-                    segment,
-                    cutoff
-                ),
-                sql!("UPDATE click_segments SET first_at = ? WHERE segment = ?", cutoff, segment),
-            ] {
-                statement.run(&mut tx).await?;
-            }
-            tx.commit().await?;
-        }
-        for statement in [
-            sql!("UPDATE click_rollups SET times = NULL WHERE last_day < ?", day)
-                .then("AND sealed AND length(times) > 0"),
-            sql!("DELETE FROM misses WHERE at < ?", cutoff),
-            sql!("DELETE FROM labels WHERE last_day < ?", day - 1),
-        ] {
-            statement.run(&self.writer).await?;
-        }
-        Ok(())
-    }
-
-    /// Deleted links whose clicks are due to be erased, and whether they have any.
-    pub async fn due_erasures(&self, now: Time, limit: usize) -> Result<Vec<(i64, bool)>> {
-        let due = "SELECT e.link_id, c.link_id IS NOT NULL FROM click_erasures e
-                   LEFT JOIN link_counts c ON c.link_id = e.link_id WHERE e.due_at <= ? LIMIT ?";
-        sql!(due, now, limit).all(&self.reader).await
-    }
-
-    /// Takes links off the list of those whose clicks are to be erased.
-    pub async fn finish_erasures(&self, ids: &[i64]) -> Result<()> {
-        let finish = sql!("DELETE FROM click_erasures WHERE link_id IN").list(ids.iter().copied());
-        finish.run(&self.writer).await.map(drop)
-    }
-
-    /// Erases all clicks of links that share a `shard`, at once. `without` rewrites a rollup that
-    /// holds any of them, and gives `None` for one that does not.
-    pub async fn erase_clicks(
-        &self,
-        ids: &[i64],
-        shard: i64,
-        without: impl Fn(&Rollup) -> Result<Option<Vec<Rollup>>>,
-    ) -> Result<()> {
-        let mut tx = self.writer.begin().await?;
-        for counter in ["changes", "clicks", "rollups"] {
-            lock(&mut tx, counter).await?;
-        }
-        let listed = |text| sql!(text).list(ids.iter().copied());
-        listed("DELETE FROM clicks WHERE segment IN (SELECT segment FROM click_segments) AND link_id IN")
-            .run(&mut tx)
-            .await?;
-        listed("DELETE FROM link_counts WHERE link_id IN").run(&mut tx).await?;
-        update_popularity(&mut tx, ids).await?;
-
-        let in_shard = sql!("SELECT id FROM click_rollups WHERE shard = ?", shard);
-        for id in in_shard.column::<i64>(&mut tx).await? {
-            let rollup =
-                sql!("SELECT * FROM click_rollups WHERE id = ?", id).optional(&mut tx).await?;
-            if let Some(rest) = rollup.as_ref().map(&without).transpose()?.flatten() {
-                sql!("DELETE FROM click_rollups WHERE id = ?", id).run(&mut tx).await?;
-                insert_rollups(&mut tx, &rest).await?;
-            }
-        }
         tx.commit().await
     }
 }
@@ -225,7 +126,7 @@ async fn count_clicks(tx: &mut Tx, batch: &ClickBatch) -> Result<()> {
     tx.insert("link_counts AS c (link_id, clicks, undetailed)", undetailed, ADD).await
 }
 
-async fn update_popularity(tx: &mut Tx, ids: &[i64]) -> Result<()> {
+pub(super) async fn update_popularity(tx: &mut Tx, ids: &[i64]) -> Result<()> {
     let update = "UPDATE url_mappings
         SET popularity = coalesce((SELECT clicks FROM link_counts WHERE link_id = url_mappings.id), 0)
         WHERE id IN";

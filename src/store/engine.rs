@@ -1,8 +1,9 @@
 //! Runs an [`Sql`] on either engine. Whatever else differs between the two is here as well.
 
+mod errors;
 mod insert;
 
-use std::{fmt::Write, time::Duration};
+use std::{fmt::Write, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use sqlx::{
@@ -10,11 +11,16 @@ use sqlx::{
     postgres::PgRow, sqlite::SqliteRow,
 };
 
+pub(super) use self::errors::{BUSY_TIMEOUT, is_duplicate, patiently, within};
 use super::sql::{Arg, Sql};
 use crate::Result;
 
-/// How long PostgreSQL may take over one statement. This ends the wait for a server that vanished.
-const STATEMENT_TIMEOUT: Duration = Duration::from_secs(60);
+/// How long PostgreSQL may take over a write, or a read by key. This ends the wait for a server that
+/// vanished, and outlasts the locks of a node that did.
+pub(super) const SHORT_STATEMENT: Duration = Duration::from_secs(10);
+
+/// `BEGIN` waits for no lock on PostgreSQL, so a connection that takes longer has gone silent.
+const BEGIN_TIMEOUT: Duration = Duration::from_secs(2);
 
 /// A statement with more arguments is prepared for one use, because keeping it costs memory.
 const MAX_CACHED_ARGUMENTS: usize = 4096;
@@ -22,7 +28,8 @@ const MAX_CACHED_ARGUMENTS: usize = 4096;
 #[derive(Clone)]
 pub(super) enum Pool {
     Sqlite(SqlitePool),
-    Postgres(PgPool),
+    /// With the time that one statement may take.
+    Postgres(PgPool, Duration),
 }
 
 /// A write transaction. Dropping it rolls it back.
@@ -98,13 +105,17 @@ macro_rules! dispatch {
             let Sql { text, args } = $sql;
             Ok(match $via {
                 Via::Pool(Pool::Sqlite(pool)) => {
-                    $sqlite(query!(Sqlite, text, args).$method(pool).await?)
+                    let (text, args) = (Arc::<str>::from(text), &args);
+                    let attempt =
+                        || async { query!(Sqlite, text.clone(), args).$method(pool).await };
+                    $sqlite(patiently(attempt).await?)
                 }
                 Via::Tx(Tx::Sqlite(tx)) => {
                     $sqlite(query!(Sqlite, text, args).$method(&mut **tx).await?)
                 }
-                Via::Pool(Pool::Postgres(pool)) => {
-                    $postgres(in_time(query!(Postgres, numbered(&text), args).$method(pool)).await?)
+                Via::Pool(Pool::Postgres(pool, limit)) => {
+                    let query = query!(Postgres, numbered(&text), args);
+                    $postgres(within(*limit, query.$method(pool)).await?)
                 }
                 Via::Tx(Tx::Postgres(tx)) => $postgres(
                     in_time(query!(Postgres, numbered(&text), args).$method(&mut **tx)).await?,
@@ -122,6 +133,15 @@ impl Sql {
 
     pub async fn all<'a, T: Record>(self, via: impl Into<Via<'a>>) -> Result<Vec<T>> {
         self.fetch(via.into()).await?.decode()
+    }
+
+    /// For a query that ends in `IN`: its rows for any number of IDs.
+    pub async fn all_of<T: Record + Send>(self, ids: &[i64], pool: &Pool) -> Result<Vec<T>> {
+        let mut rows = Vec::new();
+        for ids in ids.chunks(1024) {
+            rows.extend(self.clone().list(ids.iter().copied()).all(pool).await?);
+        }
+        Ok(rows)
     }
 
     pub async fn optional<'a, T: Record>(self, via: impl Into<Via<'a>>) -> Result<Option<T>> {
@@ -167,31 +187,24 @@ fn numbered(text: &str) -> String {
 }
 
 async fn in_time<T>(work: impl Future<Output = sqlx::Result<T>>) -> sqlx::Result<T> {
-    within(STATEMENT_TIMEOUT, work).await
-}
-
-/// Gives up on work that is not done in time, as if the connection had failed.
-pub(super) async fn within<T, E: From<sqlx::Error>>(
-    limit: Duration,
-    work: impl Future<Output = Result<T, E>>,
-) -> Result<T, E> {
-    let answer = tokio::time::timeout(limit, work).await;
-    answer.map_err(|elapsed| sqlx::Error::Io(elapsed.into()))?
+    within(SHORT_STATEMENT, work).await
 }
 
 impl Pool {
     pub async fn begin(&self) -> Result<Tx> {
         Ok(match self {
             // A deferred transaction that reads first could not wait for the write lock later.
-            Self::Sqlite(pool) => Tx::Sqlite(pool.begin_with("BEGIN IMMEDIATE").await?),
-            Self::Postgres(pool) => Tx::Postgres(in_time(pool.begin()).await?),
+            Self::Sqlite(pool) => {
+                Tx::Sqlite(patiently(|| pool.begin_with("BEGIN IMMEDIATE")).await?)
+            }
+            Self::Postgres(pool, _) => Tx::Postgres(within(BEGIN_TIMEOUT, pool.begin()).await?),
         })
     }
 
     pub async fn close(&self) {
         match self {
             Self::Sqlite(pool) => pool.close().await,
-            Self::Postgres(pool) => pool.close().await,
+            Self::Postgres(pool, _) => pool.close().await,
         }
     }
 
@@ -199,7 +212,7 @@ impl Pool {
     pub fn now(&self) -> &'static str {
         match self {
             Self::Sqlite(_) => "CAST(unixepoch('subsec') * 1000 AS INTEGER)",
-            Self::Postgres(_) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
+            Self::Postgres(..) => "CAST(extract(epoch FROM clock_timestamp()) * 1000 AS BIGINT)",
         }
     }
 
@@ -207,7 +220,7 @@ impl Pool {
     pub fn like(&self) -> &'static str {
         match self {
             Self::Sqlite(_) => "LIKE",
-            Self::Postgres(_) => "ILIKE",
+            Self::Postgres(..) => r#"COLLATE "C" ILIKE"#,
         }
     }
 }
@@ -218,25 +231,5 @@ impl Tx {
             Self::Sqlite(tx) => Ok(tx.commit().await?),
             Self::Postgres(tx) => Ok(in_time(tx.commit()).await?),
         }
-    }
-}
-
-/// Whether a statement failed because a unique index already holds its value.
-pub(super) fn is_duplicate(error: &crate::Error) -> bool {
-    let cause = error.cause::<sqlx::Error>().and_then(sqlx::Error::as_database_error);
-    cause.is_some_and(|cause| cause.is_unique_violation())
-}
-
-impl super::Store {
-    /// Whether the database works, but refused a statement for its values or for a deadlock.
-    pub fn refused_the_data(error: &crate::Error) -> bool {
-        const POSTGRES_CLASSES: [&str; 4] = ["22", "23", "40", "54"];
-        let cause = error.cause::<sqlx::Error>().and_then(sqlx::Error::as_database_error);
-        cause.is_some_and(|cause| {
-            match cause.try_downcast_ref::<sqlx::postgres::PgDatabaseError>() {
-                Some(cause) => POSTGRES_CLASSES.iter().any(|class| cause.code().starts_with(class)),
-                None => cause.kind() != sqlx::error::ErrorKind::Other,
-            }
-        })
     }
 }

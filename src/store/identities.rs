@@ -1,6 +1,6 @@
 //! The users whom an OpenID Connect provider vouches for.
 
-use super::{Change, Store, changes::publish, engine::Tx, lock, sql::sql, users::insert_user};
+use super::{Change, Counter, Store, changes::publish, engine::Tx, sql::sql, users::insert_user};
 use crate::{
     Result,
     model::{
@@ -54,7 +54,7 @@ impl Store {
 
 /// Also keeps others from changing users, or adding this one, until `tx` ends.
 async fn find(tx: &mut Tx, issuer: &str, subject: &str) -> Result<Option<User>> {
-    lock(tx, "changes").await?;
+    Counter::Changes.lock(tx).await?;
     let select = "SELECT u.* FROM identities i JOIN users u ON u.id = i.user_id
                   WHERE i.issuer = ? AND i.subject = ?";
     sql!(select, issuer, subject).optional(tx).await
@@ -71,7 +71,7 @@ async fn set_role(tx: &mut Tx, user: User, role: Role) -> Result<User> {
 
 async fn free_name(tx: &mut Tx, wanted: &str) -> Result<String> {
     const TAKEN: &str = "SELECT EXISTS (SELECT 1 FROM users WHERE folded = ?)";
-    lock(tx, "users").await?;
+    Counter::Users.lock(tx).await?;
     let mut name = wanted.to_owned();
     while sql!(TAKEN, fold(&name)).scalar(&mut *tx).await? {
         name = format!("{wanted}-{}", rand::random_range(100_000..1_000_000));

@@ -1,7 +1,7 @@
 //! API keys.
 
 use super::{
-    Change, Store, raise,
+    Change, Counter, Store,
     sql::{Sql, sql},
 };
 use crate::{
@@ -28,7 +28,7 @@ impl Store {
     /// Stores a key under a new ID, which it returns.
     pub async fn add_key(&self, key: &ApiKey, hash: &[u8]) -> Result<i64> {
         let mut tx = self.writer.begin().await?;
-        let id = raise(&mut tx, "keys", 1).await?;
+        let id = Counter::Keys.id(&mut tx).await?;
         let scopes: Vec<_> = key.scopes.iter().map(|scope| scope.name()).collect();
         sql!(
             "INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
@@ -63,7 +63,7 @@ impl Store {
         let select = "SELECT k.*, u.name AS user_name
                       FROM api_keys k LEFT JOIN users u ON u.id = k.user_id WHERE";
         let rows: Vec<KeyRow> =
-            sql!(select).then(condition).then("ORDER BY k.id").all(&self.reader).await?;
+            sql!(select).then(condition).then("ORDER BY k.id").all(&self.quick).await?;
         let key = |row: KeyRow| ApiKey {
             id: row.id,
             name: row.name,

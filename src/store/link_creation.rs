@@ -3,12 +3,12 @@
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Event, Store,
+    Counter, Event, Store,
     engine::Tx,
     link_edits::free_deleted_code,
-    link_rows::{INSERT_COLUMNS, folded, insert_tags, links_where, target_hash, values},
-    lock,
+    link_rows::{INSERT_COLUMNS, folded, insert_tags, links_where, values},
     sql::{row, sql},
+    target_hash,
 };
 use crate::{
     Result,
@@ -42,7 +42,7 @@ impl Store {
     /// Returns, once the commit is durable, what became of each link.
     pub async fn insert_links(&self, new: &[&NewLink]) -> Result<Vec<Insertion>> {
         let mut tx = self.writer.begin().await?;
-        let existing = reusable_links(&mut tx, new).await?;
+        let existing = self.reusable_links(&mut tx, new).await?;
 
         // Of several links that may be reused for each other, only the first is inserted.
         let mut outcomes = vec![Insertion::CodeTaken; new.len()];
@@ -92,25 +92,26 @@ impl Store {
         let clicked = stored.iter().filter(|link| link.clicks > 0);
         let totals: Vec<_> = clicked.map(|link| row![link.id, link.clicks, link.clicks]).collect();
         tx.insert("link_counts (link_id, clicks, undetailed)", totals, "").await?;
+        self.sort_targets(&mut tx, stored.len()).await?;
         self.announce_links(&mut tx, Event::LinkCreated, &stored).await?;
         tx.commit().await?;
         Ok(outcomes)
     }
-}
 
-/// The links that those of `new` with `reuse` could be, by target hash.
-async fn reusable_links(tx: &mut Tx, new: &[&NewLink]) -> Result<HashMap<i64, Link>> {
-    let hashes: Vec<_> = new.iter().filter(|it| it.reuse).map(|it| target_hash(&it.link)).collect();
-    if hashes.is_empty() {
-        return Ok(HashMap::default());
+    /// The links that those of `new` with `reuse` could be, by target hash.
+    async fn reusable_links(&self, tx: &mut Tx, new: &[&NewLink]) -> Result<HashMap<i64, Link>> {
+        let wanted: Vec<_> = new.iter().filter(|it| it.reuse).map(|it| &it.link).collect();
+        if wanted.is_empty() {
+            return Ok(HashMap::default());
+        }
+        // No index can refuse a second link to one target, so nodes take turns to look and insert.
+        Counter::Reuse.lock(tx).await?;
+        let oldest = sql!("m.id IN (SELECT min(id) FROM url_mappings m WHERE")
+            .then(self.has_target_of(wanted))
+            .then("AND folded IS NULL AND NOT special GROUP BY target_hash)");
+        let links = links_where(tx, oldest).await?;
+        Ok(links.into_iter().map(|link| (target_hash(&link), link)).collect())
     }
-    // No index can refuse a second link to one target, so nodes take turns to look and insert.
-    lock(tx, "reuse").await?;
-    let oldest = sql!("m.id IN (SELECT min(id) FROM url_mappings WHERE target_hash IN")
-        .list(hashes)
-        .then("AND folded IS NULL AND NOT special GROUP BY target_hash)");
-    let links = links_where(tx, oldest).await?;
-    Ok(links.into_iter().map(|link| (target_hash(&link), link)).collect())
 }
 
 /// Returns the ID and code of each row that went in.
@@ -139,8 +140,8 @@ async fn settle_conflicts(
             outcomes[at] = Insertion::IdTaken;
         } else if let Some(reach) = *may_retake
             && free_deleted_code(tx, link, reach).await?
+            && !insert_rows(tx, &[link]).await?.is_empty()
         {
-            insert_rows(tx, &[link]).await?;
             outcomes[at] = Insertion::Inserted;
         }
     }

@@ -1,12 +1,12 @@
 //! Changes and deletes links, with their history and the news for other processes.
 
 use super::{
-    Change, Event, Store,
+    Change, Counter, Event, Store,
     changes::publish,
     engine::{Tx, is_duplicate},
-    link_rows::{folded, insert_tags, links_where, routing_json, target_hash},
-    lock,
+    link_rows::{folded, insert_tags, links_where, routing_json},
     sql::sql,
+    target_hash,
 };
 use crate::{
     Error, Kind, Result,
@@ -100,6 +100,15 @@ impl Store {
         tx.commit().await
     }
 
+    /// Lets one visitor through a link with `max_clicks`. Returns how many more may follow, or
+    /// `None` if it was used up.
+    pub async fn use_click(&self, link_id: i64) -> Result<Option<i64>> {
+        let take = "UPDATE url_mappings SET used_clicks = used_clicks + 1
+                    WHERE id = ? AND (max_clicks IS NULL OR used_clicks < max_clicks)
+                    RETURNING coalesce(max_clicks - used_clicks, 1)";
+        Ok(sql!(take, link_id).column(&self.writer).await?.pop())
+    }
+
     /// A link's edits, newest first.
     pub async fn link_history(&self, id: i64) -> Result<Vec<Edit>> {
         let select =
@@ -118,7 +127,7 @@ impl Store {
 
 /// Reads a link that nobody else can edit until `tx` ends.
 async fn link_to_change(tx: &mut Tx, id: i64) -> Result<Link> {
-    lock(tx, "changes").await?;
+    Counter::Changes.lock(tx).await?;
     let link = links_where(tx, sql!("m.id = ?", id)).await?.pop();
     link.ok_or_else(|| Error::not_found(msg!("link-unknown")))
 }

@@ -10,16 +10,19 @@ use crate::{
     Result,
     model::{
         account::Reach,
-        link::{Link, State},
+        link::Link,
         link_query::{Cursor, LinkFilter, Page, Sort},
-        target::encode_like_target,
-        text::fold,
-        time::Time,
     },
 };
 
-/// Up to this many links are quicker to fetch and sort than to find along a sorted index.
-const FEW: usize = 10_000;
+/// If none of this many links along the sorted index fits a filter, few of the rest will.
+const SAMPLE: usize = 20_000;
+
+/// Up to this many links are quicker to reach through an index than by reading the whole table.
+const SOME: usize = 500_000;
+
+/// The tags of up to this many links are read link by link.
+const LINKS_READ_FOR_TAGS: usize = 50_000;
 
 impl Store {
     pub async fn list_links(
@@ -29,25 +32,34 @@ impl Store {
         after: Option<Cursor>,
         limit: usize,
     ) -> Result<Page<Link>> {
-        let narrowed = self.narrow(filter).await?;
-        // A `+` keeps the sorted index from being used when there is a better way in.
-        let plus = if narrowed.is_some() { "+" } else { "" };
-        let key =
-            || sql!(plus).then(if sort == Sort::Clicks { "m.popularity" } else { "m.created_at" });
+        let column = if sort == Sort::Clicks { "m.popularity" } else { "m.created_at" };
         let (beyond, direction) = if sort == Sort::Oldest { (">", "ASC") } else { ("<", "DESC") };
+        let in_order = |from: Sql, plus, count: usize| {
+            let key = || sql!(plus).then(column);
+            let rest = after.map(|after| {
+                let position = sql!("AND (").then(key()).then(", m.id)");
+                position.then(beyond).then(sql!("(?, ?)", after.key, after.id))
+            });
+            let order = sql!("ORDER BY").then(key()).then(direction).then(", m.id").then(direction);
+            from.then(rest.unwrap_or_default()).then(order).then(sql!("LIMIT ?", count))
+        };
 
-        let mut select = sql!("SELECT")
-            .then(key())
-            .then(", m.id FROM url_mappings m WHERE")
-            .then(self.link_conditions(filter))
-            .then(narrowed.unwrap_or_default());
-        if let Some(after) = after {
-            let position = sql!("AND (").then(key()).then(", m.id)");
-            select = select.then(position).then(beyond).then(sql!("(?, ?)", after.key, after.id));
+        let (mut from, mut plus) = self.filtered(filter).await?;
+        if plus.is_empty() && !filter.is_everything() {
+            let sample = in_order(sql!("FROM url_mappings m WHERE m.url IS NOT NULL"), "", SAMPLE);
+            let any = sql!("SELECT EXISTS (SELECT 1 FROM (SELECT *").then(sample).then(") m WHERE");
+            if !any
+                .then(self.link_conditions(filter))
+                .then(")")
+                .scalar::<bool>(&self.reader)
+                .await?
+            {
+                (from, plus) = (self.among(self.set_below(SOME, filter).await?, filter), "+");
+            }
         }
-        let order = sql!("ORDER BY").then(key()).then(direction).then(", m.id").then(direction);
-        let keys: Vec<(i64, i64)> =
-            select.then(order).then(sql!("LIMIT ?", limit + 1)).all(&self.reader).await?;
+        let select =
+            sql!("SELECT").then(column).then(", m.id").then(in_order(from, plus, limit + 1));
+        let keys: Vec<(i64, i64)> = select.all(&self.reader).await?;
 
         let page = Page::from_rows(
             keys.iter().map(|&(key, id)| (Cursor { key, id }, id)).collect(),
@@ -65,6 +77,11 @@ impl Store {
 
     /// The tags on links within `reach`, in alphabetical order.
     pub async fn tags(&self, reach: Reach, limit: usize) -> Result<Vec<String>> {
+        let filter = LinkFilter::all(reach);
+        if let Some(own) = self.set_below(LINKS_READ_FOR_TAGS, &filter).await? {
+            let select = sql!("SELECT DISTINCT tag FROM link_tags WHERE link_id IN (").then(own);
+            return select.then(sql!(") ORDER BY tag LIMIT ?", limit)).column(&self.reader).await;
+        }
         // Steps from tag to tag in the index, instead of reading every link's entry.
         sql!(
             "WITH RECURSIVE known (tag) AS (
@@ -76,91 +93,9 @@ impl Store {
                 SELECT 1 FROM link_tags t CROSS JOIN url_mappings m
                 WHERE t.tag = known.tag AND m.id = t.link_id AND"
         )
-        .then(within(reach))
+        .then(self.link_conditions(&filter))
         .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
         .column(&self.reader)
         .await
     }
-
-    /// A condition on `url_mappings m` for the links in `filter`. It is written so that no index
-    /// serves it; [`Store::narrow`] decides when one should.
-    pub(super) fn link_conditions(&self, filter: &LinkFilter) -> Sql {
-        let mut all = sql!("m.url IS NOT NULL AND").then(within(filter.reach));
-        if let Some(domain) = &filter.domain {
-            all = all.then(sql!("AND m.domain || '' = ?", domain));
-        }
-        if let Some(state) = filter.state {
-            all = all.then("AND").then(in_state(state));
-        }
-        if let Some(tag) = &filter.tag {
-            all = all.then(sql!(
-                "AND (SELECT 1 FROM link_tags WHERE link_id = m.id AND tag = ?) = 1",
-                tag
-            ));
-        }
-        for word in &filter.words {
-            let contains = |column: &'static str, text: &str| {
-                let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-                sql!(column)
-                    .then(self.reader.like())
-                    .then(sql!(r"? ESCAPE '\'", format!("%{escaped}%")))
-            };
-            all = all
-                .then(contains("AND (m.url", &encode_like_target(word)))
-                .then(contains("OR coalesce(m.folded, m.code)", &fold(word)))
-                .then(contains("OR m.title_folded", &fold(word)))
-                .then(")");
-        }
-        all
-    }
-
-    /// A further condition that leads straight to the links in `filter`, if some part of the
-    /// filter has few. Without statistics, SQLite's planner cannot know that.
-    pub(super) async fn narrow(&self, filter: &LinkFilter) -> Result<Option<Sql>> {
-        const IDS: &str = "SELECT id FROM url_mappings m WHERE";
-        let sets = [
-            filter.tag.as_ref().map(|tag| sql!("SELECT link_id FROM link_tags WHERE tag = ?", tag)),
-            filter.domain.as_ref().map(|domain| sql!(IDS).then(sql!("domain = ?", domain))),
-            filter
-                .state
-                .filter(|&state| state != State::Active)
-                .map(|state| sql!(IDS).then("special AND").then(in_state(state))),
-            match filter.reach {
-                Reach::All => None,
-                Reach::Unowned => Some(sql!(IDS).then("owner_id IS NULL")),
-                Reach::User(user) => Some(
-                    sql!(IDS).then(sql!("owner_id = ? UNION ALL", user)).then(IDS).then("shared"),
-                ),
-            },
-        ];
-        for set in sets.into_iter().flatten() {
-            let count =
-                sql!("SELECT count(*) FROM (").then(set.clone()).then(sql!("LIMIT ?) few", FEW));
-            if count.scalar::<i64>(&self.reader).await? < FEW as i64 {
-                return Ok(Some(sql!("AND m.id IN (").then(set).then(")")));
-            }
-        }
-        Ok(None)
-    }
-}
-
-fn within(reach: Reach) -> Sql {
-    match reach {
-        Reach::All => sql!("TRUE"),
-        Reach::User(user) => sql!("(+m.owner_id = ? OR m.shared)", user),
-        Reach::Unowned => sql!("+m.owner_id IS NULL"),
-    }
-}
-
-/// The twin of [`Link::state`].
-fn in_state(state: State) -> Sql {
-    sql!(
-        "CASE WHEN m.disabled THEN 'disabled'
-              WHEN m.expires_at <= ? OR m.used_clicks >= m.max_clicks THEN 'ended'
-              WHEN m.starts_at > ? THEN 'scheduled'
-              ELSE 'active' END = ?",
-        Time::now(),
-        Time::now(),
-        state.name()
-    )
 }

@@ -1,13 +1,10 @@
 //! How a [`Link`] maps to rows, and reading links by code or ID.
 
-use std::hash::Hasher;
-
-use siphasher::sip::SipHasher13;
-
 use super::{
     Store,
     engine::{Tx, Via},
     sql::{Arg, Sql, row, sql},
+    target_hash,
 };
 use crate::{
     Error, Result,
@@ -52,16 +49,6 @@ pub(super) fn folded(link: &Link) -> Option<String> {
 
 pub(super) fn routing_json(link: &Link) -> Option<String> {
     (link.routing != Routing::default()).then(|| serde_json::json!(link.routing).to_string())
-}
-
-/// Finds links with one owner, domain and target; PostgreSQL cannot index a 32 KiB target itself.
-pub(super) fn target_hash(link: &Link) -> i64 {
-    let mut hasher = SipHasher13::new();
-    hasher.write(&link.owner.unwrap_or(0).to_le_bytes());
-    hasher.write(link.domain.as_bytes());
-    hasher.write(b" ");
-    hasher.write(link.url.as_bytes());
-    hasher.finish().cast_signed()
 }
 
 pub(super) async fn insert_tags(tx: &mut Tx, links: &[&Link]) -> Result<()> {
@@ -152,6 +139,6 @@ impl Store {
         if ids.is_empty() {
             return Ok(Vec::new());
         }
-        links_where(&self.reader, sql!("m.id IN").list(ids.iter().copied())).await
+        links_where(&self.quick, sql!("m.id IN").list(ids.iter().copied())).await
     }
 }

@@ -52,7 +52,7 @@ impl Store {
             .then(sql!(SELECT, domain))
             .then("AND m.folded IS NOT NULL AND m.folded IN")
             .list(&folded)
-            .all(&self.reader)
+            .all(&self.quick)
             .await?;
 
         let by_code: HashMap<_, _> = rows.iter().map(|row| (&*row.candidate.code, row)).collect();
@@ -63,14 +63,5 @@ impl Store {
             Some(Found { exact: row.candidate.code == *code, candidate: row.candidate.clone() })
         });
         Ok(found.collect())
-    }
-
-    /// Lets one visitor through a link with `max_clicks`. Returns how many more may follow, or
-    /// `None` if it was used up.
-    pub async fn use_click(&self, link_id: i64) -> Result<Option<i64>> {
-        let take = "UPDATE url_mappings SET used_clicks = used_clicks + 1
-                    WHERE id = ? AND (max_clicks IS NULL OR used_clicks < max_clicks)
-                    RETURNING coalesce(max_clicks - used_clicks, 1)";
-        Ok(sql!(take, link_id).column(&self.writer).await?.pop())
     }
 }

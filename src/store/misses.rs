@@ -3,9 +3,8 @@
 use serde::Serialize;
 
 use super::{
-    Store,
+    Counter, Store,
     engine::Tx,
-    raise,
     sql::{row, sql},
 };
 use crate::{Result, model::time::Time};
@@ -38,20 +37,20 @@ pub(super) async fn insert_misses(tx: &mut Tx, misses: &[Miss], total: i64) -> R
     if total == 0 {
         return Ok(());
     }
-    raise(tx, "miss_requests", total).await?;
-    let last = raise(tx, "misses", misses.len() as i64).await?;
-    let rows = misses.iter().cloned().zip(last + 1 - misses.len() as i64..).map(|(it, seq)| {
+    Counter::MissRequests.raise(tx, total as usize).await?;
+    let numbers = Counter::Misses.ids(tx, misses.len()).await?;
+    let rows = misses.iter().cloned().zip(numbers.clone()).map(|(it, seq)| {
         row![seq, it.at, it.domain, it.code, it.count, it.bot, it.agent, it.referrer]
     });
     let rows: Vec<_> = rows.collect();
     tx.insert("misses (seq, at, domain, code, count, bot, agent, referrer)", rows, "").await?;
-    sql!("DELETE FROM misses WHERE seq <= ?", last - KEPT).run(tx).await.map(drop)
+    sql!("DELETE FROM misses WHERE seq < ?", numbers.end - KEPT).run(tx).await.map(drop)
 }
 
 impl Store {
     /// How many requests for unknown codes there have ever been.
     pub async fn miss_total(&self) -> Result<i64> {
-        self.counter("miss_requests").await
+        self.counter(Counter::MissRequests).await
     }
 
     /// The most requested unknown codes, among the rows that are kept.
@@ -68,7 +67,7 @@ impl Store {
 
     pub async fn clear_misses(&self) -> Result<()> {
         let mut tx = self.writer.begin().await?;
-        sql!("DELETE FROM counters WHERE name = 'miss_requests'").run(&mut tx).await?;
+        sql!("DELETE FROM counters WHERE name = ?", Counter::MissRequests).run(&mut tx).await?;
         sql!("DELETE FROM misses").run(&mut tx).await?;
         tx.commit().await
     }

@@ -4,7 +4,7 @@ use std::{ops::Range, sync::Arc};
 
 use serde::Serialize;
 
-use super::{Store, engine::Tx, raise, sql::sql};
+use super::{Counter, Store, engine::Tx, sql::sql};
 use crate::{
     Error, Result,
     model::{account::UserId, link::Link, named::named_enum, time::Time},
@@ -16,13 +16,6 @@ named_enum! {
         LinkChanged = "link.changed",
         LinkDeleted = "link.deleted",
         Clicks = "clicks.recorded",
-    }
-}
-
-impl Event {
-    /// The counter that holds how many of these have been announced.
-    pub(super) fn counter(self) -> String {
-        format!("outbox {self}")
     }
 }
 
@@ -68,7 +61,7 @@ impl Store {
     /// Reads again which events any endpoint wants.
     pub async fn reload_subscriptions(&self) -> Result<()> {
         let names: Vec<String> =
-            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.reader).await?;
+            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.quick).await?;
         self.subscribed.store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
         Ok(())
     }
@@ -100,7 +93,7 @@ impl Store {
         let size = batch.size();
         if size > 0 && self.subscribed.load().contains(&event) {
             let json = serde_json::to_string(batch).map_err(Error::internal)?;
-            let number = raise(tx, &event.counter(), size).await? - size;
+            let number = Counter::Outbox(event).raise(tx, size as usize).await?.start;
             let insert = "INSERT INTO outbox VALUES (?, ?, ?, ?, ?)";
             sql!(insert, event.name(), number, size, Time::now(), json).run(tx).await?;
         }

@@ -1,6 +1,6 @@
 //! Visitors' reports of abusive links.
 
-use super::{Store, raise, sql::sql};
+use super::{Counter, Store, sql::sql};
 use crate::{Result, model::time::Time};
 
 /// Further reports of one link would tell the administrator nothing new.
@@ -16,7 +16,7 @@ pub struct Report {
 impl Store {
     pub async fn add_report(&self, link_id: i64, reason: &str) -> Result<()> {
         let mut tx = self.writer.begin().await?;
-        let id = raise(&mut tx, "reports", 1).await?;
+        let id = Counter::Reports.id(&mut tx).await?;
         sql!("INSERT INTO reports SELECT ?, ?, ?, ?", link_id, id, Time::now(), reason)
             .then(sql!(
                 "WHERE (SELECT count(*) FROM reports WHERE link_id = ?) < ?",

@@ -1,11 +1,10 @@
 //! The rows of packed clicks that statistics are read from.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 
 use super::{
-    Store,
-    engine::Tx,
-    lock, raise,
+    Counter, Store,
+    engine::{Tx, Via},
     sql::{Sql, row, sql},
 };
 use crate::Result;
@@ -33,19 +32,41 @@ pub struct RollupHead {
     pub size: i64,
 }
 
-pub(super) async fn insert_rollups(tx: &mut Tx, rollups: &[Rollup]) -> Result<()> {
+/// Returns their IDs.
+pub(super) async fn insert_rollups(tx: &mut Tx, rollups: &[Rollup]) -> Result<Range<i64>> {
     if rollups.is_empty() {
-        return Ok(());
+        return Ok(0..0);
     }
-    let last = raise(tx, "rollups", rollups.len() as i64).await?;
-    let rows = rollups.iter().cloned().zip(last + 1 - rollups.len() as i64..).map(|(it, id)| {
+    let ids = Counter::Rollups.ids(tx, rollups.len()).await?;
+    let rows = rollups.iter().cloned().zip(ids.clone()).map(|(it, id)| {
         let Rollup { day, last_day, shard, size, sealed, links, cells, times, visitors } = it;
         row![id, day, last_day, shard, size, sealed, links, cells, times, visitors]
     });
     let rows: Vec<_> = rows.collect();
     let into =
         "click_rollups (id, day, last_day, shard, size, sealed, links, cells, times, visitors)";
-    tx.insert(into, rows, "").await
+    tx.insert(into, rows, "").await?;
+    Ok(ids)
+}
+
+/// Returns the new IDs, or `None` if an old rollup is gone. Then `tx` must not be committed.
+pub(super) async fn swap_rollups(
+    tx: &mut Tx,
+    old: &[i64],
+    new: &[Rollup],
+) -> Result<Option<Range<i64>>> {
+    Counter::Rollups.lock(tx).await?;
+    for ids in old.chunks(1024) {
+        let delete = sql!("DELETE FROM click_rollups WHERE id IN").list(ids.iter().copied());
+        if delete.run(&mut *tx).await? != ids.len() as u64 {
+            return Ok(None);
+        }
+    }
+    insert_rollups(tx, new).await.map(Some)
+}
+
+pub(super) async fn rollup(via: impl Into<Via<'_>>, id: i64) -> Result<Option<Rollup>> {
+    sql!("SELECT * FROM click_rollups WHERE id = ?", id).optional(via).await
 }
 
 /// The rollups that start within `days`, reach `reaching` or later, and belong to one of `shards`.
@@ -133,26 +154,15 @@ impl Store {
     }
 
     pub async fn rollups_by_id(&self, ids: &[i64]) -> Result<Vec<Rollup>> {
-        let mut rollups = Vec::new();
-        for ids in ids.chunks(1024) {
-            let select = sql!("SELECT * FROM click_rollups WHERE id IN").list(ids.iter().copied());
-            rollups.extend(select.all(&self.reader).await?);
-        }
-        Ok(rollups)
+        sql!("SELECT * FROM click_rollups WHERE id IN").all_of(ids, &self.reader).await
     }
 
-    /// Swaps rollups for others with the same clicks. If another node has replaced any of them
-    /// first, it does nothing, so that no click is counted twice.
-    pub async fn replace_rollups(&self, old: &[i64], new: &[Rollup]) -> Result<()> {
+    /// Swaps rollups for others with the same clicks, and returns the new IDs. If another node has
+    /// replaced any of them first, it does nothing, so that no click is counted twice.
+    pub async fn replace_rollups(&self, old: &[i64], new: &[Rollup]) -> Result<Range<i64>> {
         let mut tx = self.writer.begin().await?;
-        lock(&mut tx, "rollups").await?;
-        for ids in old.chunks(1024) {
-            let delete = sql!("DELETE FROM click_rollups WHERE id IN").list(ids.iter().copied());
-            if delete.run(&mut tx).await? != ids.len() as u64 {
-                return Ok(());
-            }
-        }
-        insert_rollups(&mut tx, new).await?;
-        tx.commit().await
+        let Some(ids) = swap_rollups(&mut tx, old, new).await? else { return Ok(0..0) };
+        tx.commit().await?;
+        Ok(ids)
     }
 }

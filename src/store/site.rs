@@ -3,13 +3,13 @@
 use super::{
     Change, Store,
     changes::publish,
-    sql::{Sql, row, sql},
+    sql::{row, sql},
 };
 use crate::{Result, model::site::Domain};
 
 impl Store {
     pub async fn domains(&self) -> Result<Vec<Domain>> {
-        sql!("SELECT * FROM domains").all(&self.reader).await
+        sql!("SELECT * FROM domains").all(&self.quick).await
     }
 
     /// Adds a domain, or sets the redirects of one that exists.
@@ -32,7 +32,7 @@ impl Store {
     }
 
     pub async fn blocked_hosts(&self) -> Result<Vec<String>> {
-        sql!("SELECT host FROM blocked_hosts").column(&self.reader).await
+        sql!("SELECT host FROM blocked_hosts").column(&self.quick).await
     }
 
     pub async fn block_hosts(&self, hosts: &[String]) -> Result<()> {
@@ -46,16 +46,5 @@ impl Store {
     /// False if the host was not blocked.
     pub async fn unblock_host(&self, host: &str) -> Result<bool> {
         self.change(sql!("DELETE FROM blocked_hosts WHERE host = ?", host), Change::Site).await
-    }
-
-    /// Runs one statement and, if it changed a row, publishes `change` with it.
-    pub(super) async fn change(&self, statement: Sql, change: Change) -> Result<bool> {
-        let mut tx = self.writer.begin().await?;
-        publish(&mut tx, &change).await?;
-        let changed = statement.run(&mut tx).await? > 0;
-        if changed {
-            tx.commit().await?;
-        }
-        Ok(changed)
     }
 }

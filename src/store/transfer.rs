@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 pub use self::copy::CopiedTable;
 use super::{
     Store,
-    link_rows::{links_where, target_hash},
+    link_rows::links_where,
     sql::{row, sql},
 };
 use crate::{
@@ -45,11 +45,6 @@ impl BareCode {
 }
 
 impl Store {
-    /// Where a link stands in the index of targets.
-    pub fn target_order(link: &Link) -> i64 {
-        target_hash(link)
-    }
-
     /// Inserts the codes that are free, and returns their IDs.
     pub async fn insert_bare_codes(&self, codes: &[&BareCode]) -> Result<HashSet<i64>> {
         let mut tx = self.writer.begin().await?;
@@ -95,8 +90,8 @@ impl Store {
         &self,
         links: &[&Link],
     ) -> Result<Vec<(Option<UserId>, String, String)>> {
-        sql!("SELECT DISTINCT owner_id, domain, url FROM url_mappings WHERE target_hash IN")
-            .list(links.iter().map(|link| target_hash(link)))
+        sql!("SELECT DISTINCT owner_id, domain, url FROM url_mappings m WHERE")
+            .then(self.has_target_of(links.iter().copied()))
             .all(&self.reader)
             .await
     }

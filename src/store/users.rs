@@ -1,10 +1,9 @@
 //! User accounts.
 
 use super::{
-    Change, Store,
+    Change, Counter, Store,
     changes::publish,
     engine::{Tx, is_duplicate},
-    raise,
     sql::sql,
 };
 use crate::{
@@ -30,7 +29,7 @@ pub(super) async fn insert_user(
     role: Role,
     password_hash: Option<&str>,
 ) -> Result<User> {
-    let id = raise(tx, "users", 1).await?;
+    let id = Counter::Users.id(tx).await?;
     let insert = "INSERT INTO users VALUES (?, ?, ?, ?, FALSE, ?, ?) RETURNING *";
     let user = sql!(insert, id, name, fold(name), role.name(), password_hash, Time::now());
     match user.optional(tx).await {
@@ -58,7 +57,7 @@ impl Store {
     }
 
     pub async fn user(&self, id: UserId) -> Result<Option<User>> {
-        sql!("SELECT * FROM users WHERE id = ?", id).optional(&self.reader).await
+        sql!("SELECT * FROM users WHERE id = ?", id).optional(&self.quick).await
     }
 
     /// The user with this name, in any letter case.

@@ -13,10 +13,9 @@ pub use self::{
     sweep::Bounds,
 };
 use super::{
-    Change, Event, Store,
+    Change, Counter, Event, Store,
     changes::publish,
     engine::Tx,
-    raise,
     sql::{Sql, sql},
 };
 use crate::{
@@ -52,7 +51,7 @@ impl Store {
     pub async fn add_endpoint(&self, url: &str, secret: &str, events: &[Event]) -> Result<i64> {
         let mut tx = self.writer.begin().await?;
         publish(&mut tx, &Change::Site).await?;
-        let id = raise(&mut tx, "endpoints", 1).await?;
+        let id = Counter::Endpoints.id(&mut tx).await?;
         let insert = "INSERT INTO webhook_endpoints (id, url, secret, created_at) VALUES (?,?,?,?)";
         sql!(insert, id, url, secret, Time::now()).run(&mut tx).await?;
         subscribe(&mut tx, id, events).await?;
@@ -124,7 +123,7 @@ async fn subscribe(tx: &mut Tx, endpoint: i64, events: &[Event]) -> Result<()> {
         .run(&mut *tx)
         .await?;
     for event in events {
-        let next = raise(tx, &event.counter(), 0).await?;
+        let next = Counter::Outbox(*event).raise(tx, 0).await?.end;
         let insert = "INSERT INTO webhook_subscriptions VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
         sql!(insert, endpoint, event.name(), next).run(&mut *tx).await?;
     }

@@ -9,7 +9,7 @@ use crate::{
     Result,
     links::MAX_BATCH,
     model::{account::Caller, link::Link},
-    store::{Found, Store},
+    store::{Found, Store, target_hash},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -60,7 +60,7 @@ impl Claims {
             }
         }
         // In the order of the indexes, each of their pages is read once.
-        codeless.sort_by_cached_key(|link| Store::target_order(link));
+        codeless.sort_by_cached_key(|link| target_hash(link));
         by_domain.values_mut().for_each(|codes| codes.sort_unstable());
         for links in codeless.chunks(MAX_BATCH) {
             for (owner, domain, url) in store.stored_targets(links).await? {

@@ -20,14 +20,19 @@ impl Transfer {
             return Err(failed(std::io::Error::other("it exists, and is never overwritten")));
         }
         let whole = std::path::absolute(path).map_err(failed)?;
+        let folder = whole.parent().unwrap_or(&whole);
         // A temporary file has mode 0600.
         let partial = tempfile::Builder::new()
             .prefix(".snowlink-backup-")
-            .tempfile_in(whole.parent().unwrap_or(&whole))
+            .tempfile_in(folder)
             .map_err(failed)?;
         self.store.vacuum_into(partial.path()).await?;
         partial.as_file().sync_all().map_err(failed)?;
-        partial.persist_noclobber(path).map(drop).map_err(|refusal| failed(refusal.error))
+        partial.persist_noclobber(path).map_err(|refusal| failed(refusal.error))?;
+        // Or a power cut could take the new name back.
+        #[cfg(unix)]
+        std::fs::File::open(folder).and_then(|it| it.sync_all()).map_err(failed)?;
+        Ok(())
     }
 
     /// Copies every table of a SQLite database to an empty PostgreSQL one.

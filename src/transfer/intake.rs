@@ -14,11 +14,14 @@ use crate::{
     Kind, Result,
     links::{Draft, MAX_BATCH},
     msg,
-    store::{BareCode, Store},
+    store::{BareCode, NodeRecord},
 };
 
 /// As many as the writer of links puts in one transaction.
 const TRANSACTION_ROWS: usize = 2 * MAX_BATCH;
+
+/// On SQLite, a running server's creates wait for each transaction.
+const TRANSACTION_ROWS_BESIDE_SERVER: usize = 400;
 
 /// SQLite has no queue for its write lock: another process gets it only by finding it free.
 const PAUSE: Duration = Duration::from_millis(2);
@@ -77,11 +80,14 @@ impl Transfer {
         }
         claims.forget();
 
-        for refusal in self.commit(drafts, report).await? {
+        let is_served =
+            self.store.is_sqlite() && self.store.nodes().await?.iter().any(NodeRecord::is_alive);
+        let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
+        for refusal in self.commit(drafts, size, report).await? {
             bare.retain(|(line, _)| *line != refusal.line);
             remarks.push(refusal);
         }
-        for chunk in bare.chunks_mut(TRANSACTION_ROWS) {
+        for chunk in bare.chunks_mut(size) {
             for (_, code) in &mut *chunk {
                 code.id = self.ids.next().await?;
             }
@@ -92,7 +98,7 @@ impl Transfer {
             }
             sleep(PAUSE).await;
         }
-        remarks.extend(self.commit(codeless, report).await?);
+        remarks.extend(self.commit(codeless, size, report).await?);
         Ok(())
     }
 
@@ -100,15 +106,16 @@ impl Transfer {
     async fn commit(
         &self,
         mut drafts: Vec<(u64, Draft)>,
+        size: usize,
         report: &mut ImportReport,
     ) -> Result<Vec<Remark>> {
-        // Each transaction then rewrites a slice of the index of targets, and not all of it.
+        // Each transaction then rewrites a slice of the index of codes, and not all of it.
         if drafts.len() > TRANSACTION_ROWS {
-            drafts.sort_by_cached_key(|(_, draft)| Store::target_order(&draft.new.link));
+            drafts.sort_by_cached_key(|(_, draft)| draft.new.link.code.clone());
         }
         let (mut drafts, mut refusals) = (drafts.into_iter(), Vec::new());
         while drafts.len() > 0 {
-            let chunk = drafts.by_ref().take(TRANSACTION_ROWS);
+            let chunk = drafts.by_ref().take(size);
             let (rows, chunk): (Vec<_>, Vec<_>) =
                 chunk.map(|(line, draft)| ((line, draft.new.link.code.clone()), draft)).unzip();
             for (outcome, (line, code)) in self.links.commit(chunk).await?.into_iter().zip(rows) {

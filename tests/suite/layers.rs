@@ -6,9 +6,6 @@ use crate::support::project_files;
 const ORDER: &str = "lib main cli server http app transfer webhooks sso links accounts analytics \
     mirror passwords limiter batcher id outbound store config metrics model error i18n";
 
-/// The settings of IDs are parsed into that module's types.
-const EXCEPTION: (&str, &str) = ("src/config/ids.rs", "id");
-
 /// The first name of each path from `crate::`, also within braces.
 fn imported(source: &str) -> Vec<&str> {
     fn name(path: &str) -> &str {
@@ -42,9 +39,8 @@ fn no_module_imports_one_above_it() {
         let module = path.iter().nth(1).unwrap().to_str().unwrap().trim_end_matches(".rs");
         let own = rank(module).unwrap_or_else(|| panic!("{module} has no place in the order"));
         for name in imported(&source) {
-            let is_excepted = path.ends_with(EXCEPTION.0) && name == EXCEPTION.1;
             let is_above = rank(name).is_some_and(|other| other < own);
-            assert!(!is_above || is_excepted, "{} imports {name}", path.display());
+            assert!(!is_above, "{} imports {name}", path.display());
         }
     }
 }

@@ -25,6 +25,7 @@ mod parsers;
 mod permissions;
 mod redirects;
 mod rules;
+mod scale;
 mod sso;
 mod statistics;
 mod sturdiness;

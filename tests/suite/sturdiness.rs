@@ -66,14 +66,16 @@ async fn an_exhausted_pool_and_a_read_only_server_are_503_and_are_recovered_from
     let database = Arc::new(Database::postgres(&std::env::var("TEST_POSTGRES_URL").unwrap()).await);
     let server = TestServer::on(database, &[]).await;
     let code = server.admin.create(json!({ "url": "example.com" })).await;
-    server.anonymous.visit(&code).await.expect(302);
+    let uncached = server.admin.create(json!({ "url": "example.com" })).await;
 
     let mut other_program = sqlx::PgConnection::connect(&server.database.url).await.unwrap();
     other_program.execute("BEGIN; LOCK TABLE link_tags").await.unwrap();
     let mut lists: futures_util::stream::FuturesUnordered<_> =
         (0..20).map(|_| server.admin.get("/api/v1/tags")).collect();
     futures_util::StreamExt::next(&mut lists).await.unwrap().expect(503);
-    server.anonymous.visit(&code).await.expect(302);
+    for code in [code, uncached] {
+        server.anonymous.visit(&code).await.expect(302);
+    }
     other_program.execute("ROLLBACK").await.unwrap();
     eventually("it reads again", async || server.admin.get("/api/v1/tags").await.status == 200)
         .await;
@@ -94,6 +96,54 @@ async fn an_exhausted_pool_and_a_read_only_server_are_503_and_are_recovered_from
     set_read_only(false, "").await;
     eventually("it creates again", async || shorten(&server.admin).await.status == 201).await;
     eventually("the clicks are stored", async || server.database.count("clicks").await == 2).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL, at TEST_POSTGRES_URL"]
+async fn a_postgresql_server_s_own_defaults_do_not_apply() {
+    let database = Database::postgres(&std::env::var("TEST_POSTGRES_URL").unwrap()).await;
+    let name = database.url.rsplit_once('/').unwrap().1;
+    let strict = format!("ALTER DATABASE {name} SET default_transaction_isolation = serializable");
+    database.sql(&strict).await;
+    let server = TestServer::on(Arc::new(database), &[]).await;
+    let path =
+        format!("/api/v1/links/{}", server.admin.create(json!({ "url": "example.com" })).await);
+    for round in 0..10 {
+        let edit = |node| server.admin.patch(&path, json!({ "title": format!("{round} {node}") }));
+        assert!(join_all((0..3).map(edit)).await.iter().all(|reply| reply.status == 200));
+    }
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, at TEST_POSTGRES_URL"]
+async fn a_database_that_cannot_hold_every_text_is_refused() {
+    let mut database = Database::postgres(&std::env::var("TEST_POSTGRES_URL").unwrap()).await;
+    database.url.push_str("_latin");
+    let (server, name) = database.url.rsplit_once('/').unwrap();
+    let mut admin = sqlx::PgConnection::connect(&format!("{server}/postgres")).await.unwrap();
+    let create = format!("CREATE DATABASE {name} TEMPLATE template0 ENCODING 'LATIN1' LOCALE 'C'");
+    admin.execute(sqlx::AssertSqlSafe(create)).await.unwrap();
+    assert!(database.run(&["list"]).await.failure().contains("its encoding is LATIN1"));
+}
+
+#[tokio::test]
+async fn a_revoked_key_stops_working_while_the_blocklist_cannot_be_read() {
+    let server = TestServer::start().await;
+    server.admin.get("/api/v1/links").await.expect(200);
+    for statement in [
+        "ALTER TABLE blocked_hosts RENAME TO away",
+        "DELETE FROM api_keys",
+        r#"INSERT INTO changes SELECT coalesce(max(seq), 0) + 1, '"site"' FROM changes"#,
+        r#"INSERT INTO changes SELECT max(seq) + 1, '"access"' FROM changes"#,
+        "DELETE FROM counters WHERE name = 'changes'",
+        "INSERT INTO counters SELECT 'changes', max(seq) FROM changes",
+    ] {
+        server.database.sql(statement).await;
+    }
+    eventually("the key is refused", async || {
+        server.admin.get("/api/v1/links").await.status == 401
+    })
+    .await;
 }
 
 #[cfg(target_os = "linux")]

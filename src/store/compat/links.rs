@@ -6,7 +6,7 @@ use crate::{
     model::{link::Link, link_query::LinkFilter, time::Time},
     store::{
         LinkSet, Store,
-        link_rows::{links_where, target_hash},
+        link_rows::links_where,
         sql::{Sql, sql},
     },
 };
@@ -50,9 +50,8 @@ impl Store {
         (order, direction): (LinkOrder, Direction),
         window: Window,
     ) -> Result<Vec<Link>> {
-        let narrowed = self.narrow(filter).await?;
-        // A `+` keeps the sorted index from being used when there is a better way in.
-        let plus = sql!(if narrowed.is_some() { "+" } else { "" });
+        let (select, plus) = self.filtered(filter).await?;
+        let plus = sql!(plus);
         let key = match order {
             LinkOrder::Created => plus.then("m.created_at"),
             LinkOrder::Clicks => plus.then("m.popularity"),
@@ -62,19 +61,21 @@ impl Store {
             LinkOrder::Title => sql!("coalesce(m.title_folded, '')"),
             LinkOrder::Random => sql!("random()"),
         };
-        let select = sql!("SELECT m.id FROM url_mappings m WHERE")
-            .then(self.link_conditions(filter))
-            .then(narrowed.unwrap_or_default())
-            .then(refined(refinement));
+        let select = sql!("SELECT m.id").then(select).then(refined(refinement));
         let order = sql!("ORDER BY").then(key).then(direction).then(", m.id").then(direction);
         self.links_in_order(&select.then(order).then(window).column(&self.reader).await?).await
     }
 
     pub async fn count_links(&self, filter: &LinkFilter, refinement: &Refinement) -> Result<usize> {
-        let count = sql!("SELECT count(*) FROM url_mappings m WHERE")
-            .then(self.link_conditions(filter))
-            .then(self.narrow(filter).await?.unwrap_or_default())
-            .then(refined(refinement));
+        let refined = refined(refinement);
+        let count = if filter.is_everything() && refined.text.is_empty() {
+            // Without a condition, counting need not look at each row.
+            sql!(
+                "SELECT (SELECT count(*) FROM url_mappings) - count(*) FROM url_mappings WHERE url IS NULL"
+            )
+        } else {
+            sql!("SELECT count(*)").then(self.filtered(filter).await?.0).then(refined)
+        };
         Ok(count.scalar::<i64>(&self.reader).await? as usize)
     }
 
@@ -94,10 +95,9 @@ impl Store {
         };
         // The `+` keeps the index of owners from being chosen over that of targets.
         let same = sql!(
-            "m.target_hash = ? AND m.url = ? AND +m.owner_id IS NOT DISTINCT FROM ?
+            "AND m.url = ? AND +m.owner_id IS NOT DISTINCT FROM ?
              AND m.starts_at IS NOT DISTINCT FROM ? AND m.expires_at IS NOT DISTINCT FROM ?
              AND m.max_clicks IS NOT DISTINCT FROM ? AND m.password_hash IS NULL AND NOT m.disabled",
-            target_hash(new),
             &new.url,
             new.owner,
             new.starts_at,
@@ -106,8 +106,8 @@ impl Store {
         );
         let with = TagSet { tags: new.tags.clone(), all: true };
         let rest = Refinement { with, without_used_up: true, ..Refinement::default() };
-        let all = same.then(code).then(refined(&rest));
-        links_where(&self.reader, all.then("ORDER BY m.id LIMIT 100")).await
+        let all = self.has_target_of([new]).then(same).then(code).then(refined(&rest));
+        links_where(&self.quick, all.then("ORDER BY m.id LIMIT 100")).await
     }
 }
 

@@ -13,6 +13,7 @@ use crate::{
         Store,
         engine::{Pool, Tx},
         sql::sql,
+        targets,
     },
 };
 
@@ -46,14 +47,17 @@ impl Store {
         else {
             return Err(Error::internal("a copy goes from SQLite to PostgreSQL"));
         };
-        execute(&mut to, "SET LOCAL idle_in_transaction_session_timeout = 0".into()).await?;
+        for limit in ["idle_in_transaction_session_timeout", "statement_timeout"] {
+            execute(&mut to, format!("SET LOCAL {limit} = 0")).await?;
+        }
         // In order of creation, so that a table comes before those that refer to it.
-        let tables: Vec<String> = sqlx::query_scalar(
+        let mut tables: Vec<String> = sqlx::query_scalar(
             "SELECT name FROM sqlite_schema WHERE type = 'table'
              AND name NOT GLOB 'sqlite_*' AND name <> '_sqlx_migrations' ORDER BY rowid",
         )
         .fetch_all(&mut *from)
         .await?;
+        tables.retain(|table| !targets::SQLITE_TABLES.contains(&table.as_str()));
         let all = quoted(&tables).join(", ");
         execute(&mut to, format!("LOCK TABLE {all} IN EXCLUSIVE MODE")).await?;
         for table in PEOPLES_TABLES {

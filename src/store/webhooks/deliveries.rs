@@ -13,7 +13,7 @@ use crate::{
         time::Time,
     },
     store::{
-        Event, Store, raise,
+        Counter, Event, Store,
         sql::{row, sql},
     },
 };
@@ -119,9 +119,8 @@ impl Store {
                 return Ok(());
             }
         }
-        let count = deliveries.len() as i64;
-        let first = raise(&mut tx, "deliveries", count).await? - count + 1;
-        let rows = deliveries.into_iter().zip(first..).map(|(new, id)| {
+        let ids = Counter::Deliveries.ids(&mut tx, deliveries.len()).await?;
+        let rows = deliveries.into_iter().zip(ids).map(|(new, id)| {
             row![
                 id,
                 lease.id,

@@ -4,7 +4,7 @@ use crate::{
     Result,
     model::time::Time,
     store::{
-        Event, Store,
+        Counter, Event, Store,
         sql::{Sql, sql},
     },
 };
@@ -96,7 +96,7 @@ impl Store {
     /// Deletes the rows that every endpoint has passed.
     async fn trim_outbox(&self, event: Event) -> Result<()> {
         // The counter is read first, because an endpoint that is added meanwhile starts from it.
-        let end = self.counter(&event.counter()).await?;
+        let end = self.counter(Counter::Outbox(event)).await?;
         let slowest =
             "SELECT coalesce(min(next_number), ?) FROM webhook_subscriptions WHERE event = ?";
         let slowest: i64 = sql!(slowest, end, event.name()).scalar(&self.reader).await?;

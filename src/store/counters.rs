@@ -1,0 +1,83 @@
+//! Counters, which number things in commit order and double as locks.
+
+use std::ops::Range;
+
+use super::{
+    Event, Store,
+    engine::Tx,
+    sql::{Arg, sql},
+};
+use crate::Result;
+
+/// A row of `counters`. Whoever raises one holds it until their transaction ends, so a transaction
+/// that needs several of the first three takes them in this order.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Counter {
+    Changes,
+    Clicks,
+    Rollups,
+    Deliveries,
+    Endpoints,
+    Invitations,
+    Keys,
+    Labels,
+    MissRequests,
+    Misses,
+    /// How many events of one kind have been announced.
+    Outbox(Event),
+    Reports,
+    Reuse,
+    Users,
+}
+
+impl From<Counter> for Arg {
+    fn from(counter: Counter) -> Self {
+        Self::from(match counter {
+            Counter::Changes => "changes",
+            Counter::Clicks => "clicks",
+            Counter::Rollups => "rollups",
+            Counter::Deliveries => "deliveries",
+            Counter::Endpoints => "endpoints",
+            Counter::Invitations => "invitations",
+            Counter::Keys => "keys",
+            Counter::Labels => "labels",
+            Counter::MissRequests => "miss_requests",
+            Counter::Misses => "misses",
+            Counter::Outbox(event) => return format!("outbox {event}").into(),
+            Counter::Reports => "reports",
+            Counter::Reuse => "reuse",
+            Counter::Users => "users",
+        })
+    }
+}
+
+impl Counter {
+    /// Adds `count`, and returns the values from the old one up to the new.
+    pub async fn raise(self, tx: &mut Tx, count: usize) -> Result<Range<i64>> {
+        let raise = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name)
+                     DO UPDATE SET value = counters.value + excluded.value RETURNING value";
+        let end: i64 = sql!(raise, self, count).scalar(tx).await?;
+        Ok(end - count as i64..end)
+    }
+
+    /// IDs for `count` new rows. The first ever is 1.
+    pub async fn ids(self, tx: &mut Tx, count: usize) -> Result<Range<i64>> {
+        self.raise(tx, count).await.map(|values| values.start + 1..values.end + 1)
+    }
+
+    pub async fn id(self, tx: &mut Tx) -> Result<i64> {
+        Ok(self.ids(tx, 1).await?.start)
+    }
+
+    pub async fn lock(self, tx: &mut Tx) -> Result<()> {
+        self.raise(tx, 0).await.map(drop)
+    }
+}
+
+impl Store {
+    pub(super) async fn counter(&self, counter: Counter) -> Result<i64> {
+        sql!("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", counter)
+            .scalar(&self.quick)
+            .await
+    }
+}

@@ -1,0 +1,53 @@
+//! The setting that says where the database is.
+
+use std::{fmt, str::FromStr};
+
+use sqlx::{postgres::PgConnectOptions, sqlite::SqliteConnectOptions};
+
+use crate::{Error, Result};
+
+/// Where the database is. Printing it never shows a password.
+#[derive(Clone)]
+pub enum DatabaseUrl {
+    Sqlite(Box<SqliteConnectOptions>),
+    Postgres(Box<PgConnectOptions>),
+}
+
+impl FromStr for DatabaseUrl {
+    type Err = Error;
+
+    fn from_str(url: &str) -> Result<Self> {
+        let parsed = match url.split_once(':').map(|(scheme, _)| scheme) {
+            Some("sqlite") if url.contains(":memory:") || url.contains("mode=memory") => {
+                return Err(Error::operator("an in-memory database would lose every link"));
+            }
+            Some("sqlite") if !url.ends_with([':', '/']) => {
+                url.parse().map(Box::new).map(Self::Sqlite)
+            }
+            Some("postgres" | "postgresql") => url.parse().map(Box::new).map(Self::Postgres),
+            _ => {
+                let expected = "expected sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE";
+                return Err(Error::operator(expected));
+            }
+        };
+        parsed.map_err(Error::operator)
+    }
+}
+
+impl fmt::Display for DatabaseUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Sqlite(options) => write!(f, "sqlite://{}", options.get_filename().display()),
+            Self::Postgres(options) => {
+                let (host, port) = (options.get_host(), options.get_port());
+                write!(f, "postgres://{host}:{port}/{}", options.get_database().unwrap_or(""))
+            }
+        }
+    }
+}
+
+impl fmt::Debug for DatabaseUrl {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, f)
+    }
+}

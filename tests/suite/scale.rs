@@ -1,0 +1,178 @@
+//! What takes another path once there are many links or clicks.
+
+use std::{net::Ipv4Addr, sync::Arc};
+
+use serde_json::{Value, json};
+use snowlink::{
+    analytics::Visit,
+    model::{
+        account::{Role, Scope},
+        link::Link,
+        time::Time,
+    },
+    store::target_hash,
+};
+use sqlx::{Connection, Executor, PgConnection, SqliteConnection};
+
+use crate::support::{BROWSER, Client, Database, TestServer, eventually};
+
+/// Adds the links 1 to `count` behind the server's back, oldest first. Each has two clicks, and the
+/// first `tagged` have the tag `old`.
+async fn fill(database: &Database, count: usize, tagged: usize, owner: i64) {
+    for statement in [
+        format!(
+            "WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {count})
+             INSERT INTO url_mappings (id, domain, code, created_at, owner_id, url)
+             SELECT i, '', 'c' || i, i, {owner}, 'https://example.com/Page-' || i || '/' FROM n"
+        ),
+        format!("INSERT INTO link_tags SELECT id, 'old' FROM url_mappings WHERE id <= {tagged}"),
+        "INSERT INTO link_counts SELECT id, 2, 0, 2 FROM url_mappings".into(),
+    ] {
+        database.sql(&statement).await;
+    }
+}
+
+async fn list(client: &Client, query: &str) -> (Vec<String>, Value) {
+    let page = client.get(&format!("/api/v1/links?{query}")).await.expect(200).json();
+    let codes = page["links"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap());
+    (codes.map(String::from).collect(), page["next_cursor"].clone())
+}
+
+/// The codes that a batch of links to `example.com/NUMBER` gets.
+async fn shorten(client: &Client, numbers: std::ops::Range<usize>, reuse: bool) -> Vec<String> {
+    let links = numbers.map(|it| json!({ "url": format!("example.com/{it}"), "reuse": reuse }));
+    let answer =
+        client.post("/api/v1/links/batch", json!({ "links": Vec::from_iter(links) })).await;
+    let results = answer.expect(200).json()["results"].take();
+    results
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|it| it["link"]["code"].as_str().unwrap().into())
+        .collect()
+}
+
+#[tokio::test]
+async fn filters_find_links_that_lie_far_down_the_list() {
+    let server = TestServer::start().await;
+    let (owner, other) =
+        (server.user("owner", Role::Member).await, server.user("other", Role::Member).await);
+    fill(&server.database, 201_000, 10_500, owner.id).await;
+    let client = async |user| server.client(Scope::Read, Some(user)).await;
+    let (owner, other) = (client(&owner).await, client(&other).await);
+
+    for client in [&server.admin, &owner] {
+        assert_eq!(list(client, "q=page-7/").await.0, ["c7"]);
+        assert_eq!(list(client, "q=page-200999/&sort=oldest").await.0, ["c200999"]);
+        let (first, cursor) = list(client, "tag=old&limit=2").await;
+        assert_eq!(first, ["c10500", "c10499"]);
+        let next = format!("tag=old&limit=2&cursor={}", cursor.as_str().unwrap());
+        assert_eq!(list(client, &next).await.0, ["c10498", "c10497"]);
+        assert_eq!(client.get("/api/v1/tags").await.json()["tags"], json!(["old"]));
+        assert_eq!(client.get("/api/v1/stats").await.json()["undetailed_clicks"], 402_000);
+    }
+    assert!(list(&other, "q=page-7/").await.0.is_empty());
+    assert_eq!(other.get("/api/v1/tags").await.json()["tags"], json!([]));
+}
+
+#[tokio::test]
+async fn reuse_follows_edits_however_many_links_came_since() {
+    let server = TestServer::start().await;
+    let mut codes = Vec::new();
+    for start in (0..5000).step_by(1000) {
+        codes.extend(shorten(&server.admin, start..start + 1000, false).await);
+    }
+    // The first hundred swap their targets for 5000 and on, and the next hundred are deleted.
+    for (number, code) in codes[..200].iter().enumerate() {
+        let (path, url) =
+            (format!("/api/v1/links/{code}"), format!("example.com/{}", 5000 + number));
+        match number < 100 {
+            true => server.admin.patch(&path, json!({ "url": url })).await.expect(200),
+            false => server.admin.delete(&path).await.expect(204),
+        };
+    }
+    assert_eq!(server.database.count("link_targets WHERE target_hash IS NOT NULL").await, 4900);
+    if server.database.is_sqlite() {
+        assert!((1..4900).contains(&server.database.count("sorted_targets").await));
+    }
+    assert_eq!(shorten(&server.admin, 5000..5100, true).await, codes[..100]);
+    assert_eq!(shorten(&server.admin, 200..1200, true).await, codes[200..1200]);
+    assert!(shorten(&server.admin, 0..200, true).await.iter().all(|code| !codes.contains(code)));
+}
+
+#[tokio::test]
+async fn links_stored_before_the_view_of_targets_are_still_reused() {
+    let database = Database::new().await;
+    if database.is_sqlite() {
+        let creating = format!("{}?mode=rwc", database.url);
+        let mut connection = SqliteConnection::connect(&creating).await.unwrap();
+        sqlx::migrate!("migrations/sqlite").run_to(5, &mut connection).await.unwrap();
+    } else {
+        let mut connection = PgConnection::connect(&database.url).await.unwrap();
+        sqlx::migrate!("migrations/postgres").run_to(5, &mut connection).await.unwrap();
+    }
+    let link = Link { url: "https://example.com/0".into(), ..Link::default() };
+    let columns = "url_mappings (id, domain, code, created_at, target_hash, url)";
+    let (hash, url) = (target_hash(&link), &link.url);
+    database
+        .sql(&format!("INSERT INTO {columns} VALUES (1, '', 'early', 1, {hash}, '{url}')"))
+        .await;
+
+    let server = TestServer::on(Arc::new(database), &[]).await;
+    assert_eq!(shorten(&server.admin, 0..1, true).await, ["early"]);
+}
+
+#[tokio::test]
+async fn erasing_a_busy_link_leaves_nothing_of_it_and_all_of_the_others() {
+    let server = TestServer::start().await;
+    let codes = shorten(&server.admin, 0..40, false).await;
+    let ids = server.database.sql("SELECT id FROM url_mappings ORDER BY id").await;
+    let visit = Visit {
+        at: Time::now(),
+        address: Ipv4Addr::LOCALHOST.into(),
+        user_agent: BROWSER.as_bytes(),
+        referrer: b"",
+        country: None,
+        qr: false,
+        confirmed: false,
+    };
+    // Into three segments of the table.
+    for _ in 0..7 {
+        for number in 0..20_000 {
+            server.app.analytics.record(
+                ids[if number % 10 == 0 { 1 + number / 10 % 39 } else { 0 }],
+                "",
+                &visit,
+            );
+        }
+        server.flush().await;
+    }
+    server.admin.delete(&format!("/api/v1/links/{}/clicks", codes[0])).await.expect(204);
+    assert_eq!(server.database.count("clicks").await, 14_000);
+    assert_eq!(server.admin.get("/api/v1/stats").await.json()["clicks"], 14_000);
+    assert_eq!(server.admin.link(&codes[0]).await["clicks"], 0);
+}
+
+#[tokio::test]
+async fn a_long_write_ahead_log_starts_over_once_no_reader_needs_it() {
+    let server = TestServer::on(Arc::new(Database::sqlite()), &[]).await;
+    let connect = async || SqliteConnection::connect(&server.database.url).await.unwrap();
+    let pages_in_log = async || {
+        let look = sqlx::query_as::<_, (i64, i64, i64)>("PRAGMA wal_checkpoint(NOOP)");
+        look.fetch_one(&mut connect().await).await.unwrap().1
+    };
+    let (mut reader, mut writer) = (connect().await, connect().await);
+    reader.execute("BEGIN; SELECT * FROM users").await.unwrap();
+    let fill = "PRAGMA wal_autocheckpoint = 0; INSERT INTO visitor_salts VALUES (99999, zeroblob(40000000))";
+    writer.execute(fill).await.unwrap();
+    server.app.store.checkpoint().await.unwrap();
+    shorten(&server.admin, 0..1, false).await;
+    assert!(pages_in_log().await > 9000);
+
+    reader.execute("ROLLBACK").await.unwrap();
+    eventually("the log starts over", async || {
+        shorten(&server.admin, 0..1, false).await;
+        pages_in_log().await < 1000
+    })
+    .await;
+}
