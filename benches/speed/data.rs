@@ -1,6 +1,7 @@
 //! Fills a database with links and clicks, through the same services as the server.
 
 use std::{
+    fs,
     net::Ipv4Addr,
     path::{Path, PathBuf},
     sync::Arc,
@@ -8,6 +9,7 @@ use std::{
 };
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
+use serde::{Deserialize, Serialize};
 use snowlink::{
     accounts::NewKey,
     analytics::Visit,
@@ -27,8 +29,9 @@ pub const ACTIVE_LINKS: usize = 100_000;
 /// At most this many codes, evenly spread over all links, are kept for making requests.
 const SAMPLED_LINKS: usize = 2_000_000;
 
+#[derive(Deserialize, Serialize)]
 pub struct Data {
-    folder: tempfile::TempDir,
+    folder: PathBuf,
     pub database_url: String,
     pub links: Vec<Stored>,
     /// Has the `admin` scope.
@@ -38,7 +41,7 @@ pub struct Data {
     pub member_cookie: String,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Deserialize, Serialize)]
 pub struct Stored {
     pub id: i64,
     pub code: String,
@@ -105,10 +108,21 @@ pub fn referrer(number: usize) -> String {
 }
 
 impl Data {
-    pub async fn make(links: usize, clicks: usize) -> Self {
+    /// Takes the data that an earlier run left in `folder`, or else makes it there.
+    pub async fn open(folder: PathBuf, links: usize, clicks: usize) -> Self {
+        let path = folder.join(format!("{links}-{clicks}.data"));
+        if let Ok(bytes) = fs::read(&path) {
+            return postcard::from_bytes(&bytes).unwrap();
+        }
+        fs::create_dir_all(&folder).unwrap();
+        let data = Self::make(folder, links, clicks).await;
+        fs::write(path, postcard::to_stdvec(&data).unwrap()).unwrap();
+        data
+    }
+
+    async fn make(folder: PathBuf, links: usize, clicks: usize) -> Self {
         let started = Instant::now();
-        let folder = tempfile::tempdir().unwrap();
-        let database_url = new_database(folder.path()).await;
+        let database_url = new_database(&folder).await;
         let (app, operator) = (open(&database_url).await, Caller::operator());
         let log_in = async |name, role| {
             let user = app.accounts.add_user(&operator, name, role, "benchmark").await.unwrap();
@@ -157,7 +171,7 @@ impl Data {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.folder.path().join(name)
+        self.folder.join(name)
     }
 
     fn is_sqlite(&self) -> bool {

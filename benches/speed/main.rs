@@ -14,6 +14,8 @@ mod server;
 mod soak;
 mod wrk;
 
+use std::path::PathBuf;
+
 use clap::Parser;
 
 #[derive(Debug, Parser)]
@@ -33,6 +35,9 @@ struct Options {
     /// Runs of each program, taking turns; the median is reported
     #[arg(long, default_value = "3")]
     rounds: usize,
+    /// Keep the data in this folder, for later runs with the same sizes. Runs add links and clicks
+    #[arg(long)]
+    keep: Option<PathBuf>,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -54,7 +59,9 @@ async fn main() {
         return;
     }
 
-    let data = data::Data::make(options.links, options.clicks).await;
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = std::path::absolute(options.keep.as_deref().unwrap_or(scratch.path())).unwrap();
+    let data = data::Data::open(folder, options.links, options.clicks).await;
     if wanted("latency") {
         latency::run(&data).await;
     }

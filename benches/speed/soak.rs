@@ -6,6 +6,7 @@ use std::{
     time::{Duration, Instant},
 };
 
+use rand::distr::{Alphanumeric, SampleString};
 use serde_json::json;
 
 use crate::{
@@ -44,8 +45,8 @@ pub async fn beside(data: &Data, seconds: u64) {
     };
     tokio::select! { () = measure("statistics of everything") => {}, () = statistics => {} }
 
-    let rows =
-        (0..IMPORTED_ROWS).map(|it| format!("i{:x},{},Title {it}\n", it * 7919, data::target(it)));
+    let code = || Alphanumeric.sample_string(&mut rand::rng(), 9);
+    let rows = (0..IMPORTED_ROWS).map(|it| format!("{},{},Title {it}\n", code(), data::target(it)));
     fs::write(data.path("import.csv"), format!("code,url,title\n{}", String::from_iter(rows)))
         .unwrap();
     let timed = async |name: &str, cores, arguments: &[&str]| {
