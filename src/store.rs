@@ -20,6 +20,7 @@ mod link_edits;
 mod link_filters;
 mod link_lists;
 mod link_rows;
+mod link_sets;
 mod lookup;
 mod misses;
 mod outbox;
@@ -40,13 +41,14 @@ use arc_swap::ArcSwap;
 
 pub use self::{
     changes::Change,
-    click_reads::{ClickQuery, LinkSet, Selection},
+    click_reads::ClickQuery,
     click_writes::ClickBatch,
     compat::*,
     ids::*,
     invitations::Invitation,
     link_creation::{Insertion, NewLink},
     link_edits::Editor,
+    link_sets::{LinkSet, Selection},
     lookup::{Candidate, Found},
     misses::{Miss, MissCount},
     outbox::Event,

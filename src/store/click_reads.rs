@@ -1,11 +1,11 @@
-//! Reads single clicks, labels, and which links a statistic covers.
+//! Reads single clicks.
 
 use std::ops::Range;
 
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    Store,
+    LinkSet, Store,
     click_writes::SLOT_BITS,
     sql::{Sql, sql},
 };
@@ -13,37 +13,10 @@ use crate::{
     Result,
     model::{
         click::{ClickView, Facets},
-        link_query::{Cursor, LinkFilter, Page},
+        link_query::{Cursor, Page},
         time::Time,
     },
 };
-
-const IDS_PER_READ: usize = 200_000;
-
-const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
-
-/// The links whose clicks are wanted.
-#[derive(Clone, Debug)]
-pub enum LinkSet {
-    One(i64),
-    Matching(LinkFilter),
-}
-
-/// A [`LinkSet`] as IDs.
-#[derive(Clone, Debug)]
-pub enum Selection {
-    Only(HashSet<i64>),
-    AllBut(HashSet<i64>),
-}
-
-impl Selection {
-    pub fn contains(&self, id: i64) -> bool {
-        match self {
-            Self::Only(ids) => ids.contains(&id),
-            Self::AllBut(ids) => ids.is_empty() || !ids.contains(&id),
-        }
-    }
-}
 
 #[derive(Clone, Debug)]
 pub struct ClickQuery {
@@ -70,53 +43,6 @@ fn select_clicks() -> Sql {
 }
 
 impl Store {
-    /// The links of a set that have clicks, and how many of their clicks have no details.
-    pub async fn select_links(&self, links: &LinkSet) -> Result<(Selection, i64)> {
-        let of_links = self.of_links(links).await?;
-        if matches!(links, LinkSet::Matching(filter) if filter.is_everything()) {
-            let erased = sql!("SELECT link_id FROM click_erasures").column(&self.reader).await?;
-            let sum =
-                sql!("SELECT").then(UNDETAILED).then("FROM link_counts c WHERE undetailed > 0 AND");
-            let undetailed = sum.then(of_links).scalar(&self.reader).await?;
-            return Ok((Selection::AllBut(erased.into_iter().collect()), undetailed));
-        }
-        // One row of joined IDs is many times quicker to fetch than a row for each.
-        let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ','), max(link_id),")
-            .then(UNDETAILED)
-            .then("FROM (SELECT link_id, undetailed FROM link_counts c WHERE")
-            .then(of_links);
-        let (mut ids, mut undetailed, mut after) = (HashSet::default(), 0, -1);
-        loop {
-            let next = sql!("AND link_id > ? ORDER BY link_id LIMIT ?) lot", after, IDS_PER_READ);
-            let lot: Option<(Option<String>, Option<i64>, i64)> =
-                joined.clone().then(next).optional(&self.reader).await?;
-            let Some((Some(text), Some(last), sum)) = lot else { break };
-            let before = ids.len();
-            ids.extend(text.split(',').filter_map(|id| id.parse::<i64>().ok()));
-            (undetailed, after) = (undetailed + sum, last);
-            if ids.len() - before < IDS_PER_READ {
-                break;
-            }
-        }
-        Ok((Selection::Only(ids), undetailed))
-    }
-
-    /// A condition on `c.link_id`.
-    pub(super) async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
-        Ok(match links {
-            LinkSet::One(id) => sql!("c.link_id = ?", *id),
-            LinkSet::Matching(filter) if filter.is_everything() => {
-                sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures)")
-            }
-            LinkSet::Matching(filter) => match self.narrow(filter).await? {
-                Some(few) => sql!("c.link_id IN (SELECT m.id").then(self.among(Some(few), filter)),
-                None => sql!("EXISTS (SELECT 1 FROM url_mappings m WHERE m.id = c.link_id AND")
-                    .then(self.link_conditions(filter)),
-            }
-            .then(")"),
-        })
-    }
-
     /// Single clicks, newest first: `limit` of those after the cursor, leaving out the first `skip`.
     pub async fn clicks(
         &self,
