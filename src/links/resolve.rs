@@ -4,6 +4,7 @@ use std::{collections::BTreeMap, sync::Arc, time::Duration};
 
 use axum::http::HeaderValue;
 use foldhash::HashMap;
+use futures_util::future::try_join_all;
 
 use super::Links;
 use crate::{
@@ -16,6 +17,11 @@ use crate::{
 
 /// A visitor gets a 503 rather than a longer wait.
 const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1700);
+
+/// A large batch is read in parts, so that a database that is not in memory has several pages on
+/// their way at once.
+const PARALLEL_READS: usize = 3;
+const MIN_CODES_PER_READ: usize = 16;
 
 #[derive(Clone, Debug)]
 pub enum Resolution {
@@ -87,7 +93,9 @@ async fn read(
     }
     let mut all_found = vec![None; requests.len()];
     for (domain, (positions, codes)) in by_domain {
-        for (position, found) in positions.into_iter().zip(store.look_up(domain, &codes).await?) {
+        let parts = codes.chunks(codes.len().div_ceil(PARALLEL_READS).max(MIN_CODES_PER_READ));
+        let found = try_join_all(parts.map(|codes| store.look_up(domain, codes))).await?;
+        for (position, found) in positions.into_iter().zip(found.into_iter().flatten()) {
             all_found[position] = found;
         }
     }
