@@ -40,7 +40,7 @@ impl App {
             analytics: Arc::new(Analytics::new(&store, &mirror, &metrics, &settings)),
             sso: Sso::new(&store, &mirror, &settings)?,
             transfer: Transfer::new(&store, &mirror, &ids, &links),
-            webhooks: Arc::new(Webhooks::new(&store, &mirror, &settings)?),
+            webhooks: Arc::new(Webhooks::new(&store, &mirror, &settings)),
             base_url: settings.base_url()?,
             settings,
             store,

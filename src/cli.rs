@@ -6,6 +6,7 @@ mod geo;
 mod links;
 mod output;
 mod serve;
+mod signals;
 mod stats;
 mod transfer;
 

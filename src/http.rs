@@ -98,7 +98,7 @@ pub fn router(app: &Arc<App>) -> Result<Router> {
         .route("/-", get(async || home))
         .merge(assets::router())
         .merge(api::router(app))
-        .merge(compat::router(app))
+        .merge(compat::router())
         .merge(pages::router(app)?)
         // As one layer, which axum boxes and clones once for each request instead of three times.
         .layer((

@@ -58,13 +58,13 @@ pub struct EndpointChange {
 }
 
 impl Webhooks {
-    pub fn new(store: &Store, mirror: &Arc<Mirror>, settings: &Settings) -> Result<Self> {
-        Ok(Self {
+    pub fn new(store: &Store, mirror: &Arc<Mirror>, settings: &Settings) -> Self {
+        Self {
             store: store.clone(),
             mirror: mirror.clone(),
             sender: Sender::new(settings.webhooks.webhook_allow_private),
             backlog: settings.webhooks.webhook_backlog.into(),
-        })
+        }
     }
 
     /// Adds an endpoint. Its secret is returned only here.

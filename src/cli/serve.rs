@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use tokio_util::sync::CancellationToken;
 
-use super::output;
+use super::{output, signals::stop_signal};
 use crate::{Error, Result, config::Settings, outbound, server::Server};
 
 pub(super) async fn serve(settings: Settings) -> Result<()> {
@@ -29,28 +29,6 @@ pub(super) async fn serve(settings: Settings) -> Result<()> {
         output::line(format_args!("Create the administrator with this one-time link: {link}"))?;
     }
     server.run(stop).await
-}
-
-#[cfg(unix)]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    use tokio::signal::unix::{SignalKind, signal};
-
-    let (mut terminate, mut interrupt) =
-        (signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?);
-    // Past a limit on file sizes, writes should fail as on a full disk, not kill the process.
-    const SIGXFSZ: i32 = 25;
-    drop(signal(SignalKind::from_raw(SIGXFSZ))?);
-    Ok(async move {
-        tokio::select! {
-            _ = terminate.recv() => {}
-            _ = interrupt.recv() => {}
-        }
-    })
-}
-
-#[cfg(not(unix))]
-fn stop_signal() -> Result<impl Future<Output = ()>> {
-    Ok(async { drop(tokio::signal::ctrl_c().await) })
 }
 
 pub(super) async fn healthcheck(settings: &Settings) -> Result<()> {

@@ -66,7 +66,18 @@ impl Command {
             Self::Import(import) => import.run(app).await,
             Self::Export(export) => export.run(app).await,
             Self::Backup { file } => {
-                app.transfer.backup(&file).await?;
+                // Dropping the work removes its half-written file, which a signal alone would not.
+                let stop = super::signals::stop_signal()?;
+                let outcome = tokio::select! {
+                    outcome = app.transfer.backup(&file) => Some(outcome),
+                    () = stop => None,
+                };
+                let Some(outcome) = outcome else {
+                    eprintln!("error: stopped; no backup was made");
+                    // Closing the database would wait for SQLite to finish the copy.
+                    std::process::exit(1);
+                };
+                outcome?;
                 output::line(file.display())
             }
             Self::Copy { to, format } => {

@@ -13,7 +13,7 @@ use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::app::App;
 
-pub(super) fn router(_app: &Arc<App>) -> Router<Arc<App>> {
+pub(super) fn router() -> Router<Arc<App>> {
     let always =
         |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
     shlink::router()

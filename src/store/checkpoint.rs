@@ -36,7 +36,8 @@ impl Store {
         else {
             return Ok(());
         };
-        let Log { log, checkpointed } = run(own, "PRAGMA wal_checkpoint(NOOP)").await?;
+        // Asked of the writer, so that a quiet server never opens the other connection.
+        let Log { log, checkpointed } = run(writer, "PRAGMA wal_checkpoint(NOOP)").await?;
         if log < LONG_LOG || checkpointed == log {
             return Ok(());
         }

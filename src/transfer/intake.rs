@@ -21,7 +21,7 @@ use crate::{
 const TRANSACTION_ROWS: usize = 2 * MAX_BATCH;
 
 /// On SQLite, a running server's creates wait for each transaction.
-const TRANSACTION_ROWS_BESIDE_SERVER: usize = 400;
+const TRANSACTION_ROWS_BESIDE_SERVER: usize = 320;
 
 /// SQLite has no queue for its write lock: another process gets it only by finding it free.
 const PAUSE: Duration = Duration::from_millis(2);

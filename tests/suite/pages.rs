@@ -114,7 +114,10 @@ async fn the_language_follows_the_browser_unless_one_is_chosen() {
     let server = TestServer::start().await;
     let chinese = server.anonymous.with("accept-language", "fr, zh-TW;q=0.8, en;q=0.5");
     assert!(chinese.visit("nothing").await.text.contains("链接不存在"));
-    assert!(chinese.submit("/", &[("url", "word")]).await.text.contains("这不是网址"));
+    // The answer to a form has no address that the switch could come back to.
+    let refusal = chinese.submit("/", &[("url", "word")]).await.text;
+    assert!(refusal.contains("这不是网址") && !refusal.contains("/-/language"));
+    assert!(chinese.get("/").await.text.contains("/-/language"));
     let chosen =
         chinese.submit("/-/language", &[("language", "en"), ("next", "/")]).await.expect(303);
     assert!(

@@ -6,7 +6,7 @@ use std::{fmt::Display, net::Ipv4Addr, ops::Deref, sync::Arc};
 
 use axum::{
     extract::FromRequestParts,
-    http::{HeaderMap, header, request::Parts},
+    http::{HeaderMap, Method, header, request::Parts},
 };
 use cookie::Cookie;
 use jiff::tz::TimeZone;
@@ -44,6 +44,8 @@ pub struct Context {
     pub address: std::net::IpAddr,
     /// This page's path and query, without the base path.
     pub here: String,
+    /// Whether it answers a form, so that `here` may be no address to come back to.
+    pub answers_form: bool,
     /// Whether this is somebody following a short link, who gets no menus, script or cookies.
     pub is_visitor: bool,
     headers: HeaderMap,
@@ -95,6 +97,7 @@ impl Context {
             caller: Caller::anonymous(Ipv4Addr::UNSPECIFIED.into(), false),
             address: Ipv4Addr::UNSPECIFIED.into(),
             here: parts.uri.path_and_query().map_or("/", |it| it.as_str()).to_owned(),
+            answers_form: parts.method == Method::POST,
             is_visitor: true,
             headers: cookies.map(|value| (header::COOKIE, value.clone())).collect(),
         };
