@@ -30,6 +30,7 @@ impl Server {
             metrics_listener.as_ref().map(|it| it.local_addr()).transpose()?;
 
         let app = App::open(settings).await?;
+        app.store.require_writable().await?;
         app.analytics.geo.load().await?;
         let name = app.settings.ids.node_name.clone().unwrap_or_else(|| {
             format!("{}:{}", gethostname::gethostname().display(), app.settings.listen.port())

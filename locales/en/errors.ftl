@@ -81,7 +81,7 @@ json-invalid = The body is not valid JSON: { $cause }.
 internal-error = Something went wrong on the server. Its log has the cause.
 io-error = A file or stream could not be read or written.
 database-unavailable = The database cannot be used right now. Try again in a moment.
-no-worker-id = Links cannot be created here right now: every worker id is taken by another node.
+no-worker-id = Links cannot be created here right now: every worker id is taken by another node, or the database cannot be written to.
 clock-behind = Links cannot be created right now: this server’s clock is behind the IDs already issued.
 
 ## Edits

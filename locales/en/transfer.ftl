@@ -83,3 +83,4 @@ import-had-status = Its status was “{ $status }”, so it is disabled.
 import-owner-unknown = There is no such user here, so the link has no owner.
 import-title-changed = The title was cut to { $max } characters, or lost a control character.
 import-tags-changed = The tags were cut to { $count } of { $max } characters each, or lost a comma or a control character.
+import-cannot-spool = The server cannot keep the upload in its temporary folder.

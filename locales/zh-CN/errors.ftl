@@ -83,7 +83,7 @@ json-invalid = 请求体不是有效的 JSON：{ $cause }。
 internal-error = 服务器出错了，原因记录在日志中。
 io-error = 无法读写文件或数据流。
 database-unavailable = 数据库暂时不可用，请稍后重试。
-no-worker-id = 目前无法在此创建链接：所有工作节点编号都已被其他节点占用。
+no-worker-id = 目前无法在此创建链接：所有工作节点编号都已被其他节点占用，或者数据库无法写入。
 clock-behind = 目前无法创建链接：本服务器的时钟落后于已发出的 ID。
 
 ## Edits

@@ -85,3 +85,4 @@ import-had-status = 此链接的状态为“{ $status }”，因此已停用。
 import-owner-unknown = 这里没有此用户，因此该链接没有所有者。
 import-title-changed = 标题被截断为 { $max } 个字符，或去掉了控制字符。
 import-tags-changed = 标签被限制为 { $count } 个、每个 { $max } 个字符，或去掉了逗号或控制字符。
+import-cannot-spool = 服务器无法将上传的文件保存到临时文件夹。

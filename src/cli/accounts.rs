@@ -1,6 +1,6 @@
 //! `key` and `user`.
 
-use std::io::{self, IsTerminal};
+use std::io::{self, BufRead, IsTerminal, Read};
 
 use clap::Subcommand;
 
@@ -183,7 +183,9 @@ impl User {
 /// Never a flag, which other users of the machine could read.
 fn password() -> Result<String> {
     if !io::stdin().is_terminal() {
-        return Ok(io::stdin().lines().next().transpose()?.unwrap_or_default());
+        // Far more than a password may be, so that a longer one is refused for its length.
+        let input = io::stdin().lock().take(1 << 16);
+        return Ok(input.lines().next().transpose()?.unwrap_or_default());
     }
     let password = rpassword::prompt_password("Password: ")?;
     let same = password == rpassword::prompt_password("Again: ")?;

@@ -66,7 +66,7 @@ impl Lease {
         lease.tend().await?;
         if lease.roster.worker().is_none() {
             tracing::error!(
-                "no worker id is free; redirecting, but not creating links until one is"
+                "no worker id is free, or the database cannot be written to; redirecting, but not creating links until that changes"
             );
         }
         Ok(lease)

@@ -11,7 +11,9 @@ use sqlx::{
     postgres::PgRow, sqlite::SqliteRow,
 };
 
-pub(super) use self::errors::{BUSY_TIMEOUT, is_duplicate, patiently, within};
+pub(super) use self::errors::{
+    BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, patiently, within,
+};
 use super::sql::{Arg, Sql};
 use crate::Result;
 

@@ -15,6 +15,12 @@ use crate::{
     },
 };
 
+/// The most that the targets and rules on one page may hold. Rendering takes several times as much.
+pub(super) const MAX_PAGE_BYTES: usize = 8 << 20;
+
+/// This many links are not measured, since even the largest would not take much more.
+const ALWAYS_FITTING: usize = 50;
+
 /// If none of this many links along the sorted index fits a filter, few of the rest will.
 const SAMPLE: usize = 20_000;
 
@@ -61,11 +67,28 @@ impl Store {
             sql!("SELECT").then(column).then(", m.id").then(in_order(from, plus, limit + 1));
         let keys: Vec<(i64, i64)> = select.all(&self.reader).await?;
 
+        let ids: Vec<_> = keys.iter().map(|key| key.1).collect();
         let page = Page::from_rows(
             keys.iter().map(|&(key, id)| (Cursor { key, id }, id)).collect(),
-            limit,
+            self.fitting(&ids[..limit.min(ids.len())]).await?,
         );
         Ok(Page { items: self.links_in_order(&page.items).await?, next: page.next })
+    }
+
+    /// How many of these links, from the first on, fit in [`MAX_PAGE_BYTES`].
+    pub(super) async fn fitting(&self, ids: &[i64]) -> Result<usize> {
+        if ids.len() <= ALWAYS_FITTING {
+            return Ok(ids.len());
+        }
+        let sizes = "SELECT id, CAST(coalesce(octet_length(url) + coalesce(octet_length(routing), 0), 0) AS BIGINT)
+                     FROM url_mappings WHERE id IN";
+        let sizes: HashMap<i64, i64> =
+            sql!(sizes).all_of(ids, &self.reader).await?.into_iter().collect();
+        let totals = ids.iter().scan(0, |total, id| {
+            *total += sizes.get(id).map_or(0, |&size| size as usize);
+            Some(*total)
+        });
+        Ok(totals.take_while(|&total| total <= MAX_PAGE_BYTES).count().max(1))
     }
 
     /// The links with these IDs, in that order, leaving out any that were deleted.

@@ -21,12 +21,18 @@ impl Transfer {
         }
         let whole = std::path::absolute(path).map_err(failed)?;
         let folder = whole.parent().unwrap_or(&whole);
-        // A temporary file has mode 0600.
-        let partial = tempfile::Builder::new()
+        // SQLite puts a journal beside the copy, so they share a folder. A temporary file has mode 0600.
+        let scratch = tempfile::Builder::new()
             .prefix(".snowlink-backup-")
-            .tempfile_in(folder)
+            .tempdir_in(folder)
             .map_err(failed)?;
-        self.store.vacuum_into(partial.path()).await?;
+        let partial = tempfile::NamedTempFile::new_in(&scratch).map_err(failed)?;
+        self.store.vacuum_into(partial.path()).await.map_err(|error| {
+            match error.cause::<sqlx::Error>() {
+                Some(cause) => failed(std::io::Error::other(cause.to_string())),
+                None => error,
+            }
+        })?;
         partial.as_file().sync_all().map_err(failed)?;
         partial.persist_noclobber(path).map_err(|refusal| failed(refusal.error))?;
         // Or a power cut could take the new name back.

@@ -132,8 +132,9 @@ pub(super) fn is_list(head: &str) -> bool {
 /// A delimiter that every line with a target has, so that the lines may be a table's.
 pub(super) fn common_delimiter(head: &str) -> Option<u8> {
     DELIMITERS.into_iter().find(|&delimiter| {
-        let mut rows = first_rows(head, delimiter);
-        rows.retain(|row| !row[0].starts_with('#') && row.iter().any(is_target));
+        let rows = reader(head.as_bytes(), delimiter).into_records().flatten();
+        let rows = rows.filter(|row| !row[0].starts_with('#') && row.iter().any(is_target));
+        let rows: Vec<_> = rows.take(MAX_PREAMBLE).collect();
         !rows.is_empty() && rows.iter().all(|row| row.len() > 1)
     })
 }

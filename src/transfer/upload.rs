@@ -19,15 +19,16 @@ pub fn admit_upload(caller: &Caller, content_length: &str) -> Result<()> {
 
 /// Writes the chunks to a file that has no name, and so vanishes once it is closed.
 pub async fn spool<E>(chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<File> {
-    let mut file = tokio::fs::File::from(tempfile::tempfile()?);
+    let no_room = |cause| Error::unavailable(msg!("import-cannot-spool")).because(cause);
+    let mut file = tokio::fs::File::from(tempfile::tempfile().map_err(no_room)?);
     let (mut chunks, mut size) = (pin!(chunks), 0);
     while let Some(chunk) = chunks.next().await.map(Result::ok) {
         let chunk = chunk.ok_or_else(Error::unreadable_body)?;
         size += chunk.len();
         within_limit(size)?;
-        file.write_all(&chunk).await?;
+        file.write_all(&chunk).await.map_err(no_room)?;
     }
-    file.flush().await?;
+    file.flush().await.map_err(no_room)?;
     Ok(file.into_std().await)
 }
 

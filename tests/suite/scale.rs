@@ -176,3 +176,22 @@ async fn a_long_write_ahead_log_starts_over_once_no_reader_needs_it() {
     })
     .await;
 }
+
+#[tokio::test]
+async fn a_page_of_very_long_links_ends_early_or_is_refused() {
+    let server = TestServer::start().await;
+    fill(&server.database, 300, 0, 0).await;
+    server
+        .database
+        .sql(&format!("UPDATE url_mappings SET url = url || '{}'", "a".repeat(32_000)))
+        .await;
+    let (first, cursor) = list(&server.admin, "limit=1000").await;
+    let (rest, end) =
+        list(&server.admin, &format!("limit=1000&cursor={}", cursor.as_str().unwrap())).await;
+    assert_eq!((first.len(), rest.len(), end), (261, 39, Value::Null));
+
+    let shlink = server.anonymous.with("x-api-key", server.key(Scope::Admin, None).await);
+    shlink.get("/rest/v3/short-urls?itemsPerPage=100").await.expect(200);
+    let refusal = shlink.get("/rest/v3/short-urls?itemsPerPage=-1").await.expect(400);
+    assert!(refusal.text.contains("8 MiB"));
+}

@@ -186,6 +186,17 @@ async fn a_disk_that_takes_no_more_is_503_and_loses_nothing() {
 }
 
 #[tokio::test]
+async fn a_read_only_sqlite_file_is_read_but_not_served() {
+    let mut database = Database::sqlite();
+    database.run(&["shorten", "example.com"]).await.ok();
+    // File modes would not bind a test that runs as root.
+    database.url.push_str("?mode=ro");
+    assert!(database.run(&["list"]).await.ok().contains("example.com"));
+    let refusal = database.run(&["serve", "--listen", "127.0.0.1:0"]).await.failure();
+    assert!(refusal.contains("read-only"), "{refusal}");
+}
+
+#[tokio::test]
 async fn a_database_from_a_newer_version_is_refused_untouched() {
     let database = Database::new().await;
     database.run(&["list"]).await.ok();

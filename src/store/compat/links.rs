@@ -2,10 +2,12 @@
 
 use super::{Direction, SUMS, Window};
 use crate::{
-    Result,
+    Error, Kind, Result,
     model::{link::Link, link_query::LinkFilter, time::Time},
+    msg,
     store::{
         LinkSet, Store,
+        link_lists::MAX_PAGE_BYTES,
         link_rows::links_where,
         sql::{Sql, sql},
     },
@@ -63,7 +65,15 @@ impl Store {
         };
         let select = sql!("SELECT m.id").then(select).then(refined(refinement));
         let order = sql!("ORDER BY").then(key).then(direction).then(", m.id").then(direction);
-        self.links_in_order(&select.then(order).then(window).column(&self.reader).await?).await
+        let ids = select.then(order).then(window).column(&self.reader).await?;
+        // Pages that are numbered cannot end early.
+        if self.fitting(&ids).await? < ids.len() {
+            return Err(Error::new(
+                Kind::Invalid,
+                msg!("compat-page-too-large", max = MAX_PAGE_BYTES >> 20),
+            ));
+        }
+        self.links_in_order(&ids).await
     }
 
     pub async fn count_links(&self, filter: &LinkFilter, refinement: &Refinement) -> Result<usize> {

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use sqlx::{error::DatabaseError, postgres::PgDatabaseError};
+use sqlx::{error::DatabaseError, postgres::PgDatabaseError, sqlite::SqliteError};
 use tokio::time::Instant;
 
 use crate::{Error, store::Store};
@@ -33,10 +33,25 @@ pub async fn patiently<T, Attempt: Future<Output = sqlx::Result<T>>>(
     }
 }
 
+/// SQLite's extended result code. Its low byte is the primary one.
+fn sqlite_code(error: &sqlx::Error) -> Option<i32> {
+    error.as_database_error()?.try_downcast_ref::<SqliteError>()?.code()?.parse().ok()
+}
+
 fn is_busy(error: &sqlx::Error) -> bool {
     const SQLITE_BUSY: i32 = 5;
-    let code = error.as_database_error().and_then(|error| error.code()?.parse::<i32>().ok());
-    code.is_some_and(|code| code & 0xff == SQLITE_BUSY)
+    sqlite_code(error).is_some_and(|code| code & 0xff == SQLITE_BUSY)
+}
+
+pub fn is_read_only_file(error: &sqlx::Error) -> bool {
+    const SQLITE_READONLY: i32 = 8;
+    sqlite_code(error).is_some_and(|code| code & 0xff == SQLITE_READONLY)
+}
+
+/// Whether SQLite could not grow its `-shm` file, which it reports only as a "disk I/O error".
+pub fn has_no_room_to_open(error: &sqlx::Error) -> bool {
+    const SQLITE_IOERR_SHMSIZE: i32 = 4874;
+    sqlite_code(error) == Some(SQLITE_IOERR_SHMSIZE)
 }
 
 fn refusal(error: &Error) -> Option<&(dyn DatabaseError + 'static)> {

@@ -68,6 +68,13 @@ async fn columns_without_a_header_need_one() {
 }
 
 #[tokio::test]
+async fn a_table_whose_header_is_too_far_down_is_not_read_as_a_list() {
+    let server = TestServer::start().await;
+    let file = format!("{}url,code\nhttps://example.com/,a\n", "A note\n".repeat(40));
+    upload(&server.admin, "", &*file).await.expect_problem(422, "file");
+}
+
+#[tokio::test]
 async fn a_first_number_that_may_be_a_year_needs_the_order() {
     let server = TestServer::start().await;
     let file = "code,url,created,expires\na,example.com,24-03-05,30-06-15\n";
