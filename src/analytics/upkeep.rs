@@ -79,7 +79,9 @@ impl Analytics {
     pub async fn erase(self: &std::sync::Arc<Self>, caller: &Caller, link: &Link) -> Result<()> {
         caller.require_editor(link)?;
         self.flush().await?;
-        self.erase_all(vec![link.id]).await
+        // As a task, it is not left half done by a caller who hangs up.
+        let (this, id) = (self.clone(), link.id);
+        tokio::spawn(async move { this.erase_all(vec![id]).await }).await?
     }
 
     async fn erase_all(&self, mut ids: Vec<i64>) -> Result<()> {

@@ -21,8 +21,10 @@ pub(super) const MAX_PAGE_BYTES: usize = 8 << 20;
 /// This many links are not measured, since even the largest would not take much more.
 const ALWAYS_FITTING: usize = 50;
 
-/// If none of this many links along the sorted index fits a filter, few of the rest will.
+/// Unless a few of this many links along the sorted index fit a filter, a page would take most of
+/// the index, and that is the slowest way through the table.
 const SAMPLE: usize = 20_000;
+const HITS: i64 = 3;
 
 /// Up to this many links are quicker to reach through an index than by reading the whole table.
 const SOME: usize = 500_000;
@@ -53,13 +55,12 @@ impl Store {
         let (mut from, mut plus) = self.filtered(filter).await?;
         if plus.is_empty() && !filter.is_everything() {
             let sample = in_order(sql!("FROM url_mappings m WHERE m.url IS NOT NULL"), "", SAMPLE);
-            let any = sql!("SELECT EXISTS (SELECT 1 FROM (SELECT *").then(sample).then(") m WHERE");
-            if !any
+            let hits = sql!("SELECT count(*) FROM (SELECT 1 FROM (SELECT *")
+                .then(sample)
+                .then(") m WHERE")
                 .then(self.link_conditions(filter))
-                .then(")")
-                .scalar::<bool>(&self.reader)
-                .await?
-            {
+                .then(sql!("LIMIT ?) hits", HITS));
+            if hits.scalar::<i64>(&self.reader).await? < HITS {
                 (from, plus) = (self.among(self.set_below(SOME, filter).await?, filter), "+");
             }
         }
