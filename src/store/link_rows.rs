@@ -121,13 +121,16 @@ impl TryFrom<LinkRow> for Link {
 
 /// Reads the links, aliased `m`, for which `condition` holds. It may end in `ORDER BY` or `LIMIT`.
 pub(super) async fn links_where(via: impl Into<Via<'_>>, condition: Sql) -> Result<Vec<Link>> {
+    // Given a join, PostgreSQL would read all earlier counts again for each page of an export.
     let select = sql!(
         "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS typed, m.url, m.owner_id,
             m.created_at, m.title, m.shared, m.disabled, m.starts_at, m.expires_at, m.max_clicks,
-            m.banned, m.used_clicks, m.password_hash, m.routing, c.clicks, c.bots,
+            m.banned, m.used_clicks, m.password_hash, m.routing,
+            (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
+            (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,
             (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
             (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases
-         FROM url_mappings m LEFT JOIN link_counts c ON c.link_id = m.id WHERE m.url IS NOT NULL AND"
+         FROM url_mappings m WHERE m.url IS NOT NULL AND"
     );
     let rows: Vec<LinkRow> = select.then(condition).all(via).await?;
     rows.into_iter().map(Link::try_from).collect()

@@ -2,9 +2,11 @@
 
 use std::{
     hash::Hasher,
-    sync::atomic::{AtomicU64, Ordering::Relaxed},
+    ops::RangeInclusive,
+    time::{Duration, Instant},
 };
 
+use parking_lot::Mutex;
 use siphasher::sip::SipHasher13;
 
 use super::{
@@ -20,23 +22,42 @@ pub(super) const SQLITE_TABLES: [&str; 2] = ["new_targets", "sorted_targets"];
 /// Each step sorts the new hashes in the next of this many equal ranges, and so rewrites only that
 /// part of the sorted table.
 const RANGES: u64 = 16;
-const LINKS_PER_STEP: u64 = 2048;
+
+/// Steps are cheaper per link when they are large, but creates wait for them. So one is due after
+/// this many links, or after this long.
+const LINKS_PER_STEP: usize = 2048;
+const STEP_PERIOD: Duration = Duration::from_millis(50);
 
 /// A search reads every hash that is not yet sorted, so it hastens the next step as much as this
 /// many new links.
-const LINKS_PER_SEARCH: u64 = 128;
+const LINKS_PER_SEARCH: usize = 128;
 
-/// When the next step is due, and which range it takes. Both start at random, so that short commands
-/// do their share.
-pub(super) struct Pace {
-    links: AtomicU64,
-    steps: AtomicU64,
+#[derive(Default)]
+pub(super) struct Pace(Mutex<Progress>);
+
+#[derive(Default)]
+struct Progress {
+    links: usize,
+    /// When the last step was, and which range it took.
+    last: Option<(Instant, u64)>,
 }
 
-impl Default for Pace {
-    fn default() -> Self {
-        let [links, steps] = [LINKS_PER_STEP, RANGES].map(|end| rand::random_range(0..end).into());
-        Self { links, steps }
+impl Pace {
+    /// The hashes to sort now, if a step is due. The first is due at once, and takes any range, so
+    /// that short commands do their share.
+    fn step(&self, new_links: usize) -> Option<RangeInclusive<i64>> {
+        let mut progress = self.0.lock();
+        progress.links += new_links;
+        let range = match progress.last {
+            None => rand::random_range(0..RANGES),
+            Some((at, _)) if progress.links < LINKS_PER_STEP && at.elapsed() < STEP_PERIOD => {
+                return None;
+            }
+            Some((_, range)) => (range + 1) % RANGES,
+        };
+        *progress = Progress { links: 0, last: Some((Instant::now(), range)) };
+        let width = u64::MAX / RANGES + 1;
+        Some((range * width).cast_signed()..=(range * width + (width - 1)).cast_signed())
     }
 }
 
@@ -53,7 +74,7 @@ pub fn target_hash(link: &Link) -> i64 {
 impl Store {
     /// A condition on `url_mappings m`: it has the [`target_hash`] of one of `links`.
     pub(super) fn has_target_of<'a>(&self, links: impl IntoIterator<Item = &'a Link>) -> Sql {
-        self.pace.links.fetch_add(LINKS_PER_SEARCH, Relaxed);
+        self.pace.0.lock().links += LINKS_PER_SEARCH;
         sql!("m.id IN (SELECT link_id FROM link_targets WHERE target_hash IN")
             .list(links.into_iter().map(target_hash))
             .then(")")
@@ -61,17 +82,14 @@ impl Store {
 
     /// Takes note of new links, and takes a step if one is due. Searches find a hash in either table.
     pub(super) async fn sort_targets(&self, tx: &mut Tx, new_links: usize) -> Result<()> {
-        let Pace { links, steps } = &*self.pace;
-        links.fetch_add(new_links as u64, Relaxed);
-        if !self.is_sqlite() || links.load(Relaxed) < LINKS_PER_STEP {
+        let Some(hashes) = self.pace.step(new_links).filter(|_| self.is_sqlite()) else {
             return Ok(());
-        }
-        // At most one more step is owed, so that a flood of searches is not paid for long after.
-        links.store((links.load(Relaxed) - LINKS_PER_STEP).min(LINKS_PER_STEP), Relaxed);
-        let width = u64::MAX / RANGES;
-        let first = (steps.fetch_add(1, Relaxed) % RANGES * (width + 1)).cast_signed();
-        let due =
-            sql!("FROM new_targets WHERE target_hash BETWEEN ? AND ?", first, first + width as i64);
+        };
+        let due = sql!(
+            "FROM new_targets WHERE target_hash BETWEEN ? AND ?",
+            *hashes.start(),
+            *hashes.end()
+        );
         sql!("INSERT OR FAIL INTO sorted_targets SELECT target_hash, link_id")
             .then(due.clone())
             .then("ORDER BY 1, 2")
