@@ -39,16 +39,13 @@ pub(super) fn pack(
     let batch = |order: &[(i64, u32)]| {
         let mut clicks = Vec::with_capacity(order.len());
         let mut days = BTreeMap::<i64, Vec<Entry>>::new();
-        for order in order.chunks(256) {
-            // A loop that only copies waits for many scattered reads at once.
-            let gathered: Vec<_> = order.iter().map(|it| buffer.clicks[it.1 as usize]).collect();
-            for pending in &gathered {
-                let country =
-                    pending.country.or_else(|| geo.is_on().then(|| locate(pending.address))?);
-                let (click, entry) = complete(pending, country, meanings);
-                days.entry(click.at.day()).or_default().push(entry);
-                clicks.push(click);
-            }
+        for &(_, position) in order {
+            let pending = &buffer.clicks[position as usize];
+            let country =
+                pending.country.or_else(|| geo.is_on().then(|| locate(pending.address))?);
+            let (click, entry) = complete(pending, country, meanings);
+            days.entry(click.at.day()).or_default().push(entry);
+            clicks.push(click);
         }
         let rollups = days.into_iter().flat_map(|(day, entries)| rollup::pack_day(day, entries));
         ClickBatch { clicks, rollups: rollups.collect(), ..ClickBatch::default() }
