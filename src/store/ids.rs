@@ -149,4 +149,9 @@ impl Store {
             .all(&self.reader)
             .await
     }
+
+    /// A server that is using this database, if there is one.
+    pub async fn live_node(&self) -> Result<Option<NodeRecord>> {
+        Ok(self.nodes().await?.into_iter().find(NodeRecord::is_alive))
+    }
 }

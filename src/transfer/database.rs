@@ -57,7 +57,7 @@ impl Transfer {
 }
 
 async fn refuse_if_served(store: &Store, role: &str) -> Result<()> {
-    match store.nodes().await?.iter().find(|node| node.is_alive()) {
+    match store.live_node().await? {
         Some(node) => Err(Error::operator(format!(
             "the server {} is using the {role} database; stop it first (or, if it was killed, wait {} s)",
             node.name,

@@ -14,7 +14,7 @@ use crate::{
     Kind, Result,
     links::{Draft, MAX_BATCH},
     msg,
-    store::{BareCode, NodeRecord},
+    store::BareCode,
 };
 
 /// As many as the writer of links puts in one transaction.
@@ -80,8 +80,7 @@ impl Transfer {
         }
         claims.forget();
 
-        let is_served =
-            self.store.is_sqlite() && self.store.nodes().await?.iter().any(NodeRecord::is_alive);
+        let is_served = self.store.is_sqlite() && self.store.live_node().await?.is_some();
         let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
         for refusal in self.commit(drafts, size, report).await? {
             bare.retain(|(line, _)| *line != refusal.line);
