@@ -9,13 +9,13 @@ mod users;
 use std::sync::Arc;
 
 pub use self::{keys::NewKey, login::SESSION_LIFE};
-use crate::{config::Settings, mirror::Mirror, passwords::Passwords, store::Store};
+use crate::{cache::Cache, config::Settings, passwords::Passwords, store::Store};
 
 pub const MIN_PASSWORD_CHARS: usize = 8;
 
 pub struct Accounts {
     store: Store,
-    mirror: Arc<Mirror>,
+    cache: Arc<Cache>,
     passwords: Arc<Passwords>,
     password_login: bool,
 }
@@ -23,13 +23,13 @@ pub struct Accounts {
 impl Accounts {
     pub fn new(
         store: &Store,
-        mirror: &Arc<Mirror>,
+        cache: &Arc<Cache>,
         passwords: &Arc<Passwords>,
         settings: &Settings,
     ) -> Self {
         Self {
             store: store.clone(),
-            mirror: mirror.clone(),
+            cache: cache.clone(),
             passwords: passwords.clone(),
             password_login: settings.sso.password_login,
         }

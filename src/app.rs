@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::{
-    Error, Result, accounts::Accounts, analytics::Analytics, config::Settings, id::Ids,
-    links::Links, metrics::Metrics, mirror::Mirror, model::base_url::BaseUrl, passwords::Passwords,
-    sso::Sso, store::Store, transfer::Transfer, webhooks::Webhooks,
+    Error, Result, accounts::Accounts, cache::Cache, clicks::Clicks, config::Settings, geo::Geo,
+    id::Ids, links::Links, metrics::Metrics, model::site::base_url::BaseUrl, passwords::Passwords,
+    sso::Sso, statistics::Statistics, store::Store, transfer::Transfer, webhooks::Webhooks,
 };
 
 pub struct App {
@@ -13,11 +13,13 @@ pub struct App {
     pub base_url: BaseUrl,
     pub store: Store,
     pub metrics: Arc<Metrics>,
-    pub mirror: Arc<Mirror>,
+    pub cache: Arc<Cache>,
     pub ids: Arc<Ids>,
     pub links: Arc<Links>,
     pub accounts: Accounts,
-    pub analytics: Arc<Analytics>,
+    pub geo: Arc<Geo>,
+    pub clicks: Arc<Clicks>,
+    pub statistics: Statistics,
     pub sso: Sso,
     pub transfer: Transfer,
     pub webhooks: Arc<Webhooks>,
@@ -31,23 +33,27 @@ impl App {
             settings.database_url.expose().parse().map_err(|it: Error| it.at("DATABASE_URL"))?;
         let store = Store::open(&url).await?;
         let metrics = Arc::new(Metrics::default());
-        let mirror = Arc::new(Mirror::open(&store, &settings).await?);
+        let cache = Arc::new(Cache::open(&store, &settings).await?);
         let ids = Arc::new(Ids::open(&store, &settings.ids, metrics.ids.clone()).await?);
         let passwords = Arc::new(Passwords::open(&store).await?);
-        let links = Arc::new(Links::new(&store, &mirror, &ids, &passwords, &metrics, &settings));
+        let links = Arc::new(Links::new(&store, &cache, &ids, &passwords, &metrics, &settings));
+        let geo = Arc::new(Geo::new(&settings.statistics));
+        let clicks = Arc::new(Clicks::open(&store, &geo, &metrics, &settings).await?);
         Ok(Arc::new(Self {
-            accounts: Accounts::new(&store, &mirror, &passwords, &settings),
-            analytics: Arc::new(Analytics::new(&store, &mirror, &metrics, &settings)),
-            sso: Sso::new(&store, &mirror, &settings)?,
-            transfer: Transfer::new(&store, &mirror, &ids, &links),
-            webhooks: Arc::new(Webhooks::new(&store, &mirror, &settings)),
+            accounts: Accounts::new(&store, &cache, &passwords, &settings),
+            statistics: Statistics::new(&store, &cache, &clicks),
+            sso: Sso::new(&store, &cache, &settings)?,
+            transfer: Transfer::new(&store, &cache, &ids, &links),
+            webhooks: Arc::new(Webhooks::new(&store, &cache, &settings)),
             base_url: settings.base_url()?,
             settings,
             store,
             metrics,
-            mirror,
+            cache,
             ids,
             links,
+            geo,
+            clicks,
         }))
     }
 }

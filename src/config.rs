@@ -1,8 +1,8 @@
 //! Every setting, declared once as a flag and an environment variable.
 
-mod analytics;
 mod ids;
 mod sso;
+mod statistics;
 mod webhooks;
 
 use std::{convert::Infallible, fmt, net::SocketAddr, num::NonZeroU32, str::FromStr};
@@ -10,10 +10,10 @@ use std::{convert::Infallible, fmt, net::SocketAddr, num::NonZeroU32, str::FromS
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 
-pub use self::{analytics::*, ids::*, sso::*, webhooks::*};
+pub use self::{ids::*, sso::*, statistics::*, webhooks::*};
 use crate::{
     Error, Result,
-    model::{base_url::BaseUrl, rule::parse_network, target::DANGEROUS_SCHEMES},
+    model::{link::rule::parse_network, site::base_url::BaseUrl, target::DANGEROUS_SCHEMES},
 };
 
 #[derive(Clone, Debug, Args)]
@@ -70,7 +70,7 @@ pub struct Settings {
     pub ids: IdSettings,
 
     #[command(flatten)]
-    pub analytics: AnalyticsSettings,
+    pub statistics: StatisticsSettings,
 
     #[command(flatten)]
     pub sso: SsoSettings,

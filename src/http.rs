@@ -75,7 +75,7 @@ impl Frontend {
             *request.uri_mut() = Uri::try_from([path, &query].concat()).unwrap_or_default();
         }
         if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
-            let site = self.app.mirror.site();
+            let site = self.app.cache.site();
             let domain = site.domain_for_host(peer::host(request.headers()));
             if let Some(url) = &domain.root_url {
                 return redirect::uncached(url);

@@ -5,10 +5,10 @@
 //!
 //! ```
 //! use std::sync::Arc;
-//! use snowlink::id::{Generator, Layout, MemoryFence, base62};
+//! use snowlink::id::{Generator, IdLayout, MemoryFence, base62};
 //!
 //! # #[tokio::main] async fn main() -> snowlink::Result<()> {
-//! let layout = Layout::default();
+//! let layout = IdLayout::default();
 //! let node = layout.node(1, 7)?;
 //! let fence = Arc::new(MemoryFence::default()); // across processes, use a `store::Store`
 //! let (one, twin) = (Generator::new(fence.clone(), node), Generator::new(fence, node));
@@ -36,4 +36,4 @@ pub use self::{
     generator::Generator,
     source::{Ids, Inspection},
 };
-pub use crate::model::snowflake::{EPOCH, Layout, Node, Parts};
+pub use crate::model::snowflake::{EPOCH, IdLayout, Node, Parts};

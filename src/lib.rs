@@ -4,24 +4,26 @@
 //! downwards: [`cli`], [`server`], [`http`], [`app`], the services, [`id`], [`store`], [`model`].
 
 pub mod accounts;
-pub mod analytics;
 pub mod app;
 mod batcher;
+pub mod cache;
 pub mod cli;
+pub mod clicks;
 pub mod config;
 mod error;
+pub mod geo;
 pub mod http;
 pub mod i18n;
 pub mod id;
 mod limiter;
 pub mod links;
 pub mod metrics;
-pub mod mirror;
 pub mod model;
 pub mod outbound;
 pub mod passwords;
 pub mod server;
 pub mod sso;
+pub mod statistics;
 pub mod store;
 pub mod transfer;
 pub mod webhooks;

@@ -23,16 +23,19 @@ pub use self::{
 use self::{resolve::Lookups, writer::Writer};
 use crate::{
     Error, Kind, Result,
+    cache::Cache,
     config::Settings,
     id::Ids,
     limiter::Limiter,
     metrics::Metrics,
-    mirror::Mirror,
     model::{
         account::{Caller, Scope},
-        link::{Edit, Link},
-        link_fields::at_most,
-        link_query::{LinkFilter, LinkQuery, Page, page_size},
+        link::{
+            Edit, Link,
+            fields::at_most,
+            query::{LinkFilter, LinkQuery},
+        },
+        paging::{Paged, page_size},
         text,
     },
     msg,
@@ -46,7 +49,7 @@ const MAX_LISTED_TAGS: usize = 1000;
 
 pub struct Links {
     store: Store,
-    mirror: Arc<Mirror>,
+    cache: Arc<Cache>,
     ids: Arc<Ids>,
     passwords: Arc<Passwords>,
     metrics: Arc<Metrics>,
@@ -60,7 +63,7 @@ pub struct Links {
 impl Links {
     pub fn new(
         store: &Store,
-        mirror: &Arc<Mirror>,
+        cache: &Arc<Cache>,
         ids: &Arc<Ids>,
         passwords: &Arc<Passwords>,
         metrics: &Arc<Metrics>,
@@ -68,11 +71,11 @@ impl Links {
     ) -> Self {
         Self {
             writer: writer::spawn(store.clone(), ids.clone(), metrics.clone()),
-            lookups: resolve::spawn(store.clone(), mirror.clone()),
+            lookups: resolve::spawn(store.clone(), cache.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
             finding: Default::default(),
             store: store.clone(),
-            mirror: mirror.clone(),
+            cache: cache.clone(),
             ids: ids.clone(),
             passwords: passwords.clone(),
             metrics: metrics.clone(),
@@ -82,7 +85,7 @@ impl Links {
     /// The link with this code or alias. One that the caller may not see is as good as unknown.
     pub async fn get(&self, caller: &Caller, domain: Option<&str>, code: &str) -> Result<Link> {
         caller.require(Scope::Read)?;
-        let domain = self.mirror.site().domain_named(domain)?.to_owned();
+        let domain = self.cache.site().domain_named(domain)?.to_owned();
         match self.behind_code(&domain, code).await {
             Ok(link) if caller.sees(&link) => Ok(link),
             Err(error) if error.kind != Kind::Gone => Err(error),
@@ -107,15 +110,15 @@ impl Links {
         link.ok_or_else(|| Error::new(Kind::Gone, msg!("link-deleted")))
     }
 
-    pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Page<Link>> {
+    pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Paged<Link>> {
         let filter = self.filter(caller, query)?;
         // A pasted short link means that one link, also if its code is only an alias now.
         let pasted = query.q.as_deref().unwrap_or_default().trim();
-        let (domain, code) = self.mirror.site().locate(pasted);
+        let (domain, code) = self.cache.site().locate(pasted);
         if code != pasted
             && let Ok(link) = self.get(caller, Some(&domain), &code).await
         {
-            return Ok(Page { items: vec![link], next: None });
+            return Ok(Paged { items: vec![link], next: None });
         }
         let after = query.cursor.as_deref().map(str::parse).transpose()?;
         let (sort, limit) = (query.sort.unwrap_or_default(), page_size(query.limit)?);
@@ -125,7 +128,7 @@ impl Links {
     /// The links that the caller may see and the query asks for.
     pub fn filter(&self, caller: &Caller, query: &LinkQuery) -> Result<LinkFilter> {
         caller.require(Scope::Read)?;
-        let site = self.mirror.site();
+        let site = self.cache.site();
         let search = text::prose("q", query.q.as_deref().unwrap_or(""), MAX_SEARCH_CHARS)?;
         // A pasted short link is searched for by its code.
         let word = |word| match site.locate(word).1 {

@@ -1,5 +1,6 @@
 //! Every Prometheus metric, with its name and meaning.
 
+mod clicks;
 mod ids;
 
 use std::{sync::atomic::AtomicU64, time::Duration};
@@ -14,7 +15,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-pub use self::ids::IdMetrics;
+pub use self::{clicks::ClickMetrics, ids::IdMetrics};
 
 /// The part of the server that answered a request.
 #[derive(Clone, Copy, Debug)]
@@ -36,10 +37,7 @@ pub struct Metrics {
     pub cache_hits: Counter,
     pub cache_misses: Counter,
     pub cache_bytes: Gauge<u64, AtomicU64>,
-    pub clicks_buffered: Gauge<u64, AtomicU64>,
-    pub clicks_stored: Counter,
-    pub clicks_undetailed: Counter,
-    pub click_write_failures: Counter,
+    pub clicks: ClickMetrics,
     pub links_created: Counter,
     pub database_up: Gauge,
     pub ids: IdMetrics,
@@ -75,10 +73,7 @@ impl Default for Metrics {
             cache_hits: register(r, "cache_hits", "Codes found in the cache"),
             cache_misses: register(r, "cache_misses", "Codes looked up in the database"),
             cache_bytes: register(r, "cache_bytes", "Estimated size of the link cache"),
-            clicks_buffered: register(r, "clicks_buffered", "Clicks waiting to be stored"),
-            clicks_stored: register(r, "clicks_stored", "Clicks stored with their details"),
-            clicks_undetailed: register(r, "clicks_undetailed", "Clicks only counted: buffer full"),
-            click_write_failures: register(r, "click_write_failures", "Writes to be tried again"),
+            clicks: ClickMetrics::register(r),
             links_created: register(r, "links_created", "Links created"),
             database_up: register(r, "database_up", "1 if the last poll for changes worked"),
             ids: IdMetrics::register(r),

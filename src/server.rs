@@ -31,7 +31,7 @@ impl Server {
 
         let app = App::open(settings).await?;
         app.store.require_writable().await?;
-        app.analytics.geo.load().await?;
+        app.geo.load().await?;
         let name = app.settings.ids.node_name.clone().unwrap_or_else(|| {
             format!("{}:{}", gethostname::gethostname().display(), app.settings.listen.port())
         });
@@ -93,7 +93,7 @@ fn bind(address: SocketAddr, setting: &str) -> Result<TcpListener> {
 fn metrics_router(app: Arc<App>) -> Router {
     const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     let metrics = async move || {
-        app.metrics.cache_bytes.set(app.mirror.routes.weight());
+        app.metrics.cache_bytes.set(app.cache.routes.weight());
         ([(CONTENT_TYPE, OPEN_METRICS)], app.metrics.render())
     };
     Router::new().route("/metrics", get(metrics))

@@ -13,8 +13,8 @@ pub use self::ticket::Ticket;
 use self::{admission::Admission, provider::Provider};
 use crate::{
     Error, Result,
+    cache::Cache,
     config::Settings,
-    mirror::Mirror,
     model::{account::User, time::MINUTE},
     msg,
     store::Store,
@@ -28,7 +28,7 @@ pub const TICKET_LIFE: i64 = 30 * MINUTE;
 
 pub struct Sso {
     store: Store,
-    mirror: Arc<Mirror>,
+    cache: Arc<Cache>,
     setup: Option<(Provider, Admission)>,
 }
 
@@ -44,7 +44,7 @@ pub struct Callback {
 
 impl Sso {
     /// Checks the settings. The provider is not asked anything until somebody logs in.
-    pub fn new(store: &Store, mirror: &Arc<Mirror>, settings: &Settings) -> Result<Self> {
+    pub fn new(store: &Store, cache: &Arc<Cache>, settings: &Settings) -> Result<Self> {
         let sso = &settings.sso;
         let setup = match &sso.oidc_issuer {
             Some(issuer) => {
@@ -58,7 +58,7 @@ impl Sso {
                 return Err(Error::operator(cause).at("SNOWLINK_PASSWORD_LOGIN"));
             }
         };
-        Ok(Self { store: store.clone(), mirror: mirror.clone(), setup })
+        Ok(Self { store: store.clone(), cache: cache.clone(), setup })
     }
 
     /// Where to send the browser, and a ticket that it must keep for [`Sso::ticket_for`].
@@ -87,11 +87,11 @@ impl Sso {
             let (email, groups) = (&person.verified_email, &person.groups);
             tracing::info!(?subject, verified_email = ?email, ?groups, "no rule admits this person");
             self.store.sign_off(issuer, subject, role).await?;
-            self.mirror.catch_up().await;
+            self.cache.catch_up().await;
             return Err(Error::forbidden(msg!("sso-not-admitted")));
         }
         let user = self.store.sign_on(issuer, subject, person.name(), role).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         if user.disabled {
             return Err(Error::forbidden(msg!("sso-disabled")));
         }

@@ -1,38 +1,15 @@
 //! All SQL. Each query is written once and runs on SQLite and PostgreSQL.
 
-mod attempts;
+mod accounts;
 mod changes;
-mod checkpoint;
-mod click_erasure;
-mod click_reads;
-mod click_writes;
-mod compat;
-mod connect;
+mod clicks;
 mod counters;
 mod engine;
-mod identities;
 mod ids;
-mod invitations;
-mod keys;
-mod labels;
-mod link_creation;
-mod link_edits;
-mod link_filters;
-mod link_lists;
-mod link_rows;
-mod link_sets;
-mod lookup;
-mod misses;
-mod outbox;
-mod reports;
-mod rollups;
-mod sessions;
+mod links;
 mod site;
 mod sql;
-mod targets;
 mod transfer;
-mod url;
-mod users;
 mod webhooks;
 
 use std::{sync::Arc, time::Duration};
@@ -40,25 +17,8 @@ use std::{sync::Arc, time::Duration};
 use arc_swap::ArcSwap;
 
 pub use self::{
-    changes::Change,
-    click_reads::ClickQuery,
-    click_writes::ClickBatch,
-    compat::*,
-    ids::*,
-    invitations::Invitation,
-    link_creation::{Insertion, NewLink},
-    link_edits::Editor,
-    link_sets::{LinkSet, Selection},
-    lookup::{Candidate, Found},
-    misses::{Miss, MissCount},
-    outbox::Event,
-    reports::Report,
-    rollups::{Rollup, RollupHead, RollupRange},
-    targets::target_hash,
-    transfer::*,
-    url::DatabaseUrl,
-    users::UserChange,
-    webhooks::*,
+    accounts::*, changes::Change, clicks::*, engine::DatabaseUrl, ids::*, links::*, site::*,
+    transfer::*, webhooks::*,
 };
 use self::{counters::Counter, engine::Pool, sql::sql};
 use crate::Result;
@@ -74,7 +34,7 @@ pub struct Store {
     writer: Pool,
     /// On SQLite, the connection that copies the log into the database.
     checkpointer: Option<sqlx::SqlitePool>,
-    pace: Arc<targets::Pace>,
+    pace: Arc<links::targets::Pace>,
     /// The events that some webhook endpoint wants. Others are not written to the outbox.
     subscribed: Arc<ArcSwap<Vec<Event>>>,
 }

@@ -14,11 +14,11 @@ use utoipa::{IntoParams, ToSchema};
 use self::sender::Sender;
 use crate::{
     Error, Kind, Result,
+    cache::Cache,
     config::Settings,
-    mirror::Mirror,
     model::{
         account::{Caller, Scope},
-        link_query::{Page, page_size},
+        paging::{Paged, page_size},
         text,
     },
     msg,
@@ -30,7 +30,7 @@ const MAX_URL_CHARS: usize = 2048;
 
 pub struct Webhooks {
     store: Store,
-    mirror: Arc<Mirror>,
+    cache: Arc<Cache>,
     sender: Sender,
     backlog: i64,
 }
@@ -58,10 +58,10 @@ pub struct EndpointChange {
 }
 
 impl Webhooks {
-    pub fn new(store: &Store, mirror: &Arc<Mirror>, settings: &Settings) -> Self {
+    pub fn new(store: &Store, cache: &Arc<Cache>, settings: &Settings) -> Self {
         Self {
             store: store.clone(),
-            mirror: mirror.clone(),
+            cache: cache.clone(),
             sender: Sender::new(settings.webhooks.webhook_allow_private),
             backlog: settings.webhooks.webhook_backlog.into(),
         }
@@ -80,7 +80,7 @@ impl Webhooks {
         let (url, events) = (self.parse_url(url).await?, parse_events(events)?);
         let secret = message::new_secret();
         let id = self.store.add_endpoint(url.as_str(), &secret, &events).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok((self.get(caller, id).await?, secret))
     }
 
@@ -108,7 +108,7 @@ impl Webhooks {
         };
         let events = change.events.as_deref().map(parse_events).transpose()?;
         self.store.change_endpoint(id, url.as_ref().map(Url::as_str), events.as_deref()).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         self.get(caller, id).await
     }
 
@@ -116,7 +116,7 @@ impl Webhooks {
     pub async fn remove(&self, caller: &Caller, id: i64) -> Result<()> {
         caller.require(Scope::Admin)?;
         let removed = self.store.remove_endpoint(id).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         removed.then_some(()).ok_or_else(unknown_endpoint)
     }
 
@@ -125,7 +125,7 @@ impl Webhooks {
         caller: &Caller,
         endpoint: i64,
         query: &DeliveryQuery,
-    ) -> Result<Page<Delivery>> {
+    ) -> Result<Paged<Delivery>> {
         self.get(caller, endpoint).await?;
         let after = query.cursor.as_deref().map(str::parse).transpose()?;
         self.store.deliveries(endpoint, query.state, after, page_size(query.limit)?).await

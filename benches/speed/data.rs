@@ -12,12 +12,12 @@ use rand::{RngExt, SeedableRng, rngs::StdRng};
 use serde::{Deserialize, Serialize};
 use snowlink::{
     accounts::NewKey,
-    analytics::Visit,
     app::App,
+    clicks::Visit,
     model::{
         account::{Caller, Role, Scope},
         click::Country,
-        link_fields::LinkFields,
+        link::fields::LinkFields,
         time::{DAY, Time},
     },
 };
@@ -233,14 +233,14 @@ async fn add_clicks(app: &App, links: &[Stored], count: usize) {
             qr: random.random_ratio(1, 20),
             confirmed: false,
         };
-        app.analytics.record(links[link].id, "", &visit);
+        app.clicks.record(links[link].id, "", &visit);
         // Small batches, as on a real server, leave the pages of a table less full than large ones.
         if number % 5000 == 0 || number + 1 == count {
-            app.analytics.flush().await.unwrap();
-            app.analytics.compact(visit.at).await.unwrap();
+            app.clicks.flush().await.unwrap();
+            app.clicks.compact(visit.at).await.unwrap();
         }
     }
-    while app.analytics.is_reranking().await {
-        app.analytics.flush().await.unwrap();
+    while app.clicks.is_reranking().await {
+        app.clicks.flush().await.unwrap();
     }
 }

@@ -136,7 +136,7 @@ async fn writes(data: &Data, server: &Server) {
     time("erase clicks", async |repeat| send(erase(repeat)).await).await;
     // Links of their own, since later scenarios request all of `data.links`.
     let spare =
-        data.add(REPEATS, |_| snowlink::model::link_fields::LinkFields::for_url(url())).await;
+        data.add(REPEATS, |_| snowlink::model::link::fields::LinkFields::for_url(url())).await;
     let delete =
         |repeat: usize| api(reqwest::Method::DELETE, &format!("links/{}", spare[repeat].code));
     time("delete", async |repeat| send(delete(repeat)).await).await;

@@ -2,7 +2,7 @@
 
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::SliceRandom};
 use serde_json::json;
-use snowlink::model::link_fields::LinkFields;
+use snowlink::model::link::fields::LinkFields;
 
 use crate::{
     Options,

@@ -33,7 +33,7 @@ impl Accounts {
         self.store
             .add_invitation(&token::hash(&token), role, by, setup, Time::now().plus(life))
             .await?;
-        Ok(format!("{}/-/{page}/{token}", self.mirror.site().base_url))
+        Ok(format!("{}/-/{page}/{token}", self.cache.site().base_url))
     }
 
     pub async fn open_invitations(&self, caller: &Caller) -> Result<Vec<Invitation>> {

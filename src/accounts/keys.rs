@@ -5,7 +5,7 @@ use std::sync::Arc;
 use super::{Accounts, token};
 use crate::{
     Error, Kind, Result,
-    mirror::KeyHolder,
+    cache::KeyHolder,
     model::{
         account::{ApiKey, Caller, Rights, Scope, User},
         text,
@@ -74,7 +74,7 @@ impl Accounts {
             return Err(Error::not_found(msg!("key-unknown")));
         }
         self.store.remove_key(id).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 
@@ -86,7 +86,7 @@ impl Accounts {
     /// Whom a key stands for. It never has more rights than its user has now.
     pub async fn authenticate_key(&self, secret: &str) -> Result<Arc<Caller>> {
         let hash = token::hash(secret);
-        let holder = self.mirror.keys.get_or_insert_async(&hash, self.key_holder(secret)).await?;
+        let holder = self.cache.keys.get_or_insert_async(&hash, self.key_holder(secret)).await?;
         if holder.expires_at.is_some_and(|end| end <= Time::now()) {
             return Err(Error::new(Kind::Unauthenticated, msg!("key-expired")));
         }

@@ -92,7 +92,7 @@ impl Accounts {
 
     async fn change_user(&self, id: UserId, change: UserChange) -> Result<()> {
         self.store.change_user(id, change).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 }

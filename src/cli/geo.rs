@@ -7,7 +7,7 @@ use jiff::{ToSpan, tz::TimeZone};
 use reqwest::{StatusCode, redirect::Policy};
 
 use super::output;
-use crate::{Error, Result, analytics, config::Settings, model::time::Time, outbound};
+use crate::{Error, Result, config::Settings, geo, model::time::Time, outbound};
 
 #[derive(Debug, Subcommand)]
 pub(super) enum Geo {
@@ -41,7 +41,7 @@ impl Geo {
         }
         let gzipped = response.error_for_status().map_err(failed)?.bytes().await.map_err(failed)?;
 
-        let geo = analytics::Geo::new(&settings.analytics);
+        let geo = geo::Geo::new(&settings.statistics);
         geo.install(&gzipped)?;
         eprintln!("IP geolocation by DB-IP (https://db-ip.com), under CC BY 4.0.");
         output::line(geo.path().display())

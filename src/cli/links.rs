@@ -9,9 +9,12 @@ use crate::{
     app::App,
     model::{
         account::Caller,
-        link::State,
-        link_fields::LinkFields,
-        link_query::{LinkQuery, MAX_PAGE, Sort},
+        link::{
+            State,
+            fields::LinkFields,
+            query::{LinkQuery, Sort},
+        },
+        paging::MAX_PAGE,
         time::Time,
     },
 };
@@ -187,7 +190,7 @@ pub(super) struct Inspect {
 
 impl Inspect {
     pub async fn run(self, app: &App) -> Result<()> {
-        let (domain, code) = app.mirror.site().locate(&self.code_or_id);
+        let (domain, code) = app.cache.site().locate(&self.code_or_id);
         let inspection = app.ids.inspect(&domain, &code).await?;
         if self.format.json {
             return output::json(&inspection);

@@ -5,12 +5,12 @@ use clap::Args;
 use super::output::{self, Format};
 use crate::{
     Result,
-    analytics::{self, Channel, Interval, StatsQuery, Subject},
     app::App,
     model::{
         account::Caller,
-        client::{Browser, Device, System},
+        click::client::{Browser, Device, System},
     },
+    statistics::{self, Channel, Interval, StatsQuery, Subject},
 };
 
 /// How many entries of each breakdown the plain text shows.
@@ -68,7 +68,7 @@ impl Stats {
         let Self { code, from, to, tz, interval, tag, domain, referrer, country, .. } = self;
         let Self { browser, system, device, channel, csv, format, .. } = self;
         let operator = Caller::operator();
-        let link = match code.map(|code| app.mirror.site().locate(&code)) {
+        let link = match code.map(|code| app.cache.site().locate(&code)) {
             Some((located, code)) => {
                 Some(app.links.get(&operator, domain.as_deref().or(Some(&located)), &code).await?)
             }
@@ -79,8 +79,8 @@ impl Stats {
             from, to, tz: Some(tz), interval, tag, domain, referrer, country, browser, system, device, channel,
         };
         let subject = link.as_ref().map_or(Subject::Visible, Subject::Link);
-        let (clicks, frame) = app.analytics.plan(&operator, subject, &query).await?;
-        let stats = app.analytics.count(&clicks, &frame).await?;
+        let (clicks, frame) = app.statistics.plan(&operator, subject, &query).await?;
+        let stats = app.statistics.count(&clicks, &frame).await?;
         match (csv, format.json) {
             (true, _) => output::bytes(&stats.to_csv(&frame.zone)?),
             (_, true) => output::json(&stats),
@@ -89,7 +89,7 @@ impl Stats {
     }
 }
 
-fn summary(stats: &analytics::Stats) -> Vec<[String; 2]> {
+fn summary(stats: &statistics::Stats) -> Vec<[String; 2]> {
     let heading =
         |text: &str| [[String::new(), String::new()], [text.to_uppercase(), String::new()]];
     let mut rows = Vec::from_iter(

@@ -7,7 +7,7 @@ use clap::{Args, ValueEnum, builder::BoolishValueParser, value_parser};
 use super::Secret;
 use crate::{
     Error, Result,
-    model::{slug::MIN_CODE_LENGTH, snowflake::Layout},
+    model::{slug::MIN_CODE_LENGTH, snowflake::IdLayout},
 };
 
 #[derive(Clone, Debug, Args)]
@@ -28,7 +28,7 @@ pub struct IdSettings {
 
     /// Bits for the datacenter and the worker: 5+5, 3+7 or 0+10. Fixed at the first start
     #[arg(long, env = "SNOWLINK_ID_LAYOUT", default_value = "5+5")]
-    pub id_layout: Layout,
+    pub id_layout: IdLayout,
 
     /// This node's datacenter
     #[arg(long, env = "SNOWLINK_DATACENTER_ID", default_value = "0")]

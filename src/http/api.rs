@@ -45,9 +45,9 @@ type ApiRouter = OpenApiRouter<Arc<App>>;
     security(("key" = [])),
     components(schemas(
         Problem,
-        crate::analytics::Channel,
-        crate::analytics::Interval,
-        crate::model::link_query::Sort,
+        crate::statistics::Channel,
+        crate::statistics::Interval,
+        crate::model::link::query::Sort,
         super::qr::ImageFormat
     ))
 )]

@@ -11,7 +11,7 @@ use ipnet::IpNet;
 use crate::{
     Error, Result,
     app::App,
-    model::{account::Caller, base_url::is_loopback, click::Country},
+    model::{account::Caller, click::Country, site::base_url::is_loopback},
 };
 
 static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
@@ -98,7 +98,7 @@ fn parse_hop(hop: &[u8]) -> Option<IpAddr> {
 
 /// The country that a trusted proxy names. Cloudflare writes `XX` for an unknown one.
 pub fn named_country(app: &App, headers: &HeaderMap, socket: IpAddr) -> Option<Country> {
-    let value = headers.get(app.settings.analytics.country_header.as_ref()?)?;
+    let value = headers.get(app.settings.statistics.country_header.as_ref()?)?;
     let believed = is_trusted(&app.settings.trusted_proxies, socket) && value != "XX";
     Country::from_letters(value.as_bytes()).filter(|_| believed)
 }

@@ -16,17 +16,18 @@ use self::visitor::RequestVisitor;
 use super::{
     BODY_TIMEOUT,
     extract::parse_pairs,
-    pages::visitor::{self as page, Notice},
+    pages::visitor::{
+        Notice, {self as page},
+    },
     peer,
 };
 use crate::{
     Error, Kind, Result,
     app::App,
+    cache::Route,
     links::{Admission, Approach, Resolution},
-    mirror::Route,
     model::{
-        link::{Link, State},
-        routing::Choice,
+        link::{Link, State, routing::Choice},
         slug::without_trailing_punctuation,
     },
 };
@@ -65,7 +66,7 @@ async fn answer(
     body: Incoming,
 ) -> Result<Response> {
     let parts = visitor.parts;
-    let domain = match app.mirror.site() {
+    let domain = match app.cache.site() {
         site if site.domains.len() == 1 => String::new(),
         site => site.domain_for_host(peer::host(&parts.headers)).name.clone(),
     };
@@ -129,7 +130,7 @@ async fn unknown(
         };
     }
     visitor.record_miss(domain, &code);
-    let elsewhere = app.mirror.site().domains.get(domain).and_then(|it| it.not_found_url.clone());
+    let elsewhere = app.cache.site().domains.get(domain).and_then(|it| it.not_found_url.clone());
     Ok(elsewhere
         .map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), |url| uncached(&url)))
 }

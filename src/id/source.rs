@@ -6,14 +6,13 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 
 use super::{
-    Coder, EPOCH, Generator, Layout, MAX_LEAD, Parts, base62, counter::Counter, redis::Redis,
+    Coder, EPOCH, Generator, IdLayout, MAX_LEAD, Parts, base62, counter::Counter, redis::Redis,
 };
 use crate::{
     Error, Result,
     config::{CodeStyle, IdScheme, IdSettings},
     metrics::IdMetrics,
-    model::snowflake::FIRST_SNOWFLAKE,
-    model::{link::as_string, time::Time},
+    model::{link::as_string, snowflake::FIRST_SNOWFLAKE, time::Time},
     msg,
     store::Store,
 };
@@ -78,7 +77,7 @@ impl Ids {
         Ok(Self { generator, settings, store, metrics, counter, coder })
     }
 
-    pub fn layout(&self) -> Layout {
+    pub fn layout(&self) -> IdLayout {
         self.settings.id_layout
     }
 

@@ -5,8 +5,7 @@ use crate::{
     Result,
     model::{
         account::{Caller, Scope},
-        link::Link,
-        link_fields::LinkFields,
+        link::{Link, fields::LinkFields},
         time::Time,
     },
     store::target_hash,

@@ -3,7 +3,10 @@
 use super::Links;
 use crate::{
     Result,
-    model::{account::Caller, link::Link, link_fields::parse_tags, link_query::LinkQuery},
+    model::{
+        account::Caller,
+        link::{Link, fields::parse_tags, query::LinkQuery},
+    },
     store::{Direction, LinkOrder, Numbered, Refinement, Window},
 };
 

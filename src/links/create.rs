@@ -7,8 +7,10 @@ use crate::{
     Error, Result,
     model::{
         account::{Caller, Reach, Scope},
-        link::{BriefLink, CreatedLink, Link},
-        link_fields::{LinkFields, at_most},
+        link::{
+            BriefLink, CreatedLink, Link,
+            fields::{LinkFields, at_most},
+        },
         slug::MIN_CODE_LENGTH,
         time::Time,
     },
@@ -77,7 +79,7 @@ impl Links {
 
         let mut link = Link { owner: caller.user, created_at: Time::now(), ..Link::default() };
         {
-            let site = self.mirror.site();
+            let site = self.cache.site();
             link.domain = site.domain_named(fields.domain.as_deref())?.to_owned();
             fields.apply(&mut link, &site)?;
         }
@@ -105,7 +107,7 @@ impl Links {
 
     /// What the caller may know of a link that they asked to create.
     pub fn created_view(&self, caller: &Caller, created: Created) -> CreatedLink {
-        let view = created.link.view(&self.mirror.site().base_url);
+        let view = created.link.view(&self.cache.site().base_url);
         if created.reused && !caller.may(Scope::Read) {
             CreatedLink::Brief(BriefLink {
                 code: view.code,

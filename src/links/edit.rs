@@ -7,8 +7,10 @@ use crate::{
     Error, Result,
     model::{
         account::{Caller, Scope},
-        link::{FieldChange, Link},
-        link_fields::{LinkFields, parse_tag},
+        link::{
+            FieldChange, Link,
+            fields::{LinkFields, parse_tag},
+        },
         named::named_enum,
     },
     msg,
@@ -54,7 +56,7 @@ impl Links {
         let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
         self.change(caller, link.id, alias_id, |link| {
             link.password_hash = password_hash.unwrap_or(link.password_hash.take());
-            fields.apply(link, &self.mirror.site())
+            fields.apply(link, &self.cache.site())
         })
         .await
     }
@@ -65,7 +67,7 @@ impl Links {
         // Or its owner could take the code again, for the same target.
         require_unbanned(caller, link)?;
         self.store.delete_link(link.id).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 
@@ -98,7 +100,7 @@ impl Links {
                     ..LinkFields::default()
                 },
             };
-            fields.apply(link, &self.mirror.site())
+            fields.apply(link, &self.cache.site())
         };
         // Deleting is tried as enabling, since a ban refuses both alike.
         for link in &links {
@@ -126,7 +128,7 @@ impl Links {
     ) -> Result<Link> {
         let editor = Editor { name: &caller.name, may_retake: may_retake(caller), alias_id };
         let link = self.store.edit_link(id, editor, |link| edited(caller, link, edit)).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(link)
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         text,
     },
     msg,
-    store::Report,
+    store::AbuseReport,
 };
 
 const MAX_REASON_CHARS: usize = 1000;
@@ -22,20 +22,20 @@ const QUEUE_LENGTH: usize = 100;
 #[derive(Clone, Debug)]
 pub struct ReportedLink {
     pub link: Link,
-    pub reports: Vec<Report>,
+    pub reports: Vec<AbuseReport>,
 }
 
 impl Links {
     /// The default domain, whose name is empty, and then the others.
     pub fn domains(&self, caller: &Caller) -> Result<Vec<Domain>> {
         caller.require(Scope::Read)?;
-        Ok(self.mirror.site().domains.values().cloned().collect())
+        Ok(self.cache.site().domains.values().cloned().collect())
     }
 
     /// Adds a domain or replaces its redirects. The base URL's host names the default domain.
     pub async fn save_domain(&self, caller: &Caller, domain: &Domain) -> Result<Domain> {
         caller.require(Scope::Admin)?;
-        let site = self.mirror.site().clone();
+        let site = self.cache.site().clone();
         let name = match site.domain_named(Some(&domain.name)) {
             Ok(known) => known.to_owned(),
             Err(_) => parse_host("name", &domain.name)?,
@@ -55,25 +55,25 @@ impl Links {
             not_found_url: check("not_found_url", &domain.not_found_url)?,
         };
         self.store.save_domain(&domain).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(domain)
     }
 
     /// Removes a domain that has no links left.
     pub async fn remove_domain(&self, caller: &Caller, name: &str) -> Result<()> {
         caller.require(Scope::Admin)?;
-        let known = self.mirror.site().domain_named(Some(name)).map(String::from);
+        let known = self.cache.site().domain_named(Some(name)).map(String::from);
         let name = known.map_err(|_| Error::not_found(msg!("domain-unknown")))?;
         if name.is_empty() || !self.store.remove_domain(&name).await? {
             return Err(Error::new(Kind::Conflict, msg!("domain-in-use")));
         }
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 
     pub fn blocked_hosts(&self, caller: &Caller) -> Result<Vec<String>> {
         caller.require(Scope::Admin)?;
-        Ok(self.mirror.site().blocked_hosts.iter().cloned().collect())
+        Ok(self.cache.site().blocked_hosts.iter().cloned().collect())
     }
 
     /// Stops every link, old or new, that can lead to one of these hosts or to a host below it.
@@ -81,7 +81,7 @@ impl Links {
         caller.require(Scope::Admin)?;
         let hosts = hosts.iter().map(|host| blocklist_entry(host)).collect::<Result<Vec<_>>>()?;
         self.store.block_hosts(&hosts).await?;
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 
@@ -90,7 +90,7 @@ impl Links {
         if !self.store.unblock_host(&blocklist_entry(host)?).await? {
             return Err(Error::not_found(msg!("host-not-blocked")));
         }
-        self.mirror.catch_up().await;
+        self.cache.catch_up().await;
         Ok(())
     }
 
@@ -102,7 +102,7 @@ impl Links {
         let short_link = text::line("link", short_link, 2048)?;
         let reason = text::prose("reason", reason, MAX_REASON_CHARS)?;
         let reason = reason.ok_or_else(|| Error::invalid("reason", msg!("required")))?;
-        let (domain, code) = self.mirror.site().locate(short_link);
+        let (domain, code) = self.cache.site().locate(short_link);
         match self.behind_code(&domain, &code).await {
             Ok(link) => self.store.add_report(link.id, &reason).await,
             Err(error) if error.kind == Kind::Unavailable => Err(error),

@@ -10,7 +10,7 @@ use super::Links;
 use crate::{
     Error, Result,
     batcher::Batcher,
-    mirror::{Mirror, Route, route_key},
+    cache::{Cache, Route, route_key},
     model::slug::MAX_SLUG_CHARS,
     store::{Found, Store},
 };
@@ -43,7 +43,7 @@ impl Links {
         if !could_be_code(code) {
             return Ok(Resolution::Unknown);
         }
-        if let Some(route) = self.mirror.routes.get(&route_key(domain, code)) {
+        if let Some(route) = self.cache.routes.get(&route_key(domain, code)) {
             self.metrics.cache_hits.inc();
             return Ok(Resolution::Found(route));
         }
@@ -56,7 +56,7 @@ impl Links {
         let key = route_key(domain, code);
         // Whoever holds the guard fills the cache. The others do not queue behind it, which for a
         // code that cannot be cached would take a read each; they join the same batch.
-        let guard = match self.mirror.routes.get_value_or_guard(&key, Some(Duration::ZERO)) {
+        let guard = match self.cache.routes.get_value_or_guard(&key, Some(Duration::ZERO)) {
             quick_cache::sync::GuardResult::Value(route) => return Ok(Resolution::Found(route)),
             quick_cache::sync::GuardResult::Guard(guard) => Some(guard),
             quick_cache::sync::GuardResult::Timeout => None,
@@ -70,11 +70,11 @@ impl Links {
     }
 }
 
-pub(super) fn spawn(store: Store, mirror: Arc<Mirror>) -> Lookups {
+pub(super) fn spawn(store: Store, cache: Arc<Cache>) -> Lookups {
     Batcher::spawn(256, move |requests: Vec<(String, String)>| {
-        let (store, mirror) = (store.clone(), mirror.clone());
+        let (store, cache) = (store.clone(), cache.clone());
         async move {
-            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &mirror, &requests)).await {
+            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, &requests)).await {
                 Ok(answers) => answers.into_iter().map(Ok).collect(),
                 Err(error) => vec![Err(error); requests.len()],
             }
@@ -84,7 +84,7 @@ pub(super) fn spawn(store: Store, mirror: Arc<Mirror>) -> Lookups {
 
 async fn read(
     store: &Store,
-    mirror: &Mirror,
+    cache: &Cache,
     requests: &[(String, String)],
 ) -> Result<Vec<(Resolution, bool)>> {
     let mut by_domain = BTreeMap::<&str, (Vec<usize>, Vec<&str>)>::new();
@@ -105,7 +105,7 @@ async fn read(
     let links = store.links_by_id(&ids).await?;
     let links: HashMap<_, _> = links.into_iter().map(|link| (link.id, Arc::new(link))).collect();
 
-    let site = mirror.site();
+    let site = cache.site();
     let answer = |found: Option<Found>| {
         let Some(Found { candidate, exact }) = found else {
             return Ok((Resolution::Unknown, false));

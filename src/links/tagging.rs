@@ -7,9 +7,11 @@ use crate::{
     Error, Kind, Result,
     model::{
         account::{Caller, Scope},
-        link::Link,
-        link_fields::{MAX_TAG_CHARS, parse_tag, parse_tags},
-        link_query::{LinkQuery, Sort},
+        link::{
+            Link,
+            fields::{MAX_TAG_CHARS, parse_tag, parse_tags},
+            query::{LinkQuery, Sort},
+        },
         text,
     },
     msg,

@@ -5,11 +5,8 @@ use std::net::IpAddr;
 use super::Links;
 use crate::{
     Result,
-    mirror::route_key,
-    model::{
-        link::{Link, State},
-        rule::Visitor,
-    },
+    cache::route_key,
+    model::link::{Link, State, rule::Visitor},
 };
 
 /// How a link is being asked for.
@@ -78,7 +75,7 @@ impl Links {
         if left.is_none_or(|left| left == 0) {
             // Read again, the link is known to be used up, and visits stop costing a write.
             for code in link.aliases.iter().chain([&link.code]) {
-                self.mirror.routes.remove(&route_key(&link.domain, code));
+                self.cache.routes.remove(&route_key(&link.domain, code));
             }
         }
         Ok(if left.is_some() { Admission::Granted } else { Admission::Closed(State::Ended) })

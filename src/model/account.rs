@@ -4,7 +4,7 @@ use std::net::IpAddr;
 
 use serde::Serialize;
 
-use super::{link::Link, named::named_enum, time::Time};
+use super::{named::named_enum, time::Time};
 use crate::{Error, Kind, Result, msg};
 
 pub type UserId = i64;
@@ -150,22 +150,5 @@ impl Caller {
             Some(user) => Reach::User(user),
             None => Reach::Unowned,
         }
-    }
-
-    pub fn sees(&self, link: &Link) -> bool {
-        self.may(Scope::Read) && (self.owns(link) || (link.shared && self.user.is_some()))
-    }
-
-    pub fn may_edit(&self, link: &Link) -> bool {
-        self.may(Scope::Write) && self.owns(link)
-    }
-
-    pub fn require_editor(&self, link: &Link) -> Result<()> {
-        self.require(Scope::Write)?;
-        if self.owns(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
-    }
-
-    fn owns(&self, link: &Link) -> bool {
-        self.is_admin() || link.owner == self.user
     }
 }

@@ -1,13 +1,13 @@
 //! A click as it is stored.
 
+pub mod client;
+
 use std::{fmt, str::FromStr};
 
 use serde::{Deserialize, Serialize, Serializer};
 
-use super::{
-    client::{Browser, Client, Device, System},
-    time::Time,
-};
+use self::client::{Browser, Client, Device, System};
+use super::time::Time;
 use crate::{Error, Kind, Result, msg};
 
 /// A two-letter ISO 3166-1 country code.

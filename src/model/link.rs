@@ -1,16 +1,19 @@
 //! A link, as the services hold it and as callers see it.
 
+mod access;
+pub mod fields;
+pub mod query;
+pub mod routing;
+pub mod rule;
+
 use serde::{Deserialize, Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::{
-    account::UserId,
-    base_url::BaseUrl,
-    named::named_enum,
+use self::{
     routing::{Choice, QR_MARK, Routing},
     rule::{DescribedVisitor, Visitor},
-    time::Time,
 };
+use super::{account::UserId, named::named_enum, site::base_url::BaseUrl, time::Time};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]

@@ -1,13 +1,15 @@
 //! What this server is: its address, its domains, and the targets it will not lead to.
 
+pub mod base_url;
+
 use std::collections::{BTreeMap, BTreeSet};
 
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 use url::{Host, Position, Url};
 
+use self::base_url::{BaseUrl, is_loopback};
 use super::{
-    base_url::{BaseUrl, is_loopback},
     slug::is_server_path,
     target::{Target, split_port},
 };

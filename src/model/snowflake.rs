@@ -38,7 +38,7 @@ impl Node {
 
 /// How the ten node bits are split between datacenter and worker.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Layout {
+pub struct IdLayout {
     worker_bits: u32,
 }
 
@@ -51,7 +51,7 @@ pub struct Parts {
     pub sequence: u16,
 }
 
-impl Layout {
+impl IdLayout {
     pub fn workers(self) -> u16 {
         1 << self.worker_bits
     }
@@ -82,13 +82,13 @@ impl Layout {
 }
 
 /// 32 datacenters of 32 workers.
-impl Default for Layout {
+impl Default for IdLayout {
     fn default() -> Self {
         Self { worker_bits: 5 }
     }
 }
 
-impl FromStr for Layout {
+impl FromStr for IdLayout {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
@@ -98,7 +98,7 @@ impl FromStr for Layout {
     }
 }
 
-impl fmt::Display for Layout {
+impl fmt::Display for IdLayout {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}+{}", NODE_BITS - self.worker_bits, self.worker_bits)
     }

@@ -1,7 +1,10 @@
 //! Runs an [`Sql`] on either engine. Whatever else differs between the two is here as well.
 
+mod checkpoint;
+mod connect;
 mod errors;
 mod insert;
+mod url;
 
 use std::{fmt::Write, sync::Arc, time::Duration};
 
@@ -12,8 +15,9 @@ use sqlx::{
 };
 
 pub(super) use self::errors::{
-    BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, patiently, within,
+    BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, retry_while_busy, within,
 };
+pub use self::url::DatabaseUrl;
 use super::sql::{Arg, Sql};
 use crate::Result;
 
@@ -110,7 +114,7 @@ macro_rules! dispatch {
                     let (text, args) = (Arc::<str>::from(text), &args);
                     let attempt =
                         || async { query!(Sqlite, text.clone(), args).$method(pool).await };
-                    $sqlite(patiently(attempt).await?)
+                    $sqlite(retry_while_busy(attempt).await?)
                 }
                 Via::Tx(Tx::Sqlite(tx)) => {
                     $sqlite(query!(Sqlite, text, args).$method(&mut **tx).await?)
@@ -197,7 +201,7 @@ impl Pool {
         Ok(match self {
             // A deferred transaction that reads first could not wait for the write lock later.
             Self::Sqlite(pool) => {
-                Tx::Sqlite(patiently(|| pool.begin_with("BEGIN IMMEDIATE")).await?)
+                Tx::Sqlite(retry_while_busy(|| pool.begin_with("BEGIN IMMEDIATE")).await?)
             }
             Self::Postgres(pool, _) => Tx::Postgres(within(BEGIN_TIMEOUT, pool.begin()).await?),
         })

@@ -1,5 +1,8 @@
 //! Domains and the blocklist.
 
+mod reports;
+
+pub use self::reports::AbuseReport;
 use super::{
     Change, Store,
     changes::publish,

@@ -67,7 +67,8 @@ macro_rules! row {
     };
 }
 
-pub(super) use {row, sql};
+pub(super) use row;
+pub(super) use sql;
 
 impl Sql {
     pub fn new(text: &'static str, args: Vec<Arg>) -> Self {

@@ -7,12 +7,17 @@ use foldhash::{HashMap, HashSet};
 pub use self::copy::CopiedTable;
 use super::{
     Store,
-    link_rows::links_where,
+    links::rows::links_where,
     sql::{row, sql},
 };
 use crate::{
     Result,
-    model::{account::UserId, link::Link, link_query::LinkFilter, text::fold, time::Time},
+    model::{
+        account::UserId,
+        link::{Link, query::LinkFilter},
+        text::fold,
+        time::Time,
+    },
 };
 
 /// A code without a target of its own: an alias, or a deleted code.

@@ -2,6 +2,7 @@
 
 mod deliveries;
 mod leases;
+mod outbox;
 mod sweep;
 
 use serde::Serialize;
@@ -10,10 +11,11 @@ use utoipa::ToSchema;
 pub use self::{
     deliveries::{Attempt, Delivery, DeliveryState, NewDelivery, OutboxRow, Pause},
     leases::EndpointLease,
+    outbox::Event,
     sweep::Bounds,
 };
 use super::{
-    Change, Counter, Event, Store,
+    Change, Counter, Store,
     changes::publish,
     engine::Tx,
     sql::{Sql, sql},

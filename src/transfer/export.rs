@@ -13,11 +13,10 @@ use crate::{
     Error, Result,
     model::{
         account::{Caller, UserId},
-        base_url::BaseUrl,
-        link::Link,
-        link_query::{LinkQuery, MAX_PAGE},
+        link::{Link, query::LinkQuery, routing::Routing},
         named::named_enum,
-        routing::Routing,
+        paging::MAX_PAGE,
+        site::base_url::BaseUrl,
         text::spreadsheet_cell,
         time::Time,
     },
@@ -80,7 +79,7 @@ impl Transfer {
                 Some(self.store.users().await?.into_iter().map(|it| (it.id, it.name)).collect());
         }
         let with_deleted = owners.is_some() && is_whole;
-        let base_url = self.mirror.site().base_url.clone();
+        let base_url = self.cache.site().base_url.clone();
         let writer = Arc::new(Writer { store: self.store.clone(), format, base_url, owners });
 
         let store = self.store.clone();

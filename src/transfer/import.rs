@@ -1,22 +1,39 @@
 //! Imports a file: one pass finds what is wrong with the file as a whole, and a second stores its
 //! rows in short transactions. Any step may be repeated, so running it again mends a crash.
 
+mod claims;
+mod codes;
+mod dates;
+mod entry;
+mod formats;
+mod intake;
+mod sources;
+mod summary;
+mod upload;
+mod values;
+
 use std::{fs::File, sync::Arc};
 
 use encoding_rs::Encoding;
 use jiff::tz::TimeZone;
 use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
-use super::{
-    DateOrder, ImportReport, Remark, Source, Transfer,
+use self::{
     claims::Claims,
     codes::Hosts,
     dates::OrderEvidence,
     entry::{Drafter, Entry},
-    layout::Field,
-    read::read,
-    report::mention,
+    formats::read,
+    sources::Field,
+    summary::mention,
 };
+pub use self::{
+    dates::DateOrder,
+    sources::Program,
+    summary::{ImportSummary, Remark},
+    upload::{MAX_UPLOAD_BYTES, admit_upload, spool},
+};
+use super::Transfer;
 use crate::{
     Error, Result,
     links::MAX_BATCH,
@@ -84,13 +101,13 @@ impl Transfer {
         file: File,
         options: &ImportOptions,
         mut on_progress: impl FnMut(Progress),
-    ) -> Result<ImportReport> {
+    ) -> Result<ImportSummary> {
         require_import(caller)?;
         let zone = options.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
         let encoding = options.encoding.as_deref().map(encoding_named).transpose()?;
         // The threads that read keep the permit, also if the caller hangs up.
         let permit = self.imports.clone().acquire_owned().await.map_err(Error::internal)?;
-        let (input, site) = (Arc::new((file, permit)), self.mirror.site().clone());
+        let (input, site) = (Arc::new((file, permit)), self.cache.site().clone());
         let (total, evidence, mut report) = {
             let (input, site) = (input.clone(), site.clone());
             spawn_blocking(move || survey(&input.0, encoding, &site)).await??
@@ -98,7 +115,7 @@ impl Transfer {
         report.dry_run = options.dry_run;
 
         let mut owners = None;
-        if options.trusted && caller.user.is_none() && report.source == Source::Snowlink {
+        if options.trusted && caller.user.is_none() && report.source == Program::Snowlink {
             let users = self.store.users().await?;
             owners = Some(users.iter().map(|user| (fold(&user.name), user.id)).collect());
         }
@@ -153,8 +170,8 @@ fn survey(
     file: &File,
     encoding: Option<&'static Encoding>,
     site: &Site,
-) -> Result<(u64, OrderEvidence, ImportReport)> {
-    let (mut total, mut evidence, mut report) = <(u64, OrderEvidence, ImportReport)>::default();
+) -> Result<(u64, OrderEvidence, ImportSummary)> {
+    let (mut total, mut evidence, mut report) = <(u64, OrderEvidence, ImportSummary)>::default();
     let mut hosts = Hosts::default();
     read(file, encoding, &mut |record| {
         if total == 0 {

@@ -162,7 +162,7 @@ impl Webhooks {
             return Ok(ready);
         }
         rows.sort_unstable_by_key(|row| (row.at, row.event, row.number));
-        let base = self.mirror.site().base_url.clone();
+        let base = self.cache.site().base_url.clone();
         let mut deliveries = Vec::new();
         for row in &rows {
             deliveries.extend(message::split(row, &base).map_err(Error::internal)?);

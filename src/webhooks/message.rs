@@ -10,7 +10,7 @@ use sha2::Sha256;
 
 use crate::{
     Error, Result,
-    model::{base_url::BaseUrl, click::ClickView, link::Link, time::Time},
+    model::{click::ClickView, link::Link, site::base_url::BaseUrl, time::Time},
     store::{Delivery, Event, NewDelivery, OutboxRow, Store},
 };
 

@@ -1,6 +1,6 @@
 //! User agents in the shapes that current programs send. The expected classes are model-labelled.
 
-use snowlink::model::client::{
+use snowlink::model::click::client::{
     Browser as B, Client,
     Device::{Desktop, Mobile, Tablet},
     System::{Android, ChromeOs, Ios, Linux, MacOs, Windows},

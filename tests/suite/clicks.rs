@@ -5,7 +5,7 @@ use std::net::Ipv4Addr;
 use reqwest::Method;
 use serde_json::json;
 use snowlink::{
-    analytics::Visit,
+    clicks::Visit,
     model::time::{DAY, Time},
 };
 
@@ -75,14 +75,14 @@ async fn nodes_share_a_days_salt_and_it_is_deleted_with_the_visitor_hashes() {
     let (server, id) = with_link(&[]).await;
     let (other, now) = (server.sibling().await, Time::now());
     for node in [&server, &other] {
-        node.app.analytics.record(id, "", &visit_at(now));
+        node.app.clicks.record(id, "", &visit_at(now));
         node.flush().await;
     }
     assert_eq!(stats(&server).await["visitors"], 1);
     assert_eq!(server.database.count("visitor_salts").await, 1);
 
-    server.app.analytics.compact(now.plus(2 * DAY)).await.unwrap();
-    server.app.analytics.expire(now.plus(2 * DAY)).await.unwrap();
+    server.app.clicks.compact(now.plus(2 * DAY)).await.unwrap();
+    server.app.clicks.expire(now.plus(2 * DAY)).await.unwrap();
     assert_eq!(server.database.count("visitor_salts").await, 0);
     assert_eq!(server.database.count("click_rollups WHERE visitors IS NOT NULL").await, 0);
     assert_eq!(stats(&server).await["visitors"], 1);
@@ -111,10 +111,10 @@ async fn a_full_buffer_drops_details_but_no_count() {
     let (server, id) = with_link(&[]).await;
     // On this runtime's one thread, nothing is written until the loop ends.
     let mut recorded = 0;
-    while server.app.metrics.clicks_undetailed.get() < 10 {
+    while server.app.metrics.clicks.undetailed.get() < 10 {
         let never_repeated = format!("x{recorded:0>511}");
         let visit = Visit { referrer: never_repeated.as_bytes(), ..visit_at(Time::now()) };
-        server.app.analytics.record(id, "", &visit);
+        server.app.clicks.record(id, "", &visit);
         recorded += 1;
     }
     server.flush().await;
@@ -139,12 +139,12 @@ async fn retention_drops_single_clicks_and_keeps_the_totals() {
     for (flags, kept) in [(&[][..], 3), (&["--retention-days", "30"], 1)] {
         let ((server, id), now) = (with_link(flags).await, Time::now());
         for days_ago in [100, 40, 1] {
-            server.app.analytics.record(id, "", &visit_at(now.plus(-days_ago * DAY)));
+            server.app.clicks.record(id, "", &visit_at(now.plus(-days_ago * DAY)));
         }
         server.flush().await;
         let before = stats(&server).await;
-        server.app.analytics.compact(now).await.unwrap();
-        server.app.analytics.expire(now).await.unwrap();
+        server.app.clicks.compact(now).await.unwrap();
+        server.app.clicks.expire(now).await.unwrap();
         assert_eq!(server.database.count("clicks").await, kept);
         assert_eq!((stats(&server).await, &before["clicks"]), (before.clone(), &json!(3)));
     }
@@ -168,7 +168,7 @@ async fn erasing_or_deleting_a_link_takes_only_its_clicks() {
     );
     server.admin.delete("/api/v1/links/other0").await.expect(204);
     assert_eq!(total().await, 39);
-    server.app.analytics.expire(Time::now().plus(DAY)).await.unwrap();
+    server.app.clicks.expire(Time::now().plus(DAY)).await.unwrap();
     assert_eq!((total().await, server.database.count("clicks").await), (json!(39), 39));
 }
 
@@ -177,7 +177,7 @@ async fn unknown_codes_are_counted_exactly_and_kept_within_a_bound() {
     let (server, _) = with_link(&[]).await;
     for round in 0..60 {
         for number in 0..300 {
-            server.app.analytics.record_miss(
+            server.app.clicks.record_miss(
                 "",
                 &format!("scan-{round}-{number}"),
                 &visit_at(Time::now()),
@@ -227,7 +227,7 @@ async fn a_bad_range_names_its_parameter() {
 #[tokio::test]
 async fn the_default_range_starts_at_the_subjects_own_first_click() {
     let (server, id) = with_link(&[]).await;
-    server.app.analytics.record(id, "", &visit_at(Time::now().plus(-500 * DAY)));
+    server.app.clicks.record(id, "", &visit_at(Time::now().plus(-500 * DAY)));
     let new = server.admin.create(json!({ "url": "example.com" })).await;
     server.flush().await;
     assert_eq!(stats(&server).await["interval"], "week");
@@ -240,7 +240,7 @@ async fn never_repeating_referring_hosts_are_bounded_and_still_add_up() {
     let (server, id) = with_link(&[]).await;
     for number in 0..10_500 {
         let referrer = format!("https://host{number}.example/");
-        server.app.analytics.record(
+        server.app.clicks.record(
             id,
             "",
             &Visit { referrer: referrer.as_bytes(), ..visit_at(Time::now()) },

@@ -6,10 +6,10 @@ use snowlink::{
     http::client_address,
     id::{Coder, base62},
     model::{
-        client::Client,
+        click::client::Client,
         language,
-        link_query::Cursor,
-        routing::Routing,
+        link::routing::Routing,
+        paging::Cursor,
         site::parse_host,
         slug::{encode_path, parse_exact_code, parse_slug, without_trailing_punctuation},
         target::Target,

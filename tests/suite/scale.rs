@@ -4,7 +4,7 @@ use std::{net::Ipv4Addr, sync::Arc};
 
 use serde_json::{Value, json};
 use snowlink::{
-    analytics::Visit,
+    clicks::Visit,
     model::{
         account::{Role, Scope},
         link::Link,
@@ -139,7 +139,7 @@ async fn erasing_a_busy_link_leaves_nothing_of_it_and_all_of_the_others() {
     // Into three segments of the table.
     for _ in 0..7 {
         for number in 0..20_000 {
-            server.app.analytics.record(
+            server.app.clicks.record(
                 ids[if number % 10 == 0 { 1 + number / 10 % 39 } else { 0 }],
                 "",
                 &visit,

@@ -7,7 +7,7 @@ use jiff::{Timestamp, tz::TimeZone};
 use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use snowlink::{
-    analytics::Visit,
+    clicks::Visit,
     model::{
         account::{Role, Scope},
         time::{DAY, HOUR, MINUTE, Time},
@@ -104,7 +104,7 @@ fn record(node: &TestServer, link_id: i64, click: &Click) {
         qr: click.facets["channel"] == "qr",
         confirmed: false,
     };
-    node.app.analytics.record(link_id, "", &visit);
+    node.app.clicks.record(link_id, "", &visit);
 }
 
 fn totals(clicks: &[&Click]) -> [usize; 3] {
@@ -285,7 +285,7 @@ async fn every_statistic_equals_a_plain_count() {
         batch.iter().for_each(|(_, click)| record(node, ids[click.link], click));
         node.flush().await;
         let compact = |node: usize| {
-            nodes[node].app.analytics.compact(batch[0].0.plus(-3 * DAY)).map(Result::unwrap)
+            nodes[node].app.clicks.compact(batch[0].0.plus(-3 * DAY)).map(Result::unwrap)
         };
         let cut_off =
             tokio::time::sleep(std::time::Duration::from_millis(random.random_range(0..20)));
@@ -297,7 +297,7 @@ async fn every_statistic_equals_a_plain_count() {
         for _ in 0..60 {
             check(&mut random, &clicks, admin, member).await;
         }
-        nodes[0].app.analytics.compact(START.plus(99 * DAY)).await.unwrap();
+        nodes[0].app.clicks.compact(START.plus(99 * DAY)).await.unwrap();
     }
     assert!(
         nodes[0].database.count("click_rollups").await <= 32,
@@ -318,9 +318,9 @@ async fn many_small_batches_of_one_day_are_merged_and_keep_their_visitors() {
             address: [192, 0, 2, number % 7].into(),
             ..crate::clicks::visit_at(START.plus(number.into()))
         };
-        server.app.analytics.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
+        server.app.clicks.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
         server.flush().await;
-        server.app.analytics.compact(START).await.unwrap();
+        server.app.clicks.compact(START).await.unwrap();
     }
     assert!(server.database.count("click_rollups").await < 20);
     assert_eq!(reported(&server.admin.get("/api/v1/stats?to=2033-01-01").await.json()), [40, 7, 0]);
@@ -337,7 +337,7 @@ async fn a_busy_day_gives_the_same_figures_before_and_after_it_is_sealed() {
     for number in 0..70_000_u32 {
         let address = (number % 25_000).to_be_bytes().into();
         let visit = Visit { address, ..crate::clicks::visit_at(START.plus(number.into())) };
-        server.app.analytics.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
+        server.app.clicks.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
     }
     server.flush().await;
     for _ in 0..2 {
@@ -345,7 +345,7 @@ async fn a_busy_day_gives_the_same_figures_before_and_after_it_is_sealed() {
             let stats = server.admin.get(&format!("/api/v1/{path}?to=2033-01-01")).await.json();
             assert_eq!(reported(&stats), [70_000, 25_000, 0]);
         }
-        server.app.analytics.compact(START.plus(2 * DAY)).await.unwrap();
+        server.app.clicks.compact(START.plus(2 * DAY)).await.unwrap();
     }
     assert_eq!(server.database.count("click_rollups").await, 1);
 }

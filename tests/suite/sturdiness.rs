@@ -36,7 +36,7 @@ async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
     ] {
         assert!(!reply.expect(503).text.contains("url_mappings"));
     }
-    assert!(server.app.analytics.flush().await.is_err());
+    assert!(server.app.clicks.flush().await.is_err());
     server.anonymous.get("/readyz").await.expect(200);
 
     for table in ["url_mappings", "clicks"] {

@@ -22,7 +22,10 @@ use crate::{
         problem::Problem,
     },
     links::{BulkAction, MAX_BATCH, MAX_BULK},
-    model::{account::Scope, link::CreatedLink, link_fields::at_most},
+    model::{
+        account::Scope,
+        link::{CreatedLink, fields::at_most},
+    },
 };
 
 const MAX_BATCH_BYTES: usize = 8 << 20;

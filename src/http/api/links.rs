@@ -25,11 +25,10 @@ use crate::{
     },
     model::{
         account::Scope,
-        link::{CreatedLink, Edit, LinkView},
-        link_fields::LinkFields,
-        link_query::LinkQuery,
-        routing::Choice,
-        rule::DescribedVisitor,
+        link::{
+            CreatedLink, Edit, LinkView, fields::LinkFields, query::LinkQuery, routing::Choice,
+            rule::DescribedVisitor,
+        },
     },
 };
 

@@ -15,7 +15,6 @@ use utoipa_axum::routes;
 use super::{ApiRouter, Auth, Code, InDomain, split_query};
 use crate::{
     Result,
-    analytics::{Stats, StatsQuery, Subject, UnknownCodes},
     app::App,
     http::extract::{Path, Query},
     model::{
@@ -23,6 +22,7 @@ use crate::{
         click::ClickView,
         named::named_enum,
     },
+    statistics::{Stats, StatsQuery, Subject, UnknownCodes},
 };
 
 pub(super) fn routes() -> ApiRouter {
@@ -54,8 +54,8 @@ async fn answer(
     subject: Subject<'_>,
     (Format { format }, query): &(Format, StatsQuery),
 ) -> Result<Response> {
-    let (clicks, frame) = app.analytics.plan(caller, subject, query).await?;
-    let stats = app.analytics.count(&clicks, &frame).await?;
+    let (clicks, frame) = app.statistics.plan(caller, subject, query).await?;
+    let stats = app.statistics.count(&clicks, &frame).await?;
     Ok(match format {
         Some(StatsFormat::Csv) => {
             ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&frame.zone)?)
@@ -125,8 +125,8 @@ async fn list_clicks(
     let (Paging { limit, cursor }, query): (_, StatsQuery) =
         split_query(query, &["limit", "cursor"])?;
     let link = app.links.get(&caller, query.domain.as_deref(), &code).await?;
-    let (clicks, _) = app.analytics.plan(&caller, Subject::Link(&link), &query).await?;
-    let page = app.analytics.clicks(&clicks, cursor.as_deref(), limit).await?;
+    let (clicks, _) = app.statistics.plan(&caller, Subject::Link(&link), &query).await?;
+    let page = app.statistics.clicks(&clicks, cursor.as_deref(), limit).await?;
     Ok(Json(ClickPage { clicks: page.items, next_cursor: page.next.map(|it| it.to_string()) }))
 }
 
@@ -141,7 +141,7 @@ async fn erase_clicks(
 ) -> Result<StatusCode> {
     caller.require(Scope::Write)?;
     let link = app.links.get(&caller, domain.as_deref(), &code).await?;
-    app.analytics.erase(&caller, &link).await.map(|()| StatusCode::NO_CONTENT)
+    app.statistics.erase(&caller, &link).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// List the most requested unknown codes
@@ -153,5 +153,5 @@ async fn list_unknown_codes(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
 ) -> Result<Json<UnknownCodes>> {
-    app.analytics.unknown_codes(&caller).await.map(Json)
+    app.statistics.unknown_codes(&caller).await.map(Json)
 }

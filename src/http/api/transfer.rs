@@ -17,7 +17,7 @@ use crate::{
     app::App,
     http::{extract::Query, peer},
     msg,
-    transfer::{ExportOptions, ImportOptions, ImportReport, admit_upload, spool},
+    transfer::{ExportOptions, ImportOptions, ImportSummary, admit_upload, spool},
 };
 
 pub(super) fn routes() -> ApiRouter {
@@ -30,14 +30,14 @@ pub(super) fn routes() -> ApiRouter {
 /// ours, a CSV file with a URL column, or a list of URLs. The links belong to the key's user.
 #[utoipa::path(post, path = "/api/v1/import", tag = "Links", params(ImportOptions),
     request_body(content((String = "text/csv"), (String = "text/plain"))),
-    responses((status = 200, description = "The report, also if some rows were not taken", body = ImportReport)))]
+    responses((status = 200, description = "The report, also if some rows were not taken", body = ImportSummary)))]
 async fn import_links(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
     Query(options): Query<ImportOptions>,
     headers: HeaderMap,
     body: Body,
-) -> Result<Json<ImportReport>> {
+) -> Result<Json<ImportSummary>> {
     admit_upload(&caller, peer::text(&headers, header::CONTENT_LENGTH))?;
     if peer::text(&headers, header::CONTENT_TYPE).starts_with("multipart/") {
         return Err(Error::new(Kind::Malformed, msg!("import-not-a-form")));

@@ -32,7 +32,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "account.html")]
+#[template(path = "accounts/account.html")]
 struct Account<'a> {
     page: &'a Page,
     form: &'a Form,

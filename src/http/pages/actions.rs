@@ -8,7 +8,10 @@ use crate::{
     Error, Result,
     http::extract::Path,
     links::{BulkAction, MAX_BULK},
-    model::{account::Scope, link::Link, link_fields::at_most},
+    model::{
+        account::Scope,
+        link::{Link, fields::at_most},
+    },
     msg,
 };
 
@@ -18,7 +21,7 @@ pub(super) fn routes() -> PageRouter {
 
 /// Asks before something that cannot be undone, and posts the same form again with `confirmed`.
 #[derive(Template)]
-#[template(path = "confirm.html")]
+#[template(path = "links/confirm.html")]
 struct Confirm<'a> {
     page: &'a Page,
     /// The messages are `confirm-` and this.
@@ -33,7 +36,7 @@ async fn erase(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> 
     if !form.has("confirmed") {
         return Ok(page.render(&Confirm { page: &page, what: "erase", links: &[link], back }));
     }
-    page.app.analytics.erase(&page.caller, &link).await?;
+    page.app.statistics.erase(&page.caller, &link).await?;
     Ok(page.redirect(&format!("{back}?done=erased")))
 }
 

@@ -1,7 +1,7 @@
 //! The geometry of the charts. Templates draw them as SVG.
 
 use super::Page;
-use crate::analytics::{Interval, Point};
+use crate::statistics::{Interval, Point};
 
 /// The points of a polyline in a box of 100 by 24.
 pub fn sparkline(counts: &[i64]) -> String {

@@ -12,9 +12,11 @@ use crate::{
     Error, Kind, Result,
     http::extract::Path,
     model::{
-        client::{Browser, Device, System},
-        link::Link,
-        routing::{Choice, REDIRECT_STATUSES},
+        click::client::{Browser, Device, System},
+        link::{
+            Link,
+            routing::{Choice, REDIRECT_STATUSES},
+        },
     },
     msg,
 };
@@ -24,7 +26,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "editor.html")]
+#[template(path = "links/editor.html")]
 struct Editor<'a> {
     page: &'a Page,
     form: &'a Form,
@@ -92,7 +94,7 @@ async fn submit(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
 /// Tries the rules as they stand in the form, saved or not.
 fn try_rules(page: &Page, form: &Form, link: &Link) -> Result<(Choice, Vec<String>)> {
     let mut edited = link.clone();
-    link_form::edit(form, page, link)?.apply(&mut edited, &page.app.mirror.site())?;
+    link_form::edit(form, page, link)?.apply(&mut edited, &page.app.cache.site())?;
     Ok(edited.landing(&link_form::described_visitor(form, page)?))
 }
 

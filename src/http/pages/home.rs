@@ -7,14 +7,16 @@ use jiff::ToSpan;
 use super::{Page, PageRouter, chart::sparkline, form::Form, link_form};
 use crate::{
     Result,
-    analytics::{Interval, Period, start_of_day},
     http::qr,
     model::{
         account::Scope,
-        link::{Link, State},
-        link_query::{LinkQuery, Sort},
+        link::{
+            Link, State,
+            query::{LinkQuery, Sort},
+        },
         time::Time,
     },
+    statistics::{Interval, Period, start_of_day},
 };
 
 const PAGE_SIZE: usize = 25;
@@ -26,7 +28,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "home.html")]
+#[template(path = "links/home.html")]
 struct Home<'a> {
     page: &'a Page,
     form: &'a Form,
@@ -130,7 +132,7 @@ async fn list(page: &Page, mut form: Form) -> Result<List> {
     let first_day = now.wall_clock(&page.zone).date().saturating_sub((SPARKLINE_DAYS - 1).days());
     let start = start_of_day(first_day, &page.zone).unwrap_or(now);
     let period = Period::new(start..now.plus(1), page.zone.clone(), Some(Interval::Day))?;
-    let lines = page.app.analytics.sparklines(&items, period).await?;
+    let lines = page.app.statistics.sparklines(&items, period).await?;
     let row = |link: Link| Row {
         short_url: link.short_url(&page.app.base_url),
         sparkline: sparkline(lines.get(&link.id).map_or(&[0, 0], Vec::as_slice)),

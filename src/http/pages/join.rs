@@ -13,7 +13,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "join.html")]
+#[template(path = "accounts/join.html")]
 struct Join<'a> {
     page: &'a Page,
     form: &'a Form,

@@ -24,7 +24,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "keys.html")]
+#[template(path = "accounts/keys.html")]
 struct Keys<'a> {
     page: &'a Page,
     form: &'a Form,

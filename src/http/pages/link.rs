@@ -19,7 +19,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "link.html")]
+#[template(path = "links/link.html")]
 struct LinkPage<'a> {
     page: &'a Page,
     link: &'a Link,

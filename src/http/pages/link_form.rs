@@ -8,10 +8,12 @@ use super::{Page, form::Form};
 use crate::{
     Result,
     model::{
-        link::Link,
-        link_fields::{LinkFields, split_tags},
-        routing::{MAX_SPLITS, Split},
-        rule::{Conditions, DescribedVisitor, MAX_RULES, Rule, parse_network},
+        link::{
+            Link,
+            fields::{LinkFields, split_tags},
+            routing::{MAX_SPLITS, Split},
+            rule::{Conditions, DescribedVisitor, MAX_RULES, Rule, parse_network},
+        },
         time::{self, SECOND, Time},
     },
 };

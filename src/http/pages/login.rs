@@ -16,7 +16,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "login.html")]
+#[template(path = "accounts/login.html")]
 struct Login<'a> {
     page: &'a Page,
     form: &'a Form,

@@ -167,7 +167,7 @@ impl Context {
 
     /// A domain as people know it; the default one has the base URL's host.
     pub fn domain_label(&self, name: &str) -> String {
-        self.app.mirror.site().domain_label(name).to_owned()
+        self.app.cache.site().domain_label(name).to_owned()
     }
 
     /// What stands before the code in a domain's short links, without the scheme.
@@ -177,7 +177,7 @@ impl Context {
 
     /// The labels of all domains, or none if there is only the default one.
     pub fn domain_choices(&self) -> Vec<String> {
-        let site = self.app.mirror.site();
+        let site = self.app.cache.site();
         let names = site.domains.keys().filter(|_| site.domains.len() > 1);
         names.map(|name| site.domain_label(name).to_owned()).collect()
     }

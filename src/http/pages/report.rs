@@ -11,7 +11,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "report.html")]
+#[template(path = "visitor/report.html")]
 struct Report<'a> {
     page: &'a Page,
     form: &'a Form,

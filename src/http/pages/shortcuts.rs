@@ -6,7 +6,7 @@ use axum::{response::Response, routing::get};
 use super::{Page, PageRouter, form::Form};
 use crate::{
     Result,
-    model::{routing::with_parameters, slug::encode_component},
+    model::{link::routing::with_parameters, slug::encode_component},
 };
 
 const UTM_PARAMETERS: [&str; 5] =
@@ -30,7 +30,7 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
     if form.has("url") {
         let given = UTM_PARAMETERS.into_iter().filter(|name| form.has(name));
         let parameters: Vec<_> = given.map(|name| (name, form.get(name).trim())).collect();
-        match page.app.mirror.site().target("url", form.get("url")) {
+        match page.app.cache.site().target("url", form.get("url")) {
             Ok(url) => {
                 let url = with_parameters(&url, &parameters);
                 return Ok(page.redirect(&format!("/-/?url={}", encode_component(&url))));

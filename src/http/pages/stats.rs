@@ -11,10 +11,11 @@ use jiff::ToSpan;
 use super::{Page, PageRouter, chart::Chart, form::Form};
 use crate::{
     Result,
-    analytics::{Interval, OTHERS, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
+    clicks::OTHERS,
     http::extract::Path,
     model::{click::ClickView, link::Link, named::named_enum, time::Time},
     msg,
+    statistics::{Interval, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
 };
 
 /// How many entries of a breakdown are in sight. The rest are folded away.
@@ -45,7 +46,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "stats.html")]
+#[template(path = "statistics/page.html")]
 struct StatsPage<'a> {
     page: &'a Page,
     form: &'a Form,
@@ -113,11 +114,11 @@ impl StatsPage<'_> {
 async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Response> {
     let custom = form.has("from") || form.has("to");
     let preset = (!custom).then_some(form.parsed("range")?.unwrap_or(Preset::Month));
-    let analytics = &page.app.analytics;
+    let statistics = &page.app.statistics;
     let subject = link.map_or(Subject::Visible, Subject::Link);
     let count = async |query: StatsQuery| {
-        let (clicks, frame) = analytics.plan(&page.caller, subject, &query).await?;
-        analytics.count(&clicks, &frame).await.map(|stats| (stats, clicks))
+        let (clicks, frame) = statistics.plan(&page.caller, subject, &query).await?;
+        statistics.count(&clicks, &frame).await.map(|stats| (stats, clicks))
     };
     let (stats, clicks) = match count(query(page, &form, preset)?).await {
         // A range that makes no sense is marked in its form, above the usual range's figures.
@@ -137,10 +138,10 @@ async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Respon
 
     let tags = if link.is_none() { page.app.links.tags(&page.caller).await? } else { Vec::new() };
     let unknown = match link {
-        None if page.caller.is_admin() => Some(analytics.unknown_codes(&page.caller).await?),
+        None if page.caller.is_admin() => Some(statistics.unknown_codes(&page.caller).await?),
         _ => None,
     };
-    let recent = analytics.recent(&clicks, &stats).await?;
+    let recent = statistics.recent(&clicks, &stats).await?;
     let chart = Chart::new(&stats.series, stats.interval, page);
     Ok(page.render(&StatsPage {
         page,

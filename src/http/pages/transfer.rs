@@ -17,7 +17,7 @@ use crate::{
     model::account::Scope,
     msg,
     transfer::{
-        DateOrder, ExportFormat, ExportOptions, ImportOptions, ImportReport, MAX_UPLOAD_BYTES,
+        DateOrder, ExportFormat, ExportOptions, ImportOptions, ImportSummary, MAX_UPLOAD_BYTES,
         admit_upload, spool,
     },
 };
@@ -41,10 +41,10 @@ struct Transfer<'a> {
     may_import: bool,
     /// Whether the folded options hold a value or an error.
     options_open: bool,
-    report: Option<ImportReport>,
+    report: Option<ImportSummary>,
 }
 
-fn render(page: &Page, form: &Form, report: Option<ImportReport>) -> Response {
+fn render(page: &Page, form: &Form, report: Option<ImportSummary>) -> Response {
     let may_import = page.caller.may(Scope::Write);
     let options_open =
         OPTIONS[1..].iter().any(|name| form.has(name) || form.error_at(page, name).is_some());
@@ -66,7 +66,7 @@ async fn upload(page: Page, request: Request) -> Result<Response> {
     Ok(render(&page, &form, report))
 }
 
-async fn import(page: &Page, request: Request, form: &mut Form) -> Result<ImportReport> {
+async fn import(page: &Page, request: Request, form: &mut Form) -> Result<ImportSummary> {
     fn unreadable<E>(_: E) -> Error {
         Error::unreadable_body()
     }

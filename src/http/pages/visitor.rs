@@ -15,7 +15,7 @@ use crate::{
     http::problem::{status_and_code, with_status_of},
     links::Admission,
     model::{
-        client::without_query,
+        click::client::without_query,
         link::{Link, State},
         time::Time,
     },
@@ -34,7 +34,7 @@ pub enum Notice {
 }
 
 #[derive(Template)]
-#[template(path = "notice.html")]
+#[template(path = "visitor/notice.html")]
 struct NoticePage<'a> {
     page: &'a Page,
     status: u16,
@@ -82,7 +82,7 @@ pub fn failure(app: &Arc<App>, parts: &Parts, error: &Error) -> Response {
 }
 
 #[derive(Template)]
-#[template(path = "gate.html")]
+#[template(path = "visitor/gate.html")]
 struct Gate<'a> {
     page: &'a Page,
     form: &'a Form,
@@ -123,7 +123,7 @@ fn closed(link: &Link, state: State) -> Notice {
 }
 
 #[derive(Template)]
-#[template(path = "preview.html")]
+#[template(path = "visitor/preview.html")]
 struct Preview<'a> {
     page: &'a Page,
     short_url: String,
@@ -134,7 +134,7 @@ struct Preview<'a> {
 /// `/{code}+`: where a link leads, without going there.
 pub fn preview(app: &Arc<App>, parts: &Parts, link: &Link) -> Response {
     match link.state(Time::now()) {
-        _ if link.targets().any(|url| app.mirror.site().blocks(url)) => {
+        _ if link.targets().any(|url| app.cache.site().blocks(url)) => {
             notice(app, parts, Notice::Blocked)
         }
         State::Active => {

@@ -10,7 +10,7 @@ use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result,
     http::extract::Path,
-    model::link_query,
+    model::paging::Paged,
     store::{Delivery, DeliveryState, Endpoint, Event},
     webhooks::{DeliveryQuery, EndpointChange},
 };
@@ -24,7 +24,7 @@ pub(super) fn routes() -> PageRouter {
 }
 
 #[derive(Template)]
-#[template(path = "webhooks.html")]
+#[template(path = "webhooks/list.html")]
 struct List<'a> {
     page: &'a Page,
     form: &'a Form,
@@ -51,13 +51,13 @@ async fn add(page: Page, mut form: Form) -> Result<Response> {
 }
 
 #[derive(Template)]
-#[template(path = "webhook.html")]
+#[template(path = "webhooks/endpoint.html")]
 struct One<'a> {
     page: &'a Page,
     form: &'a Form,
     endpoint: Endpoint,
     state: Option<DeliveryState>,
-    deliveries: link_query::Page<Delivery>,
+    deliveries: Paged<Delivery>,
 }
 
 async fn show_endpoint(page: Page, Path(id): Path<i64>, query: Form) -> Result<Response> {
@@ -92,7 +92,7 @@ async fn remove(page: Page, Path(id): Path<i64>) -> Result<Response> {
 }
 
 #[derive(Template)]
-#[template(path = "webhook_delivery.html")]
+#[template(path = "webhooks/delivery.html")]
 struct OneDelivery<'a> {
     page: &'a Page,
     endpoint: Endpoint,

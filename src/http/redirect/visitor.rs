@@ -6,11 +6,14 @@ use axum::http::{HeaderName, HeaderValue, Method, header, request::Parts};
 use siphasher::sip::SipHasher13;
 
 use crate::{
-    analytics::Visit,
     app::App,
+    clicks::Visit,
     http::peer,
     model::{
-        click::Country, client::Client, language, routing::QR_MARK, rule::Visitor, time::Time,
+        click::{Country, client::Client},
+        language,
+        link::{routing::QR_MARK, rule::Visitor},
+        time::Time,
     },
 };
 
@@ -57,11 +60,11 @@ impl<'a> RequestVisitor<'a> {
             None if self.is_glance() => return,
             None => self.visit(),
         };
-        self.app.analytics.record(link_id, destination, &visit);
+        self.app.clicks.record(link_id, destination, &visit);
     }
 
     pub fn record_miss(&self, domain: &str, code: &str) {
-        self.app.analytics.record_miss(domain, code, &self.visit());
+        self.app.clicks.record_miss(domain, code, &self.visit());
     }
 
     /// The same number whenever this visitor comes to this link, on any node, without a cookie.
@@ -96,7 +99,7 @@ impl Visitor for RequestVisitor<'_> {
     fn client(&self) -> Client {
         *self
             .client
-            .get_or_init(|| self.app.analytics.clients.classify(self.header(&header::USER_AGENT)))
+            .get_or_init(|| self.app.clicks.clients.classify(self.header(&header::USER_AGENT)))
     }
 
     fn language(&self) -> Option<&str> {
@@ -104,7 +107,7 @@ impl Visitor for RequestVisitor<'_> {
     }
 
     fn country(&self) -> Option<Country> {
-        self.named_country.or_else(|| self.app.analytics.geo.country(self.address))
+        self.named_country.or_else(|| self.app.geo.country(self.address))
     }
 
     fn query(&self) -> &str {

@@ -5,13 +5,13 @@ use futures_util::future::BoxFuture;
 use super::coordinator::{Coordinator, Terms};
 use crate::{
     Result,
-    id::{Ids, Layout},
+    id::{IdLayout, Ids},
     store::Store,
 };
 
 pub(super) struct DatabaseLeases {
     store: Store,
-    layout: Layout,
+    layout: IdLayout,
     terms: Terms,
 }
 

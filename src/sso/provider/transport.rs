@@ -8,7 +8,7 @@ use reqwest::StatusCode;
 use tokio::sync::OnceCell;
 use url::Url;
 
-use crate::{Error, Result, model::base_url::is_loopback, outbound};
+use crate::{Error, Result, model::site::base_url::is_loopback, outbound};
 
 const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: usize = 1 << 20;

@@ -21,7 +21,7 @@ pub async fn within<T, E: From<sqlx::Error>>(
 
 /// Repeats what finds SQLite locked. There is no queue for its write lock: whoever finds it free gets
 /// it, and SQLite's own waiting soon looks too rarely to find the gaps that an import leaves.
-pub async fn patiently<T, Attempt: Future<Output = sqlx::Result<T>>>(
+pub async fn retry_while_busy<T, Attempt: Future<Output = sqlx::Result<T>>>(
     attempt: impl Fn() -> Attempt,
 ) -> sqlx::Result<T> {
     let started = Instant::now();

@@ -12,8 +12,8 @@ use crate::{
     store::{
         Store,
         engine::{Pool, Tx},
+        links::targets,
         sql::sql,
-        targets,
     },
 };
 

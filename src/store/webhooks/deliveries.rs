@@ -8,8 +8,8 @@ use crate::{
     Result,
     model::{
         link::as_string,
-        link_query::{Cursor, Page},
         named::named_enum,
+        paging::{Cursor, Paged},
         time::Time,
     },
     store::{
@@ -197,7 +197,7 @@ impl Store {
         state: Option<DeliveryState>,
         after: Option<Cursor>,
         limit: usize,
-    ) -> Result<Page<Delivery>> {
+    ) -> Result<Paged<Delivery>> {
         let before = after.map_or(i64::MAX, |cursor| cursor.id);
         let rows: Vec<Delivery> = sql!(
             "SELECT * FROM webhook_deliveries WHERE endpoint_id = ? AND id < ?",
@@ -209,7 +209,7 @@ impl Store {
         .all(&self.reader)
         .await?;
         let rows = rows.into_iter().map(|row| (Cursor { key: 0, id: row.id }, row));
-        Ok(Page::from_rows(rows.collect(), limit))
+        Ok(Paged::from_rows(rows.collect(), limit))
     }
 
     pub async fn delivery(&self, endpoint: i64, id: i64) -> Result<Option<Delivery>> {

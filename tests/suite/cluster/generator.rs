@@ -12,7 +12,7 @@ use std::{
 use futures_util::future::join_all;
 use snowlink::{
     Kind,
-    id::{EPOCH, Fence, Generator, Layout, MAX_LEAD, MemoryFence, Node},
+    id::{EPOCH, Fence, Generator, IdLayout, MAX_LEAD, MemoryFence, Node},
     metrics::IdMetrics,
     model::time::{DAY, Time},
     store::Store,
@@ -43,7 +43,7 @@ impl Clock {
 }
 
 fn node() -> Node {
-    Layout::default().node(1, 7).unwrap()
+    IdLayout::default().node(1, 7).unwrap()
 }
 
 async fn store(database: &Database) -> Arc<Store> {
@@ -126,7 +126,7 @@ async fn a_thousand_short_runs_in_one_second_do_not_use_up_the_lead() {
         ids.extend(draw(clock.generator(fence.clone(), IdMetrics::default()), 3).await);
     }
     assert!(ids.is_sorted_by(|a, b| a < b));
-    let lead = Layout::default().parse(ids[2999]).time.0 - clock.0.load(Ordering::SeqCst);
+    let lead = IdLayout::default().parse(ids[2999]).time.0 - clock.0.load(Ordering::SeqCst);
     assert!(lead < MAX_LEAD / 5, "{lead}");
 }
 

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use aes::Aes256;
 use fpe::ff1::{FF1, FlexibleNumeralString};
 use rand::{RngExt, SeedableRng, rngs::StdRng};
-use snowlink::id::{Coder, EPOCH, Layout, base62};
+use snowlink::id::{Coder, EPOCH, IdLayout, base62};
 
 /// IDs of every magnitude.
 fn sample() -> impl Iterator<Item = i64> {
@@ -17,7 +17,7 @@ fn sample() -> impl Iterator<Item = i64> {
 
 #[test]
 fn known_ids_have_their_known_fields() {
-    let layout = Layout::default();
+    let layout = IdLayout::default();
     for (id, time, datacenter, worker) in [
         (27_034_072_375_234_560, "2024-03-15T14:23:45.123Z", 1, 1),
         (5_073_430_121_062_400, "2024-01-15T00:00:00Z", 20, 10),
@@ -49,7 +49,7 @@ fn known_ids_have_their_known_codes() {
 #[test]
 fn each_layout_holds_its_largest_node_and_no_larger() {
     for (layout, datacenter, worker) in [("5+5", 31, 31), ("3+7", 7, 127), ("0+10", 0, 1023)] {
-        let layout: Layout = layout.parse().unwrap();
+        let layout: IdLayout = layout.parse().unwrap();
         let parts = layout.parse(layout.node(datacenter, worker).unwrap().id(1, 4095));
         assert_eq!((parts.datacenter, parts.worker, parts.sequence), (datacenter, worker, 4095));
         assert!(layout.node(datacenter + 1, 0).is_err() && layout.node(0, worker + 1).is_err());

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
 use snowlink::id::{
-    Grant, GrantRequest, Layout, MemoryFence, Node,
+    Grant, GrantRequest, IdLayout, MemoryFence, Node,
     sequencer::{Sequencer, Step},
 };
 
@@ -32,7 +32,7 @@ struct World {
 
 impl World {
     fn sequencer(&mut self) -> Sequencer {
-        Sequencer::new(Layout::default().node(0, self.random.random_range(0..2)).unwrap())
+        Sequencer::new(IdLayout::default().node(0, self.random.random_range(0..2)).unwrap())
     }
 
     fn ask(&mut self, process: &mut Process, request: GrantRequest) {

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 use snowlink::model::{
     account::Scope,
-    client::{Browser, Device, System},
+    click::client::{Browser, Device, System},
 };
 
 use super::{invalid, read, shlink};

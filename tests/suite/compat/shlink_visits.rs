@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 use snowlink::{
-    analytics::Visit,
+    clicks::Visit,
     model::{
         account::{Caller, Scope},
         time::{DAY, HOUR, Time},
@@ -25,7 +25,7 @@ async fn clicks_at(server: &TestServer, times: impl Iterator<Item = (Time, Strin
             qr: false,
             confirmed: false,
         };
-        server.app.analytics.record(link.id, &destination, &visit);
+        server.app.clicks.record(link.id, &destination, &visit);
     }
     server.flush().await;
 }

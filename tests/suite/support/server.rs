@@ -73,6 +73,6 @@ impl TestServer {
 
     /// Stores the clicks so far, without waiting for the next tick.
     pub async fn flush(&self) {
-        self.app.analytics.flush().await.unwrap();
+        self.app.clicks.flush().await.unwrap();
     }
 }

@@ -7,8 +7,7 @@ use proptest::{
 use serde_json::{Value, json};
 use snowlink::model::{
     account::{Caller, Role, Scope},
-    link::Link,
-    link_query::LinkQuery,
+    link::{Link, query::LinkQuery},
 };
 
 use super::import;

@@ -92,7 +92,7 @@ async fn an_endpoint_that_has_become_private_is_not_connected_to() {
     let (server, receiver) = (TestServer::start().await, Receiver::start().await);
     for url in spellings(&receiver) {
         let id = server.app.store.add_endpoint(&url, "whsec_AAAA", &[Event::LinkCreated]).await;
-        server.app.mirror.catch_up().await;
+        server.app.cache.catch_up().await;
         let path = format!("/api/v1/webhooks/{}", id.unwrap());
         let hook = Hook { admin: server.admin.clone(), path, receiver: receiver.clone() };
         create_many(&server.admin, 1).await;

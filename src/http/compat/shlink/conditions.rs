@@ -11,8 +11,8 @@ use crate::{
     Error, Kind, Result,
     i18n::Message,
     model::{
-        client::{Browser, Device, System},
-        rule::{Conditions, parse_network},
+        click::client::{Browser, Device, System},
+        link::rule::{Conditions, parse_network},
     },
     msg,
 };

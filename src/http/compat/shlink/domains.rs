@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     app::App,
     http::extract::JsonBody,
-    model::{link_fields::clearable, site::Domain},
+    model::{link::fields::clearable, site::Domain},
     msg,
 };
 
@@ -28,7 +28,7 @@ pub(super) struct Redirects {
 
 pub(super) async fn list(State(app): State<Arc<App>>, Key(caller): Key) -> Result<Json<Value>> {
     let domains = app.links.domains(&caller)?;
-    let site = app.mirror.site();
+    let site = app.cache.site();
     let show = |domain: &Domain| {
         json!({
             "domain": site.domain_label(&domain.name),
@@ -49,7 +49,7 @@ pub(super) async fn edit(
     JsonBody(new): JsonBody<Redirects>,
 ) -> Result<Json<Value>> {
     let DomainName(name) = new.domain;
-    let known = app.mirror.site().domain_named(Some(&name)).ok().map(String::from);
+    let known = app.cache.site().domain_named(Some(&name)).ok().map(String::from);
     let old = app.links.domains(&caller)?.into_iter().find(|it| Some(&it.name) == known.as_ref());
     let old = old.unwrap_or_default();
     let domain = Domain {

@@ -28,8 +28,10 @@ use crate::{
     links::Search,
     model::{
         account::Caller,
-        link::Link,
-        link_fields::{LinkFields, clearable},
+        link::{
+            Link,
+            fields::{LinkFields, clearable},
+        },
     },
     msg,
     store::{LinkOrder, Refinement, TagSet},

@@ -14,7 +14,7 @@ use crate::{
     Result,
     app::App,
     http::extract::JsonBody,
-    model::{link::Link, link_fields::LinkFields, rule::Rule},
+    model::link::{Link, fields::LinkFields, rule::Rule},
 };
 
 #[derive(Deserialize)]

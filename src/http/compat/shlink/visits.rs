@@ -19,7 +19,6 @@ use super::{
 };
 use crate::{
     Error, Kind, Result,
-    analytics::{StatsQuery, Subject},
     app::App,
     http::extract::Path,
     model::{
@@ -27,6 +26,7 @@ use crate::{
         click::{ClickView, Country, Facet},
     },
     msg,
+    statistics::{StatsQuery, Subject},
     store::{Miss, Numbered, Window},
 };
 
@@ -137,13 +137,13 @@ async fn clicks(
     Wanted { paging, dates, domain, without_bots }: Wanted,
 ) -> Result<Json<Visits>> {
     let all_time = StatsQuery { tag, domain, ..StatsQuery::default() };
-    let (mut query, _) = app.analytics.plan(caller, subject, &all_time).await?;
+    let (mut query, _) = app.statistics.plan(caller, subject, &all_time).await?;
     query.times.start = dates.from().unwrap_or(query.times.start);
     query.times.end = dates.before().unwrap_or(query.times.end);
     if without_bots {
         query.mask |= Facet::BOT.mask();
     }
-    let found = app.analytics.clicks_in(&query, paging.window()).await?;
+    let found = app.statistics.clicks_in(&query, paging.window()).await?;
     let show = |click: ClickView| Visit {
         referer: click.referrer.unwrap_or_default(),
         date: date(click.at),
@@ -171,8 +171,8 @@ pub(super) async fn orphans(
     Parameters(filter): Parameters<OrphanFilter>,
     Wanted { paging, dates, domain, without_bots }: Wanted,
 ) -> Result<Json<Visits>> {
-    let mut misses = app.analytics.misses(&caller).await?;
-    let site = app.mirror.site();
+    let mut misses = app.statistics.misses(&caller).await?;
+    let site = app.cache.site();
     let domain = domain.as_deref().map(|name| site.domain_named(Some(name))).transpose()?;
     misses.retain(|miss| {
         filter.r#type.is_none_or(|kind| kind == Orphan::UnknownCode)
@@ -201,7 +201,7 @@ pub(super) async fn orphans(
 pub(super) async fn overview(State(app): State<Arc<App>>, Key(caller): Key) -> Result<Json<Value>> {
     let (people, bots) = app.links.total_clicks(&caller).await?;
     // Clients open with this call, so it must also work for those who may not see orphans.
-    let misses = match app.analytics.misses(&caller).await {
+    let misses = match app.statistics.misses(&caller).await {
         Err(error) if error.kind == Kind::Forbidden => Vec::new(),
         misses => misses?,
     };
@@ -216,7 +216,7 @@ pub(super) async fn erase(
     State(app): State<Arc<App>>,
     Named(caller, link): Named,
 ) -> Result<Json<Value>> {
-    app.analytics.erase(&caller, &link).await?;
+    app.statistics.erase(&caller, &link).await?;
     Ok(Json(json!({ "deletedVisits": link.clicks.saturating_add(link.bot_clicks) })))
 }
 
@@ -224,8 +224,8 @@ pub(super) async fn erase_orphans(
     State(app): State<Arc<App>>,
     Key(caller): Key,
 ) -> Result<Json<Value>> {
-    let misses = app.analytics.misses(&caller).await?;
-    app.analytics.clear_misses(&caller).await?;
+    let misses = app.statistics.misses(&caller).await?;
+    app.statistics.clear_misses(&caller).await?;
     Ok(Json(json!({ "deletedVisits": requests(&misses) })))
 }
 

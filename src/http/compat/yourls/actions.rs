@@ -7,7 +7,10 @@ use crate::{
     Error, Result,
     app::App,
     links::{Created, Search},
-    model::{account::Caller, link::Link, link_fields::LinkFields},
+    model::{
+        account::Caller,
+        link::{Link, fields::LinkFields},
+    },
     msg,
     store::{Direction, LinkOrder, Window},
 };
@@ -22,7 +25,7 @@ const NO_ADDRESS: &str = "0.0.0.0";
 pub(super) async fn run(app: &App, caller: &Caller, parameters: &Parameters) -> Result<Answer> {
     let named_link = async || {
         let short = parameters.get("shorturl").unwrap_or_default().trim();
-        let (domain, code) = app.mirror.site().locate(short);
+        let (domain, code) = app.cache.site().locate(short);
         app.links.get(caller, Some(&domain), &code).await
     };
     let figures = |fields| Answer::success(msg!("compat-not-simple"), fields);

@@ -39,7 +39,7 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
     let mut decoded = None;
     if let Some(typed) = form.text("code") {
         let inspect = async {
-            let (domain, code) = page.app.mirror.site().locate(text::line("code", &typed, 2048)?);
+            let (domain, code) = page.app.cache.site().locate(text::line("code", &typed, 2048)?);
             page.app.ids.inspect(&domain, &code).await
         };
         match inspect.await {

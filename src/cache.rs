@@ -1,0 +1,155 @@
+//! What this process remembers of the database, kept true by following the change table.
+
+use std::{sync::Arc, time::Duration};
+
+use arc_swap::{ArcSwap, Guard};
+use axum::http::HeaderValue;
+use compact_str::{CompactString, format_compact};
+use quick_cache::{Weighter, sync::Cache as Bounded};
+
+use crate::{
+    Error, Result,
+    config::Settings,
+    model::{
+        account::Caller,
+        link::Link,
+        site::{Domain, Site},
+        time::Time,
+    },
+    store::{Change, Store},
+};
+
+/// A database that takes longer to say whether anything changed counts as down.
+const POLL_TIMEOUT: Duration = Duration::from_secs(2);
+
+/// What a cache entry costs beyond its text, in bytes.
+const ENTRY_OVERHEAD: usize = 176;
+
+/// All that a redirect needs.
+#[derive(Clone, Debug)]
+pub struct Route {
+    pub link_id: i64,
+    pub location: HeaderValue,
+    /// The whole link, if a visit needs more than a 302 to `location`.
+    pub special: Option<Arc<Link>>,
+    /// Whether the blocklist stops the link. A change to the blocklist empties the cache.
+    pub blocked: bool,
+}
+
+/// Whom an API key stands for, and until when.
+#[derive(Clone, Debug)]
+pub struct KeyHolder {
+    pub caller: Arc<Caller>,
+    pub expires_at: Option<Time>,
+}
+
+#[derive(Clone)]
+pub struct RouteSize;
+
+impl Weighter<CompactString, Route> for RouteSize {
+    fn weight(&self, key: &CompactString, route: &Route) -> u64 {
+        let link = route.special.as_ref().map_or(0, |link| {
+            let rule = size_of::<crate::model::link::rule::Rule>();
+            size_of::<Link>() + link.targets().map(|url| rule + url.len()).sum::<usize>()
+        });
+        (ENTRY_OVERHEAD + key.len() + route.location.len() + link) as u64
+    }
+}
+
+/// Fill the caches only through their guards: a removal then cancels a load that raced with an edit.
+pub struct Cache {
+    store: Store,
+    site: ArcSwap<Site>,
+    /// By [`route_key`]. Only exact hits are kept, so a new link works at once on every node.
+    pub routes: Bounded<CompactString, Route, RouteSize>,
+    /// By the key's hash.
+    pub keys: Bounded<[u8; 32], KeyHolder>,
+    /// The number of the last change applied.
+    seen: tokio::sync::Mutex<i64>,
+}
+
+pub fn route_key(domain: &str, code: &str) -> CompactString {
+    if domain.is_empty() { code.into() } else { format_compact!("{domain}\n{code}") }
+}
+
+impl Cache {
+    pub async fn open(store: &Store, settings: &Settings) -> Result<Self> {
+        let bytes = u64::from(settings.cache_mb.get()) << 20;
+        let cache = Self {
+            store: store.clone(),
+            site: ArcSwap::from_pointee(Site {
+                base_url: settings.base_url()?,
+                schemes: settings.allowed_schemes.clone(),
+                domains: Default::default(),
+                blocked_hosts: Default::default(),
+            }),
+            routes: Bounded::with_weighter((bytes / 256) as usize, bytes, RouteSize),
+            keys: Bounded::new(10_000),
+            seen: store.latest_change().await?.into(),
+        };
+        cache.load_site().await?;
+        let site = cache.site.load_full();
+        if let Some(name) = site.domains.keys().find(|name| site.is_default_host(name)) {
+            if !store.remove_domain(name).await? {
+                let cause = format!(
+                    "{name} is a registered domain with links of its own, which would hide the \
+                     default domain's; keep the former base URL, or delete those links first"
+                );
+                return Err(Error::operator(cause).at("SNOWLINK_BASE_URL"));
+            }
+            cache.sync().await?;
+        }
+        Ok(cache)
+    }
+
+    pub fn site(&self) -> Guard<Arc<Site>> {
+        self.site.load()
+    }
+
+    /// Applies the changes that any process has committed since the last call.
+    pub async fn sync(&self) -> Result<()> {
+        let mut seen = self.seen.lock().await;
+        let latest = Store::within(POLL_TIMEOUT, self.store.latest_change()).await?;
+        if latest == *seen {
+            return Ok(());
+        }
+        let changes = self.store.changes_between(*seen, latest).await?;
+        let mut site_changed = false;
+        for change in changes.unwrap_or_else(|| vec![Change::Access, Change::Site]) {
+            match change {
+                Change::Codes { domain, codes } => {
+                    for code in codes {
+                        self.routes.remove(&route_key(&domain, &code));
+                    }
+                }
+                Change::Access => self.keys.clear(),
+                Change::Site => site_changed = true,
+            }
+        }
+        // Once, and last: a long blocklist is slow to read, and a revoked key must not wait for it.
+        if site_changed {
+            self.load_site().await?;
+        }
+        *seen = latest;
+        Ok(())
+    }
+
+    /// Makes this process's own commit take effect at once. Should that fail, the next poll does it.
+    pub async fn catch_up(&self) {
+        if let Err(error) = self.sync().await {
+            tracing::warn!(%error, "cannot read back a change");
+        }
+    }
+
+    async fn load_site(&self) -> Result<()> {
+        let domains = [Domain::default()].into_iter().chain(self.store.domains().await?);
+        let site = Site {
+            domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
+            blocked_hosts: self.store.blocked_hosts().await?.into_iter().collect(),
+            ..Site::clone(&self.site.load_full())
+        };
+        self.site.store(Arc::new(site));
+        self.routes.clear();
+        self.store.reload_subscriptions().await
+    }
+}

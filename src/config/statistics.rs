@@ -1,0 +1,22 @@
+//! The settings of click statistics.
+
+use std::{num::NonZeroU16, path::PathBuf};
+
+use axum::http::HeaderName;
+use clap::Args;
+
+#[derive(Clone, Debug, Args)]
+#[command(next_help_heading = "Statistics settings")]
+pub struct StatisticsSettings {
+    /// Drop single clicks after this many days, keeping the totals [default: keep everything]
+    #[arg(long, env = "SNOWLINK_RETENTION_DAYS")]
+    pub retention_days: Option<NonZeroU16>,
+
+    /// An MMDB file for visitors' countries [default: snowlink-geo.mmdb, if it exists]
+    #[arg(long, env = "SNOWLINK_GEO_DATABASE")]
+    pub geo_database: Option<PathBuf>,
+
+    /// A header in which a trusted proxy names the country, such as CF-IPCountry
+    #[arg(long, env = "SNOWLINK_COUNTRY_HEADER")]
+    pub country_header: Option<HeaderName>,
+}

@@ -1,0 +1,28 @@
+//! The metrics of recording clicks.
+
+use std::sync::atomic::AtomicU64;
+
+use prometheus_client::{
+    metrics::{counter::Counter, gauge::Gauge},
+    registry::Registry,
+};
+
+use super::register;
+
+pub struct ClickMetrics {
+    pub buffered: Gauge<u64, AtomicU64>,
+    pub stored: Counter,
+    pub undetailed: Counter,
+    pub write_failures: Counter,
+}
+
+impl ClickMetrics {
+    pub(super) fn register(r: &mut Registry) -> Self {
+        Self {
+            buffered: register(r, "clicks_buffered", "Clicks waiting to be stored"),
+            stored: register(r, "clicks_stored", "Clicks stored with their details"),
+            undetailed: register(r, "clicks_undetailed", "Clicks only counted: buffer full"),
+            write_failures: register(r, "click_write_failures", "Writes to be tried again"),
+        }
+    }
+}

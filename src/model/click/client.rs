@@ -1,0 +1,159 @@
+//! What a `User-Agent` header says about a visitor.
+//!
+//! The variants' positions are stored with every click: add new ones at the end.
+
+use std::sync::LazyLock;
+
+use crate::model::named::named_enum;
+
+/// Longer user agents and referrers are cut here. Real ones stay under 400 bytes.
+const MAX_HEADER_BYTES: usize = 512;
+
+named_enum! {
+    Device {
+        Other = "other",
+        Desktop = "desktop",
+        Mobile = "mobile",
+        Tablet = "tablet",
+    }
+}
+
+named_enum! {
+    System {
+        Other = "Other",
+        Windows = "Windows",
+        MacOs = "macOS",
+        Linux = "Linux",
+        Android = "Android",
+        Ios = "iOS",
+        ChromeOs = "ChromeOS",
+        HarmonyOs = "HarmonyOS",
+    }
+}
+
+named_enum! {
+    Browser {
+        Other = "Other",
+        Chrome = "Chrome",
+        Safari = "Safari",
+        Firefox = "Firefox",
+        Edge = "Edge",
+        Opera = "Opera",
+        Samsung = "Samsung Internet",
+        InternetExplorer = "Internet Explorer",
+        Yandex = "Yandex",
+        Vivaldi = "Vivaldi",
+        DuckDuckGo = "DuckDuckGo",
+        Uc = "UC Browser",
+        Qq = "QQ Browser",
+        Huawei = "Huawei Browser",
+        Xiaomi = "Xiaomi Browser",
+        WebView = "In-app browser",
+        Facebook = "Facebook",
+        Instagram = "Instagram",
+        WeChat = "WeChat",
+        TikTok = "TikTok",
+        LinkedIn = "LinkedIn",
+        Snapchat = "Snapchat",
+        Line = "LINE",
+        KakaoTalk = "KakaoTalk",
+        GoogleApp = "Google app",
+    }
+}
+
+/// The first match wins, so each browser stands before those whose tokens it also sends.
+const BROWSERS: &[(Browser, &[&str])] = &[
+    (Browser::Instagram, &["Instagram "]),
+    (Browser::Facebook, &["FBAN/", "FBAV/", "FB_IAB/"]),
+    (Browser::WeChat, &["MicroMessenger/"]),
+    (Browser::TikTok, &["musical_ly", "BytedanceWebview", "trill_"]),
+    (Browser::LinkedIn, &["[LinkedInApp]"]),
+    (Browser::Snapchat, &["Snapchat/"]),
+    (Browser::Line, &[" Line/"]),
+    (Browser::KakaoTalk, &["KAKAOTALK"]),
+    (Browser::GoogleApp, &["GSA/"]),
+    (Browser::Edge, &["Edg/", "EdgA/", "EdgiOS/", "Edge/"]),
+    (Browser::Opera, &["OPR/", "OPT/", "OPX/", "OPiOS/", "Opera"]),
+    (Browser::Samsung, &["SamsungBrowser/"]),
+    (Browser::Yandex, &["YaBrowser/"]),
+    (Browser::Vivaldi, &["Vivaldi/"]),
+    (Browser::DuckDuckGo, &["DuckDuckGo/", "Ddg/"]),
+    (Browser::Uc, &["UCBrowser/"]),
+    (Browser::Qq, &["QQBrowser/"]),
+    (Browser::Huawei, &["HuaweiBrowser/"]),
+    (Browser::Xiaomi, &["MiuiBrowser/"]),
+    (Browser::Firefox, &["Firefox/", "FxiOS/"]),
+    (Browser::WebView, &["; wv)"]),
+    (Browser::Chrome, &["Chrome/", "CriOS/"]),
+    (Browser::Safari, &["Safari/"]),
+    (Browser::WebView, &["Mobile/"]),
+    (Browser::InternetExplorer, &["Trident/", "MSIE "]),
+];
+
+const SYSTEMS: &[(System, &[&str])] = &[
+    (System::HarmonyOs, &["HarmonyOS", "OpenHarmony"]),
+    (System::Android, &["Android"]),
+    (System::Ios, &["iPhone", "iPad", "iPod"]),
+    (System::Windows, &["Windows"]),
+    (System::ChromeOs, &["CrOS"]),
+    (System::MacOs, &["Macintosh"]),
+    (System::Linux, &["Linux", "X11"]),
+];
+
+/// Every browser names one of these. Scripts and most previewers name none.
+const ENGINES: &[&str] = &["AppleWebKit", "Gecko", "Trident/", "MSIE ", "Opera", "Lynx/", "Links "];
+
+static KNOWN_BOTS: LazyLock<isbot::Bots> = LazyLock::new(isbot::Bots::default);
+
+/// How a crawler that the list does not know yet gives itself away.
+const CRAWLER_HABITS: &[&str] = &[
+    "http://",
+    "https://",
+    "mailto:",
+    "; compatible;",
+    "bot/",
+    "Bot/",
+    "pider",
+    "rawler",
+    "Monitor",
+    "Scan",
+    "Synthetic",
+    "Playwright",
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Client {
+    pub device: Device,
+    pub system: System,
+    pub browser: Browser,
+    /// A crawler, a chat preview or a script.
+    pub bot: bool,
+}
+
+impl Client {
+    pub fn classify(user_agent: &str) -> Self {
+        let has = |tokens: &[&str]| tokens.iter().any(|token| user_agent.contains(token));
+        let browser = BROWSERS.iter().find(|it| has(it.1)).map_or(Browser::Other, |it| it.0);
+        let system = SYSTEMS.iter().find(|it| has(it.1)).map_or(System::Other, |it| it.0);
+        let device = match system {
+            _ if has(&["SMART-TV", "SmartTV", " TV", "Xbox", "PlayStation"]) => Device::Other,
+            _ if has(&["iPad", "Tablet;"]) => Device::Tablet,
+            _ if has(&["Mobi", "iPhone", "Opera Mini"]) => Device::Mobile,
+            System::Android | System::HarmonyOs => Device::Tablet,
+            System::Other => Device::Other,
+            _ => Device::Desktop,
+        };
+        let bot = !has(ENGINES) || has(CRAWLER_HABITS) || KNOWN_BOTS.is_bot(user_agent);
+        Self { device, system, browser, bot }
+    }
+}
+
+/// The part of a header that is kept.
+pub fn clip(header: &[u8]) -> &[u8] {
+    &header[..header.len().min(MAX_HEADER_BYTES)]
+}
+
+/// The part of a referrer that is kept.
+pub fn without_query(referrer: &[u8]) -> &[u8] {
+    clip(referrer).split(|byte| matches!(byte, b'?' | b'#')).next().unwrap_or_default()
+}

@@ -1,0 +1,27 @@
+//! What a caller may do with a link.
+
+use super::Link;
+use crate::{
+    Error, Result,
+    model::account::{Caller, Scope},
+    msg,
+};
+
+impl Caller {
+    pub fn sees(&self, link: &Link) -> bool {
+        self.may(Scope::Read) && (self.owns(link) || (link.shared && self.user.is_some()))
+    }
+
+    pub fn may_edit(&self, link: &Link) -> bool {
+        self.may(Scope::Write) && self.owns(link)
+    }
+
+    pub fn require_editor(&self, link: &Link) -> Result<()> {
+        self.require(Scope::Write)?;
+        if self.owns(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
+    }
+
+    fn owns(&self, link: &Link) -> bool {
+        self.is_admin() || link.owner == self.user
+    }
+}

@@ -1,0 +1,45 @@
+//! Logins.
+
+use crate::{
+    Result,
+    model::{account::User, time::Time},
+    store::{Counter, Store, sql::sql},
+};
+
+impl Store {
+    /// Starts a session, unless the user was disabled or changed password since `user` was read.
+    pub async fn add_session(&self, token_hash: &[u8], user: &User, until: Time) -> Result<bool> {
+        let mut tx = self.writer.begin().await?;
+        Counter::Changes.lock(&mut tx).await?;
+        let insert = sql!("INSERT INTO sessions SELECT ?, id, ? FROM users", token_hash, until)
+            .then(sql!(
+                "WHERE id = ? AND NOT disabled AND coalesce(password_hash, '') = ?",
+                user.id,
+                user.password_hash.as_deref().unwrap_or_default()
+            ));
+        let added = insert.run(&mut tx).await? == 1;
+        tx.commit().await?;
+        Ok(added)
+    }
+
+    pub async fn session_user(&self, token_hash: &[u8]) -> Result<Option<User>> {
+        let select = "SELECT u.* FROM sessions s JOIN users u ON u.id = s.user_id
+                      WHERE s.token_hash = ? AND s.expires_at > ? AND NOT u.disabled";
+        sql!(select, token_hash, Time::now()).optional(&self.quick).await
+    }
+
+    pub async fn remove_session(&self, token_hash: &[u8]) -> Result<()> {
+        sql!("DELETE FROM sessions WHERE token_hash = ?", token_hash)
+            .run(&self.writer)
+            .await
+            .map(drop)
+    }
+
+    /// Deletes the sessions that have lapsed.
+    pub async fn prune_sessions(&self) -> Result<()> {
+        sql!("DELETE FROM sessions WHERE expires_at < ?", Time::now())
+            .run(&self.writer)
+            .await
+            .map(drop)
+    }
+}

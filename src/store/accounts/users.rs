@@ -1,0 +1,94 @@
+//! User accounts.
+
+use crate::{
+    Error, Kind, Result,
+    model::{
+        account::{Role, User, UserId},
+        text::fold,
+        time::Time,
+    },
+    msg,
+    store::{
+        Change, Counter, Store,
+        changes::publish,
+        engine::{Tx, is_duplicate},
+        sql::sql,
+    },
+};
+
+#[derive(Clone, Debug)]
+pub enum UserChange {
+    Role(Role),
+    Disabled(bool),
+    PasswordHash(String),
+}
+
+pub(super) async fn insert_user(
+    tx: &mut Tx,
+    name: &str,
+    role: Role,
+    password_hash: Option<&str>,
+) -> Result<User> {
+    let id = Counter::Users.id(tx).await?;
+    let insert = "INSERT INTO users VALUES (?, ?, ?, ?, FALSE, ?, ?) RETURNING *";
+    let user = sql!(insert, id, name, fold(name), role.name(), password_hash, Time::now());
+    match user.optional(tx).await {
+        Err(error) if is_duplicate(&error) => {
+            Err(Error::new(Kind::Conflict, msg!("name-taken")).at("name"))
+        }
+        other => Ok(other?.ok_or(sqlx::Error::RowNotFound)?),
+    }
+}
+
+impl Store {
+    pub async fn add_user(&self, name: &str, role: Role, password_hash: &str) -> Result<User> {
+        let mut tx = self.writer.begin().await?;
+        let user = insert_user(&mut tx, name, role, Some(password_hash)).await?;
+        tx.commit().await?;
+        Ok(user)
+    }
+
+    pub async fn users(&self) -> Result<Vec<User>> {
+        sql!("SELECT * FROM users ORDER BY folded").all(&self.reader).await
+    }
+
+    pub async fn has_users(&self) -> Result<bool> {
+        sql!("SELECT EXISTS (SELECT 1 FROM users)").scalar(&self.reader).await
+    }
+
+    pub async fn user(&self, id: UserId) -> Result<Option<User>> {
+        sql!("SELECT * FROM users WHERE id = ?", id).optional(&self.quick).await
+    }
+
+    /// The user with this name, in any letter case.
+    pub async fn user_named(&self, name: &str) -> Result<Option<User>> {
+        sql!("SELECT * FROM users WHERE folded = ?", fold(name)).optional(&self.reader).await
+    }
+
+    /// Changes a user, unless that would leave no administrator. A new password and disabling both
+    /// end the user's logins.
+    pub async fn change_user(&self, id: UserId, change: UserChange) -> Result<()> {
+        const ADMINS: &str =
+            "SELECT EXISTS (SELECT 1 FROM users WHERE role = 'admin' AND NOT disabled)";
+        let mut tx = self.writer.begin().await?;
+        publish(&mut tx, &Change::Access).await?;
+        let had_admin: bool = sql!(ADMINS).scalar(&mut tx).await?;
+        let (set, ends_logins) = match change {
+            UserChange::Role(role) => (sql!("role = ?", role.name()), false),
+            UserChange::Disabled(disabled) => (sql!("disabled = ?", disabled), disabled),
+            UserChange::PasswordHash(hash) => (sql!("password_hash = ?", hash), true),
+        };
+        if sql!("UPDATE users SET").then(set).then(sql!("WHERE id = ?", id)).run(&mut tx).await?
+            == 0
+        {
+            return Err(Error::not_found(msg!("user-unknown")));
+        }
+        if had_admin && !sql!(ADMINS).scalar::<bool>(&mut tx).await? {
+            return Err(Error::new(Kind::Conflict, msg!("last-admin")));
+        }
+        if ends_logins {
+            sql!("DELETE FROM sessions WHERE user_id = ?", id).run(&mut tx).await?;
+        }
+        tx.commit().await
+    }
+}

@@ -1,0 +1,108 @@
+//! Which links a statistic covers.
+
+use foldhash::HashSet;
+
+use crate::{
+    Result,
+    model::link::query::LinkFilter,
+    store::{
+        Store,
+        sql::{Sql, sql},
+    },
+};
+
+/// How many links with clicks one statement looks at.
+const LINKS_PER_READ: usize = 200_000;
+
+const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
+
+/// The links whose clicks are wanted.
+#[derive(Clone, Debug)]
+pub enum LinkSet {
+    One(i64),
+    Matching(LinkFilter),
+}
+
+/// A [`LinkSet`] as IDs.
+#[derive(Clone, Debug)]
+pub enum Selection {
+    Only(HashSet<i64>),
+    AllBut(HashSet<i64>),
+}
+
+impl Selection {
+    pub fn contains(&self, id: i64) -> bool {
+        match self {
+            Self::Only(ids) => ids.contains(&id),
+            Self::AllBut(ids) => ids.is_empty() || !ids.contains(&id),
+        }
+    }
+}
+
+impl Store {
+    /// The links of a set that have clicks, and how many of their clicks have no details.
+    pub async fn select_links(&self, links: &LinkSet) -> Result<(Selection, i64)> {
+        let (of_links, are_few) = self.condition_for(links).await?;
+        if matches!(links, LinkSet::Matching(filter) if filter.is_everything()) {
+            let erased = sql!("SELECT link_id FROM click_erasures").column(&self.reader).await?;
+            let sum =
+                sql!("SELECT").then(UNDETAILED).then("FROM link_counts c WHERE undetailed > 0 AND");
+            let undetailed = sum.then(of_links).scalar(&self.reader).await?;
+            return Ok((Selection::AllBut(erased.into_iter().collect()), undetailed));
+        }
+        // One row of joined IDs is many times quicker to fetch than a row for each.
+        let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ','),")
+            .then(UNDETAILED)
+            .then("FROM link_counts c WHERE")
+            .then(of_links);
+        let (mut ids, mut undetailed, mut next) = (HashSet::default(), 0, Some(0));
+        while let Some(first) = next {
+            let ahead = "SELECT link_id FROM link_counts WHERE link_id >= ? ORDER BY link_id LIMIT 1 OFFSET ?";
+            next = match are_few {
+                true => None,
+                false => sql!(ahead, first, LINKS_PER_READ).column(&self.reader).await?.pop(),
+            };
+            let last = next.map_or(i64::MAX, |next: i64| next - 1);
+            let lot = joined.clone().then(sql!("AND c.link_id BETWEEN ? AND ?", first, last));
+            let (text, sum): (Option<String>, i64) =
+                lot.optional(&self.reader).await?.unwrap_or_default();
+            ids.extend(
+                text.iter().flat_map(|it| it.split(',')).filter_map(|id| id.parse::<i64>().ok()),
+            );
+            undetailed += sum;
+        }
+        Ok((Selection::Only(ids), undetailed))
+    }
+
+    /// A condition on `c.link_id`.
+    pub(in crate::store) async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
+        Ok(self.condition_for(links).await?.0)
+    }
+
+    /// [`Store::of_links`], and whether it leads straight to a few links.
+    async fn condition_for(&self, links: &LinkSet) -> Result<(Sql, bool)> {
+        let filter = match links {
+            LinkSet::One(id) => return Ok((sql!("c.link_id = ?", *id), true)),
+            LinkSet::Matching(filter) => filter,
+        };
+        if let Some(few) = self.narrow(filter).await? {
+            let ids = sql!("c.link_id IN (SELECT m.id").then(self.among(Some(few), filter));
+            return Ok((ids.then(")"), true));
+        }
+        // The tag is tested apart, and the link's own row is read only if something else needs it.
+        let rest = LinkFilter { tag: None, ..filter.clone() };
+        let tagged = filter.tag.as_ref().map(|tag| {
+            sql!(
+                "EXISTS (SELECT 1 FROM link_tags t WHERE t.link_id = c.link_id AND tag = ?) AND",
+                tag
+            )
+        });
+        let others = match rest.is_everything() {
+            true => sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures)"),
+            false => {
+                sql!("EXISTS (SELECT 1").then(self.among(None, &rest)).then("AND m.id = c.link_id)")
+            }
+        };
+        Ok((tagged.unwrap_or_default().then(others), false))
+    }
+}

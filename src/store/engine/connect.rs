@@ -1,0 +1,48 @@
+//! Opens the database that a URL names, and migrates it.
+
+mod postgres;
+mod sqlite;
+
+use sqlx::migrate::MigrateError;
+
+use super::{has_no_room_to_open, is_read_only_file};
+use crate::{
+    Error, Result,
+    store::{DatabaseUrl, Store, sql::sql},
+};
+
+impl Store {
+    /// Opens and migrates the database. Any number of processes may do so at once.
+    pub async fn open(url: &DatabaseUrl) -> Result<Self> {
+        let opened = match url {
+            DatabaseUrl::Sqlite(options) => sqlite::open(options).await,
+            DatabaseUrl::Postgres(options) => postgres::open(options).await,
+        };
+        opened.map_err(|cause| {
+            let cause = match cause {
+                MigrateError::VersionMissing(_) => {
+                    "it was written by a newer version of Snowlink; upgrade this program".into()
+                }
+                MigrateError::Execute(cause) if has_no_room_to_open(&cause) => {
+                    "there is no room for its -shm file; the disk is most likely full".into()
+                }
+                MigrateError::Execute(cause) => cause.to_string(),
+                cause => cause.to_string(),
+            };
+            Error::operator(format!("cannot open {url}: {cause}")).at("DATABASE_URL")
+        })
+    }
+
+    /// Refuses a SQLite file that was opened read-only, because it would stay so while it is open.
+    /// Any other failure to write may pass, and is left to those who meet it.
+    pub async fn require_writable(&self) -> Result<()> {
+        if self.is_sqlite()
+            && let Err(error) = sql!("DELETE FROM counters WHERE FALSE").run(&self.writer).await
+            && error.cause().is_some_and(is_read_only_file)
+        {
+            let cause = "the file, its folder, or its -wal or -shm file is read-only for this user";
+            return Err(Error::operator(cause).at("DATABASE_URL"));
+        }
+        Ok(())
+    }
+}

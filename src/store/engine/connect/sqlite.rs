@@ -1,0 +1,83 @@
+//! The connections to a SQLite file, and their settings.
+
+use std::{fs, io, path::Path, sync::Arc, time::Duration};
+
+use sqlx::{
+    ConnectOptions, SqlitePool,
+    migrate::{MigrateError, Migrator},
+    sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
+};
+
+use crate::store::{
+    Store,
+    engine::{
+        BUSY_TIMEOUT, Pool,
+        checkpoint::{LONGEST_LOG, RESTART_PATIENCE},
+        retry_while_busy,
+    },
+};
+
+static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+
+pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, MigrateError> {
+    create_private_file(options.get_filename()).map_err(sqlx::Error::Io)?;
+    let options = options.clone().row_buffer_size(1024).disable_statement_logging();
+    let durable = options.clone().synchronous(SqliteSynchronous::Full);
+    let writing = durable
+        .clone()
+        .journal_mode(SqliteJournalMode::Wal)
+        // `retry_while_busy` does the waiting.
+        .busy_timeout(Duration::from_millis(1))
+        .pragma("cache_size", "-16000")
+        .pragma("temp_store", "MEMORY")
+        // Erased clicks and old visitor salts must not linger in half-empty pages.
+        .pragma("secure_delete", "FAST")
+        .pragma("wal_autocheckpoint", LONGEST_LOG.to_string())
+        .pragma("journal_size_limit", (LONGEST_LOG * 4096).to_string());
+    // A reader empties its cache at every commit, so a larger one would only hold memory.
+    let reading = options.read_only(true).busy_timeout(BUSY_TIMEOUT).pragma("cache_size", "-1000");
+    let pool = |connections| {
+        SqlitePoolOptions::new()
+            .max_connections(connections)
+            .test_before_acquire(false)
+            .acquire_timeout(2 * BUSY_TIMEOUT)
+    };
+
+    let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_lazy_with(writing);
+    migrate(&writer).await?;
+    Ok(Store {
+        reader: Pool::Sqlite(pool(4).connect_lazy_with(reading.clone())),
+        quick: Pool::Sqlite(pool(3).connect_lazy_with(reading)),
+        writer: Pool::Sqlite(writer),
+        checkpointer: Some(pool(1).connect_lazy_with(durable.busy_timeout(RESTART_PATIENCE))),
+        pace: Arc::default(),
+        subscribed: Arc::default(),
+    })
+}
+
+async fn migrate(writer: &SqlitePool) -> Result<(), MigrateError> {
+    let count =
+        |query| retry_while_busy(move || sqlx::query_scalar::<_, i64>(query).fetch_one(writer));
+    let ledgers =
+        count("SELECT count(*) FROM sqlite_schema WHERE name = '_sqlx_migrations'").await?;
+    let applied =
+        if ledgers == 0 { 0 } else { count("SELECT count(*) FROM _sqlx_migrations").await? };
+    // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. With nothing
+    // to apply it is not taken, and a command that only reads need not wait for a writer.
+    let begin =
+        if applied < MIGRATIONS.iter().count() as i64 { "BEGIN IMMEDIATE" } else { "BEGIN" };
+    let mut tx = retry_while_busy(|| writer.begin_with(begin)).await?;
+    MIGRATIONS.run_direct(None, &mut *tx, false).await?;
+    Ok(tx.commit().await?)
+}
+
+/// Makes an empty file that only its owner can read. SQLite gives its journal the same mode.
+fn create_private_file(path: &Path) -> io::Result<()> {
+    let mut options = fs::OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    match options.write(true).create_new(true).open(path) {
+        Err(error) if error.kind() != io::ErrorKind::AlreadyExists => Err(error),
+        _ => Ok(()),
+    }
+}

@@ -1,0 +1,44 @@
+//! Visitors' reports of abusive links.
+
+use crate::{
+    Result,
+    model::time::Time,
+    store::{Counter, Store, sql::sql},
+};
+
+/// Further reports of one link would tell the administrator nothing new.
+const PER_LINK: usize = 20;
+
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct AbuseReport {
+    pub link_id: i64,
+    pub at: Time,
+    pub reason: String,
+}
+
+impl Store {
+    pub async fn add_report(&self, link_id: i64, reason: &str) -> Result<()> {
+        let mut tx = self.writer.begin().await?;
+        let id = Counter::Reports.id(&mut tx).await?;
+        sql!("INSERT INTO reports SELECT ?, ?, ?, ?", link_id, id, Time::now(), reason)
+            .then(sql!(
+                "WHERE (SELECT count(*) FROM reports WHERE link_id = ?) < ?",
+                link_id,
+                PER_LINK
+            ))
+            .run(&mut tx)
+            .await?;
+        tx.commit().await
+    }
+
+    /// The reports of the `links` links that have waited longest, oldest first.
+    pub async fn reports(&self, links: usize) -> Result<Vec<AbuseReport>> {
+        let select = "SELECT link_id, at, reason FROM reports WHERE link_id IN
+            (SELECT link_id FROM reports GROUP BY link_id ORDER BY min(id) LIMIT ?) ORDER BY id";
+        sql!(select, links).all(&self.reader).await
+    }
+
+    pub async fn close_reports(&self, link_id: i64) -> Result<()> {
+        sql!("DELETE FROM reports WHERE link_id = ?", link_id).run(&self.writer).await.map(drop)
+    }
+}

@@ -1,0 +1,102 @@
+//! Events for webhooks, written in the transaction that causes them so that none is lost.
+
+use std::{ops::Range, sync::Arc};
+
+use serde::Serialize;
+
+use crate::{
+    Error, Result,
+    model::{account::UserId, link::Link, named::named_enum, time::Time},
+    store::{Counter, Store, engine::Tx, sql::sql},
+};
+
+named_enum! {
+    Event {
+        LinkCreated = "link.created",
+        LinkChanged = "link.changed",
+        LinkDeleted = "link.deleted",
+        Clicks = "clicks.recorded",
+    }
+}
+
+/// A [`Link`] in the outbox. Most have no options, and creates are quicker for leaving those out.
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Written<'a> {
+    Plain { id: i64, code: String, url: String, owner: Option<UserId>, created_at: Time },
+    Whole(&'a Link),
+}
+
+impl<'a> Written<'a> {
+    fn of(link: &'a Link) -> Self {
+        let Link { id, owner, created_at, .. } = *link;
+        let (code, url) = (link.code.clone(), link.url.clone());
+        let plain = Link { id, code, url, owner, created_at, ..Link::default() };
+        if plain == *link {
+            Self::Plain { id, code: plain.code, url: plain.url, owner, created_at }
+        } else {
+            Self::Whole(link)
+        }
+    }
+}
+
+/// What one row of the outbox holds: links, or a range of click numbers.
+pub(in crate::store) trait Batch: Serialize + Sync {
+    fn size(&self) -> i64;
+}
+
+impl Batch for Vec<Written<'_>> {
+    fn size(&self) -> i64 {
+        self.len() as i64
+    }
+}
+
+impl Batch for Range<i64> {
+    fn size(&self) -> i64 {
+        self.end - self.start
+    }
+}
+
+impl Store {
+    /// Reads again which events any endpoint wants.
+    pub async fn reload_subscriptions(&self) -> Result<()> {
+        let names: Vec<String> =
+            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.quick).await?;
+        self.subscribed.store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
+        Ok(())
+    }
+
+    pub fn has_subscriptions(&self) -> bool {
+        !self.subscribed.load().is_empty()
+    }
+
+    /// Announces links as a JSON array of [`Link`], in one row however many they are.
+    pub(in crate::store) async fn announce_links(
+        &self,
+        tx: &mut Tx,
+        event: Event,
+        links: &[&Link],
+    ) -> Result<()> {
+        if !self.subscribed.load().contains(&event) {
+            return Ok(());
+        }
+        self.announce(tx, event, &Vec::from_iter(links.iter().copied().map(Written::of))).await
+    }
+
+    /// Do this last in `tx`: others who announce the same kind of event wait until it ends.
+    pub(in crate::store) async fn announce(
+        &self,
+        tx: &mut Tx,
+        event: Event,
+        batch: &impl Batch,
+    ) -> Result<()> {
+        let size = batch.size();
+        if size > 0 && self.subscribed.load().contains(&event) {
+            let json = serde_json::to_string(batch).map_err(Error::internal)?;
+            let number = Counter::Outbox(event).raise(tx, size as usize).await?.start;
+            let insert = "INSERT INTO outbox VALUES (?, ?, ?, ?, ?)";
+            sql!(insert, event.name(), number, size, Time::now(), json).run(tx).await?;
+        }
+        Ok(())
+    }
+}
