@@ -70,6 +70,10 @@ async fn repeat<Job: Future<Output = Result<()>> + Send + 'static>(
 async fn follow_changes(app: Arc<App>) -> Result<()> {
     let outcome = app.cache.sync().await;
     app.metrics.database_up.set(outcome.is_ok().into());
+    if outcome.is_err() {
+        // A poll may be too impatient to connect to a distant server; this leaves it a connection.
+        let _ = app.store.ping().await;
+    }
     outcome
 }
 

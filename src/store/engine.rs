@@ -4,19 +4,21 @@ mod checkpoint;
 mod connect;
 mod errors;
 mod insert;
+mod postgres;
 mod url;
 
 use std::{fmt::Write, sync::Arc, time::Duration};
 
 use futures_util::future::BoxFuture;
 use sqlx::{
-    Arguments, AssertSqlSafe, Database, FromRow, PgPool, Postgres, Sqlite, SqlitePool, Transaction,
+    Arguments, AssertSqlSafe, Database, FromRow, Postgres, Sqlite, SqlitePool, Transaction,
     postgres::PgRow, sqlite::SqliteRow,
 };
 
 pub(super) use self::errors::{
     BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, retry_while_busy, within,
 };
+use self::postgres::PostgresPool;
 pub use self::url::DatabaseUrl;
 use super::sql::{Arg, Sql};
 use crate::Result;
@@ -25,17 +27,13 @@ use crate::Result;
 /// vanished, and outlasts the locks of a node that did.
 pub(super) const SHORT_STATEMENT: Duration = Duration::from_secs(10);
 
-/// `BEGIN` waits for no lock on PostgreSQL, so a connection that takes longer has gone silent.
-const BEGIN_TIMEOUT: Duration = Duration::from_secs(2);
-
 /// A statement with more arguments is prepared for one use, because keeping it costs memory.
 const MAX_CACHED_ARGUMENTS: usize = 4096;
 
 #[derive(Clone)]
 pub(super) enum Pool {
     Sqlite(SqlitePool),
-    /// With the time that one statement may take.
-    Postgres(PgPool, Duration),
+    Postgres(PostgresPool),
 }
 
 /// A write transaction. Dropping it rolls it back.
@@ -119,9 +117,14 @@ macro_rules! dispatch {
                 Via::Tx(Tx::Sqlite(tx)) => {
                     $sqlite(query!(Sqlite, text, args).$method(&mut **tx).await?)
                 }
-                Via::Pool(Pool::Postgres(pool, limit)) => {
+                Via::Pool(Pool::Postgres(pool)) => {
                     let query = query!(Postgres, numbered(&text), args);
-                    $postgres(within(*limit, query.$method(pool)).await?)
+                    let work = async {
+                        let mut loan = pool.lend().await?;
+                        let answer = query.$method(loan.connection()).await?;
+                        loan.finish().await.map(|()| answer)
+                    };
+                    $postgres(within(pool.limit, work).await?)
                 }
                 Via::Tx(Tx::Postgres(tx)) => $postgres(
                     in_time(query!(Postgres, numbered(&text), args).$method(&mut **tx)).await?,
@@ -203,14 +206,14 @@ impl Pool {
             Self::Sqlite(pool) => {
                 Tx::Sqlite(retry_while_busy(|| pool.begin_with("BEGIN IMMEDIATE")).await?)
             }
-            Self::Postgres(pool, _) => Tx::Postgres(within(BEGIN_TIMEOUT, pool.begin()).await?),
+            Self::Postgres(pool) => Tx::Postgres(pool.begin().await?),
         })
     }
 
     pub async fn close(&self) {
         match self {
             Self::Sqlite(pool) => pool.close().await,
-            Self::Postgres(pool, _) => pool.close().await,
+            Self::Postgres(pool) => pool.connections.close().await,
         }
     }
 

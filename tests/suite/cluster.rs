@@ -2,14 +2,17 @@
 
 mod chaos;
 mod coordinators;
-mod daemon;
-mod fleet;
+pub mod daemon;
+pub mod fleet;
 mod generator;
+mod hosted;
 mod ids;
 mod load;
+mod migrating;
 mod operation;
 mod refusals;
+mod relay;
 mod schemes;
-mod servers;
+pub mod servers;
 mod simulation;
 mod workers;

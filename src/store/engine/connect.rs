@@ -3,6 +3,8 @@
 mod postgres;
 mod sqlite;
 
+use std::time::Duration;
+
 use sqlx::migrate::MigrateError;
 
 use super::{has_no_room_to_open, is_read_only_file};
@@ -10,6 +12,22 @@ use crate::{
     Error, Result,
     store::{DatabaseUrl, Store, sql::sql},
 };
+
+/// How long a start waits for another process that keeps it from migrating.
+const MIGRATION_PATIENCE: Duration = Duration::from_secs(60);
+
+fn say_waiting(holder: &str) {
+    let seconds = MIGRATION_PATIENCE.as_secs();
+    tracing::warn!("waiting up to {seconds} s to migrate the database: {holder} holds the lock");
+}
+
+fn gave_up_waiting(holder: &str) -> sqlx::Error {
+    sqlx::Error::InvalidArgument(format!(
+        "it needs migrating, but {holder} held the lock for {} s; let it finish or end it, and \
+         start again",
+        MIGRATION_PATIENCE.as_secs()
+    ))
+}
 
 impl Store {
     /// Opens and migrates the database. Any number of processes may do so at once.

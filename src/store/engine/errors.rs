@@ -38,7 +38,7 @@ fn sqlite_code(error: &sqlx::Error) -> Option<i32> {
     error.as_database_error()?.try_downcast_ref::<SqliteError>()?.code()?.parse().ok()
 }
 
-fn is_busy(error: &sqlx::Error) -> bool {
+pub fn is_busy(error: &sqlx::Error) -> bool {
     const SQLITE_BUSY: i32 = 5;
     sqlite_code(error).is_some_and(|code| code & 0xff == SQLITE_BUSY)
 }

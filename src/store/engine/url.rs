@@ -1,5 +1,7 @@
 //! The setting that says where the database is.
 
+mod postgres;
+
 use std::{fmt, str::FromStr};
 
 use sqlx::{postgres::PgConnectOptions, sqlite::SqliteConnectOptions};
@@ -17,20 +19,21 @@ impl FromStr for DatabaseUrl {
     type Err = Error;
 
     fn from_str(url: &str) -> Result<Self> {
-        let parsed = match url.split_once(':').map(|(scheme, _)| scheme) {
+        match url.split_once(':').map(|(scheme, _)| scheme) {
             Some("sqlite") if url.contains(":memory:") || url.contains("mode=memory") => {
-                return Err(Error::operator("an in-memory database would lose every link"));
+                Err(Error::operator("an in-memory database would lose every link"))
             }
             Some("sqlite") if !url.ends_with([':', '/']) => {
-                url.parse().map(Box::new).map(Self::Sqlite)
+                url.parse().map(Box::new).map(Self::Sqlite).map_err(Error::operator)
             }
-            Some("postgres" | "postgresql") => url.parse().map(Box::new).map(Self::Postgres),
+            Some("postgres" | "postgresql") => {
+                postgres::parse(url).map(Box::new).map(Self::Postgres)
+            }
             _ => {
                 let expected = "expected sqlite://FILE or postgres://USER:PASSWORD@HOST/DATABASE";
-                return Err(Error::operator(expected));
+                Err(Error::operator(expected))
             }
-        };
-        parsed.map_err(Error::operator)
+        }
     }
 }
 

@@ -1,6 +1,7 @@
-//! Starts PostgreSQL, Redis, etcd, ZooKeeper and HAProxy, as Debian packages them.
+//! Starts PostgreSQL, PgBouncer, Redis, etcd, ZooKeeper and HAProxy, as Debian packages them.
 
 use std::{
+    ffi::OsStr,
     fs,
     os::unix::{fs::MetadataExt, process::CommandExt},
     path::{Path, PathBuf},
@@ -21,30 +22,72 @@ pub fn installed(parent: &str, file: &str) -> PathBuf {
     found.unwrap_or_else(|| panic!("{parent}/*/{file} is not installed"))
 }
 
+/// Writes `cert.pem` and `key.pem` for 127.0.0.1, and returns the former, which is its own issuer.
+pub fn certificate(folder: &Path) -> PathBuf {
+    let mut make = command(
+        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=test
+         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE
+         -keyout key.pem -out cert.pem",
+    );
+    run(make.current_dir(folder));
+    folder.join("cert.pem")
+}
+
+/// For PostgreSQL and PgBouncer, which refuse to run as root. The folder becomes the program's own.
+fn unprivileged(program: impl AsRef<OsStr>, arguments: &str, folder: &Path) -> Command {
+    const NOBODY: u32 = 65_534;
+    let mut command = Command::new(program);
+    command.args(arguments.split_whitespace()).current_dir(folder).env("LC_ALL", "C");
+    if fs::metadata("/proc/self").unwrap().uid() == 0 {
+        run(Command::new("chown").args(["-R", &NOBODY.to_string()]).arg(folder));
+        command.uid(NOBODY).gid(NOBODY);
+    }
+    command
+}
+
 /// A server, and an empty database on it.
 pub async fn postgres() -> (Daemon, Database) {
-    const NOBODY: u32 = 65_534;
+    postgres_with("-A trust", |_| "").await
+}
+
+/// The same, with TLS and a password. Its certificate is `cert.pem` in its folder.
+pub async fn hosted_postgres() -> (Daemon, Database) {
+    postgres_with("-A scram-sha-256 --pwfile password", |folder| {
+        certificate(folder);
+        fs::write(folder.join("password"), "secret").unwrap();
+        "--ssl=on --ssl_cert_file=../cert.pem --ssl_key_file=../key.pem"
+    })
+    .await
+}
+
+async fn postgres_with(login: &str, prepare: fn(&Path) -> &'static str) -> (Daemon, Database) {
     let server = Daemon::new("ready to accept connections", |folder, port| {
-        // PostgreSQL refuses to run as root.
-        let is_root = folder.metadata().unwrap().uid() == 0;
-        if is_root {
-            std::os::unix::fs::chown(folder, Some(NOBODY), Some(NOBODY)).unwrap();
-        }
-        let program = |name: &str, arguments: &str| {
-            let mut command = Command::new(installed("/usr/lib/postgresql", name));
-            command.args(arguments.split(' ')).current_dir(folder).env("LC_ALL", "C");
-            if is_root {
-                command.uid(NOBODY).gid(NOBODY);
-            }
-            command
+        let options = prepare(folder);
+        let program = |name, arguments: String| {
+            unprivileged(installed("/usr/lib/postgresql", name), &arguments, folder)
         };
-        run(&mut program("bin/initdb", "-D data -U postgres -A trust -E UTF8 --no-sync"));
-        let listen = format!("-h 127.0.0.1 -p {port} --unix_socket_directories=");
-        program("bin/postgres", &format!("-D data {listen} --fsync=off --shared_buffers=16MB"))
+        run(&mut program("bin/initdb", format!("-D data -U postgres {login} -E UTF8 --no-sync")));
+        let listen = format!("-h 127.0.0.1 -p {port} --unix_socket_directories= {options}");
+        program("bin/postgres", format!("-D data {listen} --fsync=off --shared_buffers=16MB"))
     });
     let server = server.ended_by("QUIT").started().await;
-    let url = format!("postgres://postgres@{}/postgres", server.address());
+    let url = format!("postgres://postgres:secret@{}/postgres", server.address());
     (server, Database::postgres(&url).await)
+}
+
+/// With its default settings, but for `more`. `TEST_PGBOUNCER` may name another build of it.
+pub async fn pgbouncer(postgres: &Daemon, more: &str) -> Daemon {
+    let program = std::env::var("TEST_PGBOUNCER").unwrap_or("/usr/sbin/pgbouncer".into());
+    let server = Daemon::new("process up", |folder, port| {
+        let config = format!(
+            "[databases]\n* = host=127.0.0.1 port={} user=postgres\n[pgbouncer]\nauth_type = any
+             listen_addr = 127.0.0.1\nlisten_port = {port}\nunix_socket_dir =\n{more}\n",
+            postgres.port
+        );
+        fs::write(folder.join("pgbouncer.ini"), config).unwrap();
+        unprivileged(program, "pgbouncer.ini", folder)
+    });
+    server.started().await
 }
 
 /// It keeps nothing on disk, so a crash loses all its data.
@@ -114,13 +157,7 @@ pub async fn redis_cluster() -> Vec<Daemon> {
 
 /// A Redis that speaks only TLS, and the certificate to trust, which is written to `folder`.
 pub async fn redis_with_tls(folder: &Path) -> (Daemon, PathBuf) {
-    let mut make = command(
-        "openssl req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -subj /CN=redis
-         -addext subjectAltName=IP:127.0.0.1 -addext basicConstraints=CA:FALSE
-         -keyout key.pem -out cert.pem",
-    );
-    run(make.current_dir(folder));
-    let certificate = folder.join("cert.pem");
+    let certificate = certificate(folder);
     let server = Daemon::new("Ready to accept connections", |_, port| {
         let mut redis = command(&format!(
             "redis-server --bind 127.0.0.1 --port 0 --tls-port {port} --tls-auth-clients no

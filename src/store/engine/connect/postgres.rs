@@ -1,60 +1,41 @@
-//! The connections to a PostgreSQL server, and their settings.
+//! Opens a database on a PostgreSQL server, directly or through a pooler, and migrates it.
 
 use std::{sync::Arc, time::Duration};
 
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, PgConnection, Row,
-    migrate::{MigrateError, Migrator},
-    postgres::{PgConnectOptions, PgPoolOptions},
+    AssertSqlSafe, ConnectOptions, Connection, PgConnection, migrate::MigrateError,
+    postgres::PgConnectOptions,
 };
+use tokio::time::Instant;
 
+use super::{MIGRATION_PATIENCE, gave_up_waiting, say_waiting};
 use crate::store::{
     Store,
-    engine::{Pool, SHORT_STATEMENT, within},
+    engine::{
+        Pool, SHORT_STATEMENT, in_time,
+        postgres::{BEGIN, PostgresPool, Route, ask, has_settings, with_settings},
+        within,
+    },
 };
-
-static MIGRATIONS: Migrator = sqlx::migrate!("migrations/postgres");
-
-/// How long to wait for a connection. A request that is queued behind a failing batch waits twice,
-/// and still gets its 503 within two seconds.
-const ACQUIRE_TIMEOUT: Duration = Duration::from_millis(900);
 
 /// How long a search or a statistic may take over one statement.
 const LONG_STATEMENT: Duration = Duration::from_secs(60);
 
-/// A paused node must not hold its locks for long. The statements here are too short for compiling
-/// them to pay, and they lock what they need, so a stricter isolation would only make them fail.
-/// Unless it checks, the server finishes a query whose client has gone; one that is older than
-/// version 14, or runs on Windows, cannot check.
-const SETTINGS: &str = "
-    SET idle_in_transaction_session_timeout = '5s';
-    SET jit = off;
-    SET default_transaction_isolation = 'read committed';
-    DO $$ BEGIN SET client_connection_check_interval = '500ms';
-          EXCEPTION WHEN undefined_object OR invalid_parameter_value THEN END $$;";
-
 pub(super) async fn open(options: &PgConnectOptions) -> Result<Store, MigrateError> {
-    let options = options.clone().application_name("snowlink").disable_statement_logging();
-    let mut connection = within(Duration::from_secs(10), options.connect()).await?;
-    require_unicode(&mut connection).await?;
-    configure(&mut connection, Duration::ZERO).await?;
-    MIGRATIONS.run_direct(None, &mut connection, false).await?;
+    // A pooler refuses `extra_float_digits`, which only matters for numbers that are sent as text.
+    let options = options.clone().application_name("snowlink").extra_float_digits(None);
+    let direct = options.disable_statement_logging();
+    // A statement with a name would outlast its transaction, in a session that is not ours to keep.
+    let pooled = direct.clone().statement_cache_capacity(0);
+
+    let (mut connection, route) = connect(&pooled).await?;
+    in_time(require_unicode(&mut connection)).await?;
+    migrate(&mut connection).await?;
     connection.close().await?;
 
-    let pool = |connections, limit, writes: bool| {
-        let pool = PgPoolOptions::new()
-            .max_connections(connections)
-            .acquire_timeout(ACQUIRE_TIMEOUT)
-            .test_before_acquire(false)
-            .after_connect(move |connection, _| Box::pin(configure(connection, limit)))
-            .before_acquire(move |connection, age| {
-                Box::pin(async move {
-                    let fresh = age.idle_for < Duration::from_secs(1);
-                    if fresh { Ok(true) } else { is_usable(connection, writes).await }
-                })
-            })
-            .after_release(move |connection, _| Box::pin(is_usable(connection, writes)));
-        Pool::Postgres(pool.connect_lazy_with(options.clone()), limit)
+    let options = if route.is_direct { direct } else { pooled };
+    let pool = |size, limit, writes| {
+        Pool::Postgres(PostgresPool::new(&options, route, size, limit, writes))
     };
     Ok(Store {
         reader: pool(5, LONG_STATEMENT, false),
@@ -66,15 +47,29 @@ pub(super) async fn open(options: &PgConnectOptions) -> Result<Store, MigrateErr
     })
 }
 
-/// A limit of zero is no limit.
-async fn configure(connection: &mut PgConnection, limit: Duration) -> sqlx::Result<()> {
-    let settings = format!("{SETTINGS} SET statement_timeout = {}", limit.as_millis());
-    sqlx::raw_sql(AssertSqlSafe(settings)).execute(connection).await.map(drop)
+/// A pooler either refuses a connection that asks for settings, or ignores them.
+async fn connect(options: &PgConnectOptions) -> sqlx::Result<(PgConnection, Route)> {
+    const WRONG_LOGIN: &str = "28";
+    let attempt = async |options: &PgConnectOptions| {
+        let started = Instant::now();
+        let mut connection = in_time(options.connect()).await?;
+        let time_to_connect = started.elapsed();
+        let is_direct = in_time(has_settings(&mut connection)).await?;
+        Ok((connection, Route { is_direct, time_to_connect }))
+    };
+    match attempt(&with_settings(options, Duration::ZERO)).await {
+        Err(sqlx::Error::Database(refusal))
+            if !refusal.code().is_some_and(|code| code.starts_with(WRONG_LOGIN)) =>
+        {
+            attempt(options).await
+        }
+        outcome => outcome,
+    }
 }
 
 /// In another encoding, one visitor's user agent could make a whole batch of clicks unstorable.
 async fn require_unicode(connection: &mut PgConnection) -> sqlx::Result<()> {
-    match &*show(connection, "SHOW server_encoding").await? {
+    match &*ask(connection, "SHOW server_encoding").await? {
         // `SQL_ASCII` stores any bytes.
         "UTF8" | "SQL_ASCII" => Ok(()),
         other => Err(sqlx::Error::InvalidArgument(format!(
@@ -83,13 +78,52 @@ async fn require_unicode(connection: &mut PgConnection) -> sqlx::Result<()> {
     }
 }
 
-/// Keeps two kinds of connection from holding their place in the pool for good: a silent one, and a
-/// writer's that leads to what a failover has turned into a standby.
-async fn is_usable(connection: &mut PgConnection, writes: bool) -> sqlx::Result<bool> {
-    let read_only = within(ACQUIRE_TIMEOUT, show(connection, "SHOW transaction_read_only")).await?;
-    Ok(!writes || read_only == "off")
+/// All of it is one transaction, so that the lock ends with it, whatever becomes of the session.
+async fn migrate(connection: &mut PgConnection) -> Result<(), MigrateError> {
+    let mut migrations = sqlx::migrate!("migrations/postgres");
+    migrations.set_locking(false);
+    let patience = MIGRATION_PATIENCE.as_millis();
+    let begin =
+        format!("{BEGIN} SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = {patience}");
+    let mut tx = in_time(connection.begin_with(AssertSqlSafe(begin))).await?;
+    if in_time(count_applied(&mut tx)).await? < migrations.iter().count() {
+        within(MIGRATION_PATIENCE + SHORT_STATEMENT, lock(&mut tx)).await?;
+        migrations.run_direct(None, &mut *tx, false).await?;
+    } else {
+        // This only checks that the database is not from another version.
+        within(LONG_STATEMENT, migrations.run_direct(None, &mut *tx, false)).await?;
+    }
+    Ok(in_time(tx.commit()).await?)
 }
 
-async fn show(connection: &mut PgConnection, show: &'static str) -> sqlx::Result<String> {
-    sqlx::raw_sql(show).fetch_one(connection).await?.try_get(0)
+async fn count_applied(connection: &mut PgConnection) -> sqlx::Result<usize> {
+    if ask(connection, "SELECT (to_regclass('_sqlx_migrations') IS NULL)::text").await? == "true" {
+        return Ok(0);
+    }
+    Ok(sqlx::raw_sql("SELECT FROM _sqlx_migrations").fetch_all(connection).await?.len())
+}
+
+/// Takes the lock that sqlx would take, since that is the one that older versions hold.
+async fn lock(connection: &mut PgConnection) -> sqlx::Result<()> {
+    const LOCK_NOT_AVAILABLE: &str = "55P03";
+    let mut name = flate2::Crc::new();
+    name.update(ask(connection, "SELECT current_database()::text").await?.as_bytes());
+    let key = 0x3d32_ad9e * i64::from(name.sum());
+    if ask(connection, &format!("SELECT pg_try_advisory_xact_lock({key})::text")).await? == "true" {
+        return Ok(());
+    }
+    let holder = format!(
+        "SELECT concat('PostgreSQL''s process ', min(pid)) FROM pg_locks WHERE granted
+         AND locktype = 'advisory' AND (classid::bigint << 32 | objid::bigint) = {key}"
+    );
+    let holder = ask(connection, &holder).await?;
+    say_waiting(&holder);
+    match ask(connection, &format!("SELECT pg_advisory_xact_lock({key})::text")).await {
+        Err(sqlx::Error::Database(refusal))
+            if refusal.code().is_some_and(|code| code == LOCK_NOT_AVAILABLE) =>
+        {
+            Err(gave_up_waiting(&holder))
+        }
+        outcome => outcome.map(drop),
+    }
 }

@@ -3,16 +3,20 @@
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
 use sqlx::{
-    ConnectOptions, SqlitePool,
+    ConnectOptions, Sqlite, SqlitePool, Transaction,
     migrate::{MigrateError, Migrator},
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
 
+use tokio::time::Instant;
+
+use super::{MIGRATION_PATIENCE, gave_up_waiting, say_waiting};
 use crate::store::{
     Store,
     engine::{
         BUSY_TIMEOUT, Pool,
         checkpoint::{LONGEST_LOG, RESTART_PATIENCE},
+        errors::is_busy,
         retry_while_busy,
     },
 };
@@ -64,11 +68,27 @@ async fn migrate(writer: &SqlitePool) -> Result<(), MigrateError> {
         if ledgers == 0 { 0 } else { count("SELECT count(*) FROM _sqlx_migrations").await? };
     // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. With nothing
     // to apply it is not taken, and a command that only reads need not wait for a writer.
-    let begin =
-        if applied < MIGRATIONS.iter().count() as i64 { "BEGIN IMMEDIATE" } else { "BEGIN" };
-    let mut tx = retry_while_busy(|| writer.begin_with(begin)).await?;
+    let is_behind = applied < MIGRATIONS.iter().count() as i64;
+    let mut tx = if is_behind { lock(writer).await? } else { writer.begin().await? };
     MIGRATIONS.run_direct(None, &mut *tx, false).await?;
     Ok(tx.commit().await?)
+}
+
+async fn lock(writer: &SqlitePool) -> sqlx::Result<Transaction<'static, Sqlite>> {
+    const HOLDER: &str = "another process that writes to the file";
+    let (started, mut is_waiting) = (Instant::now(), false);
+    loop {
+        match retry_while_busy(|| writer.begin_with("BEGIN IMMEDIATE")).await {
+            Err(error) if is_busy(&error) => {}
+            outcome => return outcome,
+        }
+        if started.elapsed() >= MIGRATION_PATIENCE {
+            return Err(gave_up_waiting(HOLDER));
+        }
+        if !std::mem::replace(&mut is_waiting, true) {
+            say_waiting(HOLDER);
+        }
+    }
 }
 
 /// Makes an empty file that only its owner can read. SQLite gives its journal the same mode.
