@@ -3,19 +3,22 @@
 use std::sync::Arc;
 
 use crate::{
-    Error, Result, accounts::Accounts, cache::Cache, clicks::Clicks, config::Settings, geo::Geo,
-    id::Ids, links::Links, metrics::Metrics, model::site::base_url::BaseUrl, passwords::Passwords,
-    sso::Sso, statistics::Statistics, store::Store, transfer::Transfer, webhooks::Webhooks,
+    Error, Result, accounts::Accounts, admission::Budget, cache::Cache, clicks::Clicks,
+    config::Settings, geo::Geo, id::Ids, links::Links, metrics::Metrics,
+    model::site::base_url::BaseUrl, passwords::Passwords, site::Administration, sso::Sso,
+    statistics::Statistics, store::Store, transfer::Transfer, webhooks::Webhooks,
 };
 
 pub struct App {
     pub settings: Settings,
     pub base_url: BaseUrl,
     pub store: Store,
+    pub budget: Arc<Budget>,
     pub metrics: Arc<Metrics>,
     pub cache: Arc<Cache>,
     pub ids: Arc<Ids>,
     pub links: Arc<Links>,
+    pub site: Administration,
     pub accounts: Accounts,
     pub geo: Arc<Geo>,
     pub clicks: Arc<Clicks>,
@@ -36,10 +39,13 @@ impl App {
         let cache = Arc::new(Cache::open(&store, &settings).await?);
         let ids = Arc::new(Ids::open(&store, &settings.ids, metrics.ids.clone()).await?);
         let passwords = Arc::new(Passwords::open(&store).await?);
-        let links = Arc::new(Links::new(&store, &cache, &ids, &passwords, &metrics, &settings));
         let geo = Arc::new(Geo::new(&settings.statistics));
         let clicks = Arc::new(Clicks::open(&store, &geo, &metrics, &settings).await?);
+        let links =
+            Arc::new(Links::new(&store, &cache, &ids, &passwords, &clicks, &metrics, &settings));
         Ok(Arc::new(Self {
+            budget: Arc::new(Budget::new(settings.request_memory_mb)),
+            site: Administration::new(&store, &cache, &links),
             accounts: Accounts::new(&store, &cache, &passwords, &settings),
             statistics: Statistics::new(&store, &cache, &clicks),
             sso: Sso::new(&store, &cache, &settings)?,

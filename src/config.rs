@@ -54,6 +54,11 @@ pub struct Settings {
     #[arg(long, env = "SNOWLINK_CACHE_MB", default_value = "64")]
     pub cache_mb: NonZeroU32,
 
+    /// Megabytes of memory for the requests under way, 64 or more; connections get half as much again
+    #[arg(long, env = "SNOWLINK_REQUEST_MEMORY_MB", default_value = "64")]
+    #[arg(value_parser = clap::value_parser!(u16).range(64..))]
+    pub request_memory_mb: u16,
+
     /// The address and port to serve Prometheus metrics on [default: none]
     #[arg(long, env = "SNOWLINK_METRICS_LISTEN")]
     pub metrics_listen: Option<SocketAddr>,

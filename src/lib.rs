@@ -4,6 +4,7 @@
 //! downwards: [`cli`], [`server`], [`http`], [`app`], the services, [`id`], [`store`], [`model`].
 
 pub mod accounts;
+pub mod admission;
 pub mod app;
 mod batcher;
 pub mod cache;
@@ -22,6 +23,7 @@ pub mod model;
 pub mod outbound;
 pub mod passwords;
 pub mod server;
+pub mod site;
 pub mod sso;
 pub mod statistics;
 pub mod store;

@@ -4,7 +4,6 @@ mod alike;
 mod browse;
 mod create;
 mod edit;
-mod moderation;
 mod resolve;
 mod tagging;
 mod visit;
@@ -16,7 +15,6 @@ pub use self::{
     browse::Search,
     create::{Created, Draft, MAX_BATCH},
     edit::{BulkAction, MAX_BULK},
-    moderation::ReportedLink,
     resolve::Resolution,
     visit::{Admission, Approach},
 };
@@ -24,6 +22,7 @@ use self::{resolve::Lookups, writer::Writer};
 use crate::{
     Error, Kind, Result,
     cache::Cache,
+    clicks::Clicks,
     config::Settings,
     id::Ids,
     limiter::Limiter,
@@ -52,6 +51,7 @@ pub struct Links {
     cache: Arc<Cache>,
     ids: Arc<Ids>,
     passwords: Arc<Passwords>,
+    clicks: Arc<Clicks>,
     metrics: Arc<Metrics>,
     writer: Writer,
     lookups: Lookups,
@@ -66,6 +66,7 @@ impl Links {
         cache: &Arc<Cache>,
         ids: &Arc<Ids>,
         passwords: &Arc<Passwords>,
+        clicks: &Arc<Clicks>,
         metrics: &Arc<Metrics>,
         settings: &Settings,
     ) -> Self {
@@ -78,6 +79,7 @@ impl Links {
             cache: cache.clone(),
             ids: ids.clone(),
             passwords: passwords.clone(),
+            clicks: clicks.clone(),
             metrics: metrics.clone(),
         }
     }
@@ -100,7 +102,7 @@ impl Links {
     }
 
     /// The link that a visitor would reach, read afresh and with no permission check.
-    async fn behind_code(&self, domain: &str, code: &str) -> Result<Link> {
+    pub(crate) async fn behind_code(&self, domain: &str, code: &str) -> Result<Link> {
         if !resolve::could_be_code(code) {
             return Err(unknown());
         }

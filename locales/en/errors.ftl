@@ -69,6 +69,7 @@ last-admin = This would leave the server without an administrator.
 invitation-spent = This one-time link was used already, or has expired.
 cross-site = This form was sent from another site, and was refused.
 rate-limited = Too many attempts. Try again in { $seconds } s.
+too-much-at-once = You have too many requests under way, or too large ones. Try again when they have been answered.
 
 ## Requests and the server
 
@@ -81,6 +82,7 @@ json-invalid = The body is not valid JSON: { $cause }.
 internal-error = Something went wrong on the server. Its log has the cause.
 io-error = A file or stream could not be read or written.
 database-unavailable = The database cannot be used right now. Try again in a moment.
+server-busy = The server is too busy for this right now. Try again in a moment.
 no-worker-id = Links cannot be created here right now: every worker id is taken by another node, or the database cannot be written to.
 clock-behind = Links cannot be created right now: this server’s clock is behind the IDs already issued.
 

@@ -60,6 +60,7 @@ state-active = Active
 state-scheduled = Not started
 state-ended = Ended
 state-disabled = Disabled
+state-blocked = Blocked
 sort-newest = Newest first
 sort-oldest = Oldest first
 sort-clicks = Most clicks

@@ -71,6 +71,7 @@ last-admin = 这样服务器将没有管理员。
 invitation-spent = 这个一次性链接已被使用或已过期。
 cross-site = 该表单来自其他网站，已被拒绝。
 rate-limited = 尝试次数过多，请在 { $seconds } 秒后重试。
+too-much-at-once = 你正在进行的请求太多或太大。请等它们得到回应后再试。
 
 ## Requests and the server
 
@@ -83,6 +84,7 @@ json-invalid = 请求体不是有效的 JSON：{ $cause }。
 internal-error = 服务器出错了，原因记录在日志中。
 io-error = 无法读写文件或数据流。
 database-unavailable = 数据库暂时不可用，请稍后重试。
+server-busy = 服务器目前太忙，无法处理此请求。请稍后再试。
 no-worker-id = 目前无法在此创建链接：所有工作节点编号都已被其他节点占用，或者数据库无法写入。
 clock-behind = 目前无法创建链接：本服务器的时钟落后于已发出的 ID。
 

@@ -62,6 +62,7 @@ state-active = 有效
 state-scheduled = 未生效
 state-ended = 已失效
 state-disabled = 已停用
+state-blocked = 已屏蔽
 sort-newest = 最新优先
 sort-oldest = 最早优先
 sort-clicks = 点击最多

@@ -106,7 +106,7 @@ impl Shorten {
         };
         let caller = acting_for(app, self.user.as_deref()).await?;
         app.ids.borrow_worker().await?;
-        let link = app.links.create(&caller, &fields).await?.link.view(&app.base_url);
+        let link = app.links.create(&caller, &fields).await?.link.view(&app.cache.site());
         if self.format.json { output::json(&link) } else { output::line(link.short_url) }
     }
 }
@@ -154,7 +154,7 @@ impl List {
                 let mut text = Vec::new();
                 for (position, link) in (printed..).zip(page.items) {
                     text.extend(if position == 0 { b"[\n" } else { b",\n" });
-                    serde_json::to_writer(&mut text, &link.view(&app.base_url))
+                    serde_json::to_writer(&mut text, &link.view(&app.cache.site()))
                         .map_err(Error::internal)?;
                 }
                 output::bytes(&text)?;

@@ -107,7 +107,7 @@ impl Links {
 
     /// What the caller may know of a link that they asked to create.
     pub fn created_view(&self, caller: &Caller, created: Created) -> CreatedLink {
-        let view = created.link.view(&self.cache.site().base_url);
+        let view = created.link.view(&self.cache.site());
         if created.reused && !caller.may(Scope::Read) {
             CreatedLink::Brief(BriefLink {
                 code: view.code,

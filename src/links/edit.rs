@@ -53,6 +53,9 @@ impl Links {
             Some(Some(password)) => Some(Some(self.passwords.hash(password, 1).await?)),
             cleared_or_absent => cleared_or_absent.clone(),
         };
+        if link.max_clicks.is_none() && matches!(fields.max_clicks, Some(Some(_))) {
+            self.clicks.flush().await?;
+        }
         let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
         self.change(caller, link.id, alias_id, |link| {
             link.password_hash = password_hash.unwrap_or(link.password_hash.take());
@@ -119,7 +122,7 @@ impl Links {
     }
 
     /// Applies `edit` to the link as it is now, so that concurrent edits of other fields survive.
-    pub(super) async fn change(
+    pub(crate) async fn change(
         &self,
         caller: &Caller,
         id: i64,

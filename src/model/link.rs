@@ -13,7 +13,12 @@ use self::{
     routing::{Choice, QR_MARK, Routing},
     rule::{DescribedVisitor, Visitor},
 };
-use super::{account::UserId, named::named_enum, site::base_url::BaseUrl, time::Time};
+use super::{
+    account::UserId,
+    named::named_enum,
+    site::{Site, base_url::BaseUrl},
+    time::Time,
+};
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
@@ -143,9 +148,9 @@ impl Link {
         format!("{}?{QR_MARK}", self.short_url(base))
     }
 
-    pub fn view(self, base: &BaseUrl) -> LinkView {
+    pub fn view(self, site: &Site) -> LinkView {
         LinkView {
-            short_url: self.short_url(base),
+            short_url: self.short_url(&site.base_url),
             state: self.state(Time::now()),
             id: self.id,
             code: self.code,

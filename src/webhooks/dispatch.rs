@@ -162,10 +162,10 @@ impl Webhooks {
             return Ok(ready);
         }
         rows.sort_unstable_by_key(|row| (row.at, row.event, row.number));
-        let base = self.cache.site().base_url.clone();
+        let site = self.cache.site().clone();
         let mut deliveries = Vec::new();
         for row in &rows {
-            deliveries.extend(message::split(row, &base).map_err(Error::internal)?);
+            deliveries.extend(message::split(row, &site).map_err(Error::internal)?);
         }
         self.store.add_deliveries(lease, &rows, deliveries).await?;
         due().await

@@ -10,7 +10,7 @@ use sha2::Sha256;
 
 use crate::{
     Error, Result,
-    model::{click::ClickView, link::Link, site::base_url::BaseUrl, time::Time},
+    model::{click::ClickView, link::Link, site::Site, time::Time},
     store::{Delivery, Event, NewDelivery, OutboxRow, Store},
 };
 
@@ -48,7 +48,7 @@ pub(super) fn signature(secret: &str, id: &str, seconds: i64, body: &str) -> Res
 }
 
 /// Cuts a row of the outbox into deliveries: one for each link, or for each batch of clicks.
-pub(super) fn split(row: &OutboxRow, base: &BaseUrl) -> serde_json::Result<Vec<NewDelivery>> {
+pub(super) fn split(row: &OutboxRow, site: &Site) -> serde_json::Result<Vec<NewDelivery>> {
     let delivery = |size, payload| NewDelivery {
         message_id: format!("msg_{:032x}", rand::random::<u128>()),
         event: row.event,
@@ -65,7 +65,7 @@ pub(super) fn split(row: &OutboxRow, base: &BaseUrl) -> serde_json::Result<Vec<N
         all.clone().step_by(CLICKS_PER_BATCH as usize).map(batch).collect()
     } else {
         let links: Vec<Link> = serde_json::from_str(&row.payload)?;
-        let views = links.into_iter().map(|link| link.view(base));
+        let views = links.into_iter().map(|link| link.view(site));
         views.map(|view| Ok(delivery(1, serde_json::to_string(&view)?))).collect()
     }
 }

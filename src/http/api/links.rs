@@ -92,7 +92,7 @@ async fn list_links(
     Query(query): Query<LinkQuery>,
 ) -> Result<Json<LinkPage>> {
     let page = app.links.list(&caller, &query).await?;
-    let links = page.items.into_iter().map(|link| link.view(&app.base_url)).collect();
+    let links = page.items.into_iter().map(|link| link.view(&app.cache.site())).collect();
     Ok(Json(LinkPage { links, next_cursor: page.next.map(|cursor| cursor.to_string()) }))
 }
 
@@ -105,7 +105,7 @@ async fn get_link(
     Path(Code { code }): Path<Code>,
     Query(InDomain { domain }): Query<InDomain>,
 ) -> Result<Json<LinkView>> {
-    Ok(Json(app.links.get(&caller, domain.as_deref(), &code).await?.view(&app.base_url)))
+    Ok(Json(app.links.get(&caller, domain.as_deref(), &code).await?.view(&app.cache.site())))
 }
 
 /// Edit a link
@@ -122,7 +122,7 @@ async fn edit_link(
     caller.require(Scope::Write)?;
     let JsonBody(fields) = JsonBody::from_request(request, &()).await?;
     let link = app.links.get(&caller, domain.as_deref(), &code).await?;
-    Ok(Json(app.links.edit(&caller, &link, &fields).await?.view(&app.base_url)))
+    Ok(Json(app.links.edit(&caller, &link, &fields).await?.view(&app.cache.site())))
 }
 
 /// Delete a link

@@ -12,8 +12,8 @@ use crate::{
     Result,
     app::App,
     http::extract::{JsonBody, Path, Query},
-    links::ReportedLink,
     model::{account::Scope, link::LinkView, site::Domain, time::Time},
+    site::ReportedLink,
 };
 
 pub(super) fn routes() -> ApiRouter {
@@ -35,7 +35,7 @@ struct Domains {
 #[utoipa::path(get, path = "/api/v1/domains", tag = "Server",
     responses((status = 200, description = "The default domain, then the others", body = Domains)))]
 async fn list_domains(State(app): State<Arc<App>>, Auth(caller): Auth) -> Result<Json<Domains>> {
-    Ok(Json(Domains { domains: app.links.domains(&caller)? }))
+    Ok(Json(Domains { domains: app.site.domains(&caller)? }))
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -58,7 +58,7 @@ async fn save_domain(
     Path(name): Path<String>,
     JsonBody(Redirects { root_url, not_found_url }): JsonBody<Redirects>,
 ) -> Result<Json<Domain>> {
-    app.links.save_domain(&caller, &Domain { name, root_url, not_found_url }).await.map(Json)
+    app.site.save_domain(&caller, &Domain { name, root_url, not_found_url }).await.map(Json)
 }
 
 /// Remove a domain that has no links
@@ -71,7 +71,7 @@ async fn remove_domain(
     Auth(caller): Auth,
     Path(name): Path<String>,
 ) -> Result<StatusCode> {
-    app.links.remove_domain(&caller, &name).await.map(|()| StatusCode::NO_CONTENT)
+    app.site.remove_domain(&caller, &name).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -88,7 +88,7 @@ async fn list_blocked_hosts(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
 ) -> Result<Json<Blocklist>> {
-    Ok(Json(Blocklist { hosts: app.links.blocked_hosts(&caller)? }))
+    Ok(Json(Blocklist { hosts: app.site.blocked_hosts(&caller)? }))
 }
 
 /// Block a host and those below it
@@ -101,7 +101,7 @@ async fn block_host(
     Auth(caller): Auth,
     Path(host): Path<String>,
 ) -> Result<StatusCode> {
-    app.links.block_hosts(&caller, &[&host]).await.map(|()| StatusCode::NO_CONTENT)
+    app.site.block_hosts(&caller, &[&host]).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 /// Unblock a host
@@ -114,7 +114,7 @@ async fn unblock_host(
     Auth(caller): Auth,
     Path(host): Path<String>,
 ) -> Result<StatusCode> {
-    app.links.unblock_host(&caller, &host).await.map(|()| StatusCode::NO_CONTENT)
+    app.site.unblock_host(&caller, &host).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -133,7 +133,7 @@ async fn report_link(
     Auth(caller): Auth,
     JsonBody(report): JsonBody<NewReport>,
 ) -> Result<StatusCode> {
-    app.links.report(&caller, &report.link, &report.reason).await.map(|()| StatusCode::NO_CONTENT)
+    app.site.report(&caller, &report.link, &report.reason).await.map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Serialize, ToSchema)]
@@ -156,12 +156,12 @@ struct Reports {
     responses((status = 200, description = "The queue", body = Reports)))]
 async fn list_reports(State(app): State<Arc<App>>, Auth(caller): Auth) -> Result<Json<Reports>> {
     let report = |ReportedLink { link, reports }| Report {
-        link: link.view(&app.base_url),
+        link: link.view(&app.cache.site()),
         first_at: reports.first().map(|report| report.at),
         reasons: reports.into_iter().map(|report| report.reason).collect(),
     };
     Ok(Json(Reports {
-        reports: app.links.reported(&caller).await?.into_iter().map(report).collect(),
+        reports: app.site.reported(&caller).await?.into_iter().map(report).collect(),
     }))
 }
 
@@ -178,5 +178,5 @@ async fn close_reports(
 ) -> Result<StatusCode> {
     caller.require(Scope::Admin)?;
     let link = app.links.get(&caller, domain.as_deref(), &code).await?;
-    app.links.close_reports(&caller, &link, false).await.map(|()| StatusCode::NO_CONTENT)
+    app.site.close_reports(&caller, &link, false).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -22,7 +22,7 @@ async fn show(page: Page, form: Form) -> Response {
 }
 
 async fn report(page: Page, mut form: Form) -> Result<Response> {
-    match page.app.links.report(&page.caller, form.get("link"), form.get("reason")).await {
+    match page.app.site.report(&page.caller, form.get("link"), form.get("reason")).await {
         Ok(()) => return Ok(page.redirect("/-/report?done=reported")),
         Err(error) => form.refuse(error)?,
     }

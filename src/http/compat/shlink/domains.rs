@@ -27,7 +27,7 @@ pub(super) struct Redirects {
 }
 
 pub(super) async fn list(State(app): State<Arc<App>>, Key(caller): Key) -> Result<Json<Value>> {
-    let domains = app.links.domains(&caller)?;
+    let domains = app.site.domains(&caller)?;
     let site = app.cache.site();
     let show = |domain: &Domain| {
         json!({
@@ -50,7 +50,7 @@ pub(super) async fn edit(
 ) -> Result<Json<Value>> {
     let DomainName(name) = new.domain;
     let known = app.cache.site().domain_named(Some(&name)).ok().map(String::from);
-    let old = app.links.domains(&caller)?.into_iter().find(|it| Some(&it.name) == known.as_ref());
+    let old = app.site.domains(&caller)?.into_iter().find(|it| Some(&it.name) == known.as_ref());
     let old = old.unwrap_or_default();
     let domain = Domain {
         name,
@@ -60,7 +60,7 @@ pub(super) async fn edit(
     if new.regular404_redirect.is_some() && new.regular404_redirect != domain.not_found_url {
         return Err(Error::invalid("regular404Redirect", msg!("compat-one-not-found")));
     }
-    Ok(Json(redirects(&app.links.save_domain(&caller, &domain).await?)))
+    Ok(Json(redirects(&app.site.save_domain(&caller, &domain).await?)))
 }
 
 fn redirects(domain: &Domain) -> Value {

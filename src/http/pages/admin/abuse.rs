@@ -14,8 +14,8 @@ use crate::{
         extract::Path,
         pages::{Page, PageRouter, form::Form},
     },
-    links::ReportedLink,
     model::{account::Scope, link::Link},
+    site::ReportedLink,
 };
 
 pub(super) fn routes() -> PageRouter {
@@ -40,17 +40,17 @@ fn hosts_of(link: &Link) -> BTreeSet<String> {
 }
 
 async fn show(page: Page, form: Form) -> Result<Response> {
-    let reported = page.app.links.reported(&page.caller).await?;
-    let blocked = page.app.links.blocked_hosts(&page.caller)?;
+    let reported = page.app.site.reported(&page.caller).await?;
+    let blocked = page.app.site.blocked_hosts(&page.caller)?;
     Ok(form.status(page.render(&Abuse { page: &page, form: &form, reported, blocked })))
 }
 
 async fn change_blocklist(page: Page, mut form: Form) -> Result<Response> {
-    let (links, caller) = (&page.app.links, &page.caller);
+    let (site, caller) = (&page.app.site, &page.caller);
     let hosts = form.get("host").split([' ', ',', '\t', '\r', '\n']).filter(|it| !it.is_empty());
     let changed = match form.text("remove") {
-        Some(host) => links.unblock_host(caller, &host).await,
-        None => links.block_hosts(caller, &Vec::from_iter(hosts)).await,
+        Some(host) => site.unblock_host(caller, &host).await,
+        None => site.block_hosts(caller, &Vec::from_iter(hosts)).await,
     };
     match changed {
         Ok(()) => return Ok(page.redirect("/-/admin/abuse?done=saved")),
@@ -60,12 +60,12 @@ async fn change_blocklist(page: Page, mut form: Form) -> Result<Response> {
 }
 
 async fn decide(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
-    let (links, caller) = (&page.app.links, &page.caller);
+    let (site, caller) = (&page.app.site, &page.caller);
     caller.require(Scope::Admin)?;
-    let link = links.get_by_id(caller, id).await?;
+    let link = page.app.links.get_by_id(caller, id).await?;
     if let Some(host) = form.text("block") {
-        links.block_hosts(caller, &[&host]).await?;
+        site.block_hosts(caller, &[&host]).await?;
     }
-    links.close_reports(caller, &link, form.has("disable")).await?;
+    site.close_reports(caller, &link, form.has("disable")).await?;
     Ok(page.redirect("/-/admin/abuse?done=saved"))
 }

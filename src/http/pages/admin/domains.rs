@@ -24,7 +24,7 @@ struct Domains<'a> {
 /// `?edit=NAME` puts a domain into the form.
 async fn show(page: Page, mut form: Form) -> Result<Response> {
     page.caller.require(Scope::Admin)?;
-    let domains = page.app.links.domains(&page.caller)?;
+    let domains = page.app.site.domains(&page.caller)?;
     let chosen = domains.iter().find(|domain| page.domain_label(&domain.name) == form.get("edit"));
     if let Some(domain) = chosen {
         form.set("name", page.domain_label(&domain.name));
@@ -35,13 +35,13 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
 }
 
 async fn change(page: Page, mut form: Form) -> Result<Response> {
-    let (links, caller) = (&page.app.links, &page.caller);
+    let (site, caller) = (&page.app.site, &page.caller);
     let changed = if form.has("remove") {
-        links.remove_domain(caller, form.get("remove")).await
+        site.remove_domain(caller, form.get("remove")).await
     } else {
         let (root_url, not_found_url) = (form.text("root_url"), form.text("not_found_url"));
         let domain = Domain { name: form.get("name").into(), root_url, not_found_url };
-        links.save_domain(caller, &domain).await.map(drop)
+        site.save_domain(caller, &domain).await.map(drop)
     };
     match changed {
         Ok(()) => return Ok(page.redirect("/-/admin/domains?done=saved")),

@@ -1,0 +1,42 @@
+//! The hosts that no link may lead to.
+
+use super::Administration;
+use crate::{
+    Error, Result,
+    model::{
+        account::{Caller, Scope},
+        site::parse_host,
+        target::split_port,
+    },
+    msg,
+};
+
+impl Administration {
+    pub fn blocked_hosts(&self, caller: &Caller) -> Result<Vec<String>> {
+        caller.require(Scope::Admin)?;
+        Ok(self.cache.site().blocked_hosts.iter().cloned().collect())
+    }
+
+    /// Stops every link, old or new, that can lead to one of these hosts or to a host below it.
+    pub async fn block_hosts(&self, caller: &Caller, hosts: &[&str]) -> Result<()> {
+        caller.require(Scope::Admin)?;
+        let hosts = hosts.iter().map(|host| blocklist_entry(host)).collect::<Result<Vec<_>>>()?;
+        self.store.block_hosts(&hosts).await?;
+        self.cache.catch_up().await;
+        Ok(())
+    }
+
+    pub async fn unblock_host(&self, caller: &Caller, host: &str) -> Result<()> {
+        caller.require(Scope::Admin)?;
+        if !self.store.unblock_host(&blocklist_entry(host)?).await? {
+            return Err(Error::not_found(msg!("host-not-blocked")));
+        }
+        self.cache.catch_up().await;
+        Ok(())
+    }
+}
+
+fn blocklist_entry(input: &str) -> Result<String> {
+    let host = parse_host("host", input.trim().trim_start_matches("*."))?;
+    Ok(split_port(&host).0.to_owned())
+}

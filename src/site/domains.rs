@@ -1,0 +1,58 @@
+//! The domains, and where their bare addresses and unknown codes lead.
+
+use super::Administration;
+use crate::{
+    Error, Kind, Result,
+    model::{
+        account::{Caller, Scope},
+        site::{Domain, parse_host},
+    },
+    msg,
+};
+
+impl Administration {
+    /// The default domain, whose name is empty, and then the others.
+    pub fn domains(&self, caller: &Caller) -> Result<Vec<Domain>> {
+        caller.require(Scope::Read)?;
+        Ok(self.cache.site().domains.values().cloned().collect())
+    }
+
+    /// Adds a domain or replaces its redirects. The base URL's host names the default domain.
+    pub async fn save_domain(&self, caller: &Caller, domain: &Domain) -> Result<Domain> {
+        caller.require(Scope::Admin)?;
+        let site = self.cache.site().clone();
+        let name = match site.domain_named(Some(&domain.name)) {
+            Ok(known) => known.to_owned(),
+            Err(_) => parse_host("name", &domain.name)?,
+        };
+        let mut with_it = crate::model::site::Site::clone(&site);
+        with_it
+            .domains
+            .entry(name.clone())
+            .or_insert(Domain { name: name.clone(), ..Domain::default() });
+        let check = |field, url: &Option<String>| {
+            url.as_deref().map(|url| with_it.target(field, url)).transpose()
+        };
+        let root_url = check("root_url", &domain.root_url)?;
+        let domain = Domain {
+            name,
+            root_url,
+            not_found_url: check("not_found_url", &domain.not_found_url)?,
+        };
+        self.store.save_domain(&domain).await?;
+        self.cache.catch_up().await;
+        Ok(domain)
+    }
+
+    /// Removes a domain that has no links left.
+    pub async fn remove_domain(&self, caller: &Caller, name: &str) -> Result<()> {
+        caller.require(Scope::Admin)?;
+        let known = self.cache.site().domain_named(Some(name)).map(String::from);
+        let name = known.map_err(|_| Error::not_found(msg!("domain-unknown")))?;
+        if name.is_empty() || !self.store.remove_domain(&name).await? {
+            return Err(Error::new(Kind::Conflict, msg!("domain-in-use")));
+        }
+        self.cache.catch_up().await;
+        Ok(())
+    }
+}
