@@ -121,6 +121,10 @@ const CRAWLER_HABITS: &[&str] = &[
     "Playwright",
 ];
 
+/// Office and Outlook fetch a link themselves to check it, and only then hand it to the browser.
+const LINK_CHECKERS: &[&str] =
+    &["ms-office", "MSOffice", "Microsoft Office", "Microsoft Outlook", "Outlook-Express"];
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Client {
     pub device: Device,
@@ -143,7 +147,10 @@ impl Client {
             System::Other => Device::Other,
             _ => Device::Desktop,
         };
-        let bot = !has(ENGINES) || has(CRAWLER_HABITS) || KNOWN_BOTS.is_bot(user_agent);
+        let bot = !has(ENGINES)
+            || has(CRAWLER_HABITS)
+            || has(LINK_CHECKERS)
+            || KNOWN_BOTS.is_bot(user_agent);
         Self { device, system, browser, bot }
     }
 }
