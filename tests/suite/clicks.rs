@@ -44,7 +44,7 @@ async fn a_click_shows_by_itself_but_head_and_prefetch_requests_are_none() {
     eventually("the click is counted", async || server.admin.link("a").await["clicks"] == 1).await;
     let stats = stats(&server).await;
     assert_eq!(["clicks", "bot_clicks", "qr_clicks"].map(|name| &stats[name]), [1, 1, 1]);
-    assert_eq!(server.database.count("clicks").await, 2);
+    assert_eq!(server.database.clicks().await, 2);
 }
 
 #[tokio::test]
@@ -102,7 +102,7 @@ async fn odd_and_huge_headers_fail_no_redirect_and_are_cut_short() {
             .expect(302);
     }
     server.flush().await;
-    assert_eq!(server.database.count("clicks").await, 5);
+    assert_eq!(server.database.clicks().await, 5);
     assert_eq!(server.database.count("labels WHERE length(text) > 512").await, 0);
 }
 
@@ -145,7 +145,7 @@ async fn retention_drops_single_clicks_and_keeps_the_totals() {
         let before = stats(&server).await;
         server.app.clicks.compact(now).await.unwrap();
         server.app.clicks.expire(now).await.unwrap();
-        assert_eq!(server.database.count("clicks").await, kept);
+        assert_eq!(server.database.clicks().await, kept);
         assert_eq!((stats(&server).await, &before["clicks"]), (before.clone(), &json!(3)));
     }
 }
@@ -169,7 +169,7 @@ async fn erasing_or_deleting_a_link_takes_only_its_clicks() {
     server.admin.delete("/api/v1/links/other0").await.expect(204);
     assert_eq!(total().await, 39);
     server.app.clicks.expire(Time::now().plus(DAY)).await.unwrap();
-    assert_eq!((total().await, server.database.count("clicks").await), (json!(39), 39));
+    assert_eq!((total().await, server.database.clicks().await), (json!(39), 39));
 }
 
 #[tokio::test]

@@ -60,7 +60,7 @@ async fn after_sigterm_under_load_every_click_is_there_and_the_lease_is_free() {
         server.terminate().await;
     };
     tokio::join!(join_all((0..16).map(visit)), stop);
-    assert_eq!(database.count("clicks").await, redirected.get());
+    assert_eq!(database.clicks().await, redirected.get());
     assert_eq!(database.sql("SELECT clicks FROM link_counts").await, [redirected.get()]);
     assert_eq!(database.count("worker_leases").await, 0);
 }

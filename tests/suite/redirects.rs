@@ -211,5 +211,5 @@ async fn the_preview_page_shows_the_target_and_is_no_click() {
     assert!(page.contains(TARGET) && page.contains("A page"));
     server.anonymous.visit("nothing+").await.expect(404);
     server.flush().await;
-    assert_eq!(server.database.count("clicks").await, 0);
+    assert_eq!(server.database.clicks().await, 0);
 }

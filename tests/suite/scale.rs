@@ -148,7 +148,7 @@ async fn erasing_a_busy_link_leaves_nothing_of_it_and_all_of_the_others() {
         server.flush().await;
     }
     server.admin.delete(&format!("/api/v1/links/{}/clicks", codes[0])).await.expect(204);
-    assert_eq!(server.database.count("clicks").await, 14_000);
+    assert_eq!(server.database.clicks().await, 14_000);
     assert_eq!(server.admin.get("/api/v1/stats").await.json()["clicks"], 14_000);
     assert_eq!(server.admin.link(&codes[0]).await["clicks"], 0);
 }

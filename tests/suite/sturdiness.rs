@@ -24,7 +24,7 @@ async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
     }
     server.anonymous.visit("cached").await.expect(302);
     server.flush().await;
-    for table in ["url_mappings", "clicks"] {
+    for table in ["url_mappings", "click_writers"] {
         server.database.sql(&format!("ALTER TABLE {table} RENAME TO away_{table}")).await;
     }
     server.anonymous.visit("cached").await.expect(302);
@@ -39,7 +39,7 @@ async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
     assert!(server.app.clicks.flush().await.is_err());
     server.anonymous.get("/readyz").await.expect(200);
 
-    for table in ["url_mappings", "clicks"] {
+    for table in ["url_mappings", "click_writers"] {
         server.database.sql(&format!("ALTER TABLE away_{table} RENAME TO {table}")).await;
     }
     server.anonymous.visit("uncached").await.expect(302);
@@ -95,7 +95,7 @@ async fn an_exhausted_pool_and_a_read_only_server_are_503_and_are_recovered_from
     }
     set_read_only(false, "").await;
     eventually("it creates again", async || shorten(&server.admin).await.status == 201).await;
-    eventually("the clicks are stored", async || server.database.count("clicks").await == 2).await;
+    eventually("the clicks are stored", async || server.database.clicks().await == 2).await;
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -182,7 +182,7 @@ async fn a_disk_that_takes_no_more_is_503_and_loses_nothing() {
     limit_files_to("unlimited").await;
     eventually("it creates again", async || shorten(&api).await.status == 201).await;
     server.terminate().await;
-    assert_eq!(database.count("clicks").await, codes.len() as i64);
+    assert_eq!(database.clicks().await, codes.len() as i64);
 }
 
 #[tokio::test]

@@ -61,7 +61,7 @@ async fn a_rolling_restart_behind_a_proxy_fails_no_request_and_loses_no_click() 
     for at in 0..3 {
         fleet.restart(at, &[]).await;
     }
-    assert_eq!(fleet.database.count("clicks").await, record.redirects);
+    assert_eq!(fleet.database.clicks().await, record.redirects);
     record.assert_kept(&[public]).await;
 }
 
@@ -94,7 +94,7 @@ async fn without_the_database_cached_links_redirect_and_their_clicks_are_stored_
     for at in 0..3 {
         fleet.restart(at, &[]).await;
     }
-    assert_eq!(fleet.database.count("clicks").await, 33);
+    assert_eq!(fleet.database.clicks().await, 33);
     assert_eq!(fleet.admins()[0].link(&cached).await["clicks"], 33);
 }
 

@@ -60,6 +60,11 @@ impl Database {
         }
     }
 
+    /// How many clicks are stored with their details, bots' too.
+    pub async fn clicks(&self) -> i64 {
+        self.count("clicks").await
+    }
+
     /// How many rows there are in `from`: a table, perhaps with a `WHERE` clause.
     pub async fn count(&self, from: &str) -> i64 {
         self.sql(&format!("SELECT count(*) FROM {from}")).await[0]
