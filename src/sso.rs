@@ -3,6 +3,7 @@
 mod admission;
 mod claims;
 mod provider;
+mod recheck;
 mod ticket;
 
 use std::sync::Arc;
@@ -10,14 +11,17 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 pub use self::ticket::Ticket;
-use self::{admission::Admission, provider::Provider};
+use self::{admission::Admission, claims::Person, provider::Provider, recheck::CHECK_AFTER};
 use crate::{
-    Error, Result,
+    Error, Kind, Result,
     cache::Cache,
     config::Settings,
-    model::{account::User, time::MINUTE},
+    model::{
+        account::{Role, User},
+        time::{MINUTE, Time},
+    },
     msg,
-    store::Store,
+    store::{Identity, Standing, Store},
 };
 
 /// Where the provider sends people back to, below the base URL.
@@ -42,6 +46,26 @@ pub struct Callback {
     error_description: Option<String>,
 }
 
+/// Where to send the browser, and a ticket that it must keep for [`Sso::ticket_for`].
+pub struct Departure {
+    pub url: String,
+    pub ticket: String,
+}
+
+/// What a callback leads to. `next` is what was given to [`Sso::start`].
+pub enum Arrival {
+    SignedOn { user: User, next: String },
+    Connected { next: String },
+    Again(Departure),
+}
+
+/// The login that a browser has already.
+#[derive(Clone, Copy)]
+pub struct Login<'a> {
+    pub user: &'a User,
+    pub token: &'a str,
+}
+
 impl Sso {
     /// Checks the settings. The provider is not asked anything until somebody logs in.
     pub fn new(store: &Store, cache: &Arc<Cache>, settings: &Settings) -> Result<Self> {
@@ -61,10 +85,20 @@ impl Sso {
         Ok(Self { store: store.clone(), cache: cache.clone(), setup })
     }
 
-    /// Where to send the browser, and a ticket that it must keep for [`Sso::ticket_for`].
-    pub async fn start(&self, next: &str) -> Result<(String, String)> {
-        let ticket = Ticket::new(next);
-        Ok((self.setup()?.0.login_url(&ticket).await?, ticket.encode()))
+    /// Begins a sign-on or, for a login, connecting a sign-on to its account.
+    pub async fn start(&self, next: &str, connect_to: Option<Login<'_>>) -> Result<Departure> {
+        self.depart(Ticket::new(next, connect_to.map(|login| ticket::proof(login.token)))).await
+    }
+
+    async fn depart(&self, mut ticket: Ticket) -> Result<Departure> {
+        let url = self.setup()?.0.login_url(&mut ticket).await?;
+        Ok(Departure { url, ticket: ticket.encode() })
+    }
+
+    /// Whether a user can sign on; `None` if nobody can.
+    pub async fn is_connected(&self, user: &User) -> Result<Option<bool>> {
+        let Some((provider, _)) = &self.setup else { return Ok(None) };
+        self.store.has_identity(provider.issuer(), user.id).await.map(Some)
     }
 
     /// The browser's ticket, if the callback answers it.
@@ -75,27 +109,71 @@ impl Sso {
         ticket.ok_or_else(|| Error::forbidden(msg!("sso-stale")))
     }
 
-    /// The user whom the provider vouches for, and the `next` that was given to [`Sso::start`].
     /// The ticket is spent even if this fails, because a code must not be presented twice.
-    pub async fn finish(&self, ticket: Ticket, callback: Callback) -> Result<(User, String)> {
+    pub async fn finish(
+        &self,
+        ticket: Ticket,
+        callback: Callback,
+        login: Option<Login<'_>>,
+    ) -> Result<Arrival> {
         let (provider, admission) = self.setup()?;
-        let person = provider.identify(&ticket, callback, admission).await?;
+        let login = login.filter(|it| ticket.connects == Some(ticket::proof(it.token)));
+        if ticket.connects.is_some() && login.is_none() {
+            return Err(Error::forbidden(msg!("sso-stale")));
+        }
+        if ticket.offline && callback.error.as_deref() == Some("invalid_scope") {
+            tracing::warn!("the provider refuses the scopes; asking again without offline_access");
+            let ticket = Ticket::new(&ticket.next, ticket.connects).without_offline_access();
+            return self.depart(ticket).await.map(Arrival::Again);
+        }
+        let (person, refresh_token) = provider.identify(&ticket, callback, admission).await?;
+        let identity = Identity {
+            issuer: provider.issuer().into(),
+            subject: person.subject.clone(),
+            refresh_token,
+            check_at: Some(Time::now().plus(CHECK_AFTER)),
+        };
+        self.admit(&identity, &person).await?;
 
-        let (issuer, subject) = (provider.issuer(), &person.subject);
-        let role = |present| admission.role(&person, present);
-        if !admission.admits(&person) {
-            let (email, groups) = (&person.verified_email, &person.groups);
-            tracing::info!(?subject, verified_email = ?email, ?groups, "no rule admits this person");
-            self.store.sign_off(issuer, subject, role).await?;
-            self.cache.catch_up().await;
-            return Err(Error::forbidden(msg!("sso-not-admitted")));
+        let (role, next) = (|present| admission.role(&person, present), ticket.next);
+        if let Some(Login { user, .. }) = login {
+            if user.role == Role::Admin && role(Some(user.role)) != Role::Admin {
+                return Err(Error::new(Kind::Conflict, msg!("sso-would-demote")));
+            }
+            self.store.connect_identity(&identity, user).await?;
         }
-        let user = self.store.sign_on(issuer, subject, person.name(), role).await?;
+        let user = self.store.sign_on(&identity, person.name(), role).await?;
         self.cache.catch_up().await;
-        if user.disabled {
-            return Err(Error::forbidden(msg!("sso-disabled")));
+        match login {
+            _ if user.disabled => Err(Error::forbidden(msg!("sso-disabled"))),
+            Some(_) => Ok(Arrival::Connected { next }),
+            None => Ok(Arrival::SignedOn { user, next }),
         }
-        Ok((user, ticket.next))
+    }
+
+    async fn admit(&self, identity: &Identity, person: &Person) -> Result<()> {
+        let (admission, Person { subject, verified_email, organisation, groups, .. }) =
+            (&self.setup()?.1, person);
+        if person.is_incomplete {
+            tracing::warn!(?subject, "the provider left out this person's groups");
+        }
+        match admission.standing(person) {
+            Standing::Admitted => Ok(()),
+            Standing::Unknown => Err(Error::forbidden(msg!("sso-groups-left-out"))),
+            refused @ Standing::Refused => {
+                tracing::info!(
+                    ?subject,
+                    ?verified_email,
+                    ?organisation,
+                    ?groups,
+                    "no rule admits this person"
+                );
+                let role = |present| admission.role(person, Some(present));
+                self.store.set_standing(identity, None, refused, role).await?;
+                self.cache.catch_up().await;
+                Err(Error::forbidden(msg!("sso-not-admitted")))
+            }
+        }
     }
 
     fn setup(&self) -> Result<&(Provider, Admission)> {

@@ -103,7 +103,7 @@ impl Accounts {
             anonymous: None,
         };
         if let Some(id) = key.user_id {
-            let user = self.store.user(id).await?.filter(|it| !it.disabled).ok_or_else(refused)?;
+            let user = self.store.user(id).await?.filter(User::is_active).ok_or_else(refused)?;
             caller.rights = caller.rights.limited_to(user.role.rights());
             caller.name = format!("{} ({})", user.name, caller.name);
         }

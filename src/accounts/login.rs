@@ -26,7 +26,7 @@ impl Accounts {
     ) -> Result<User> {
         self.require_password_login()?;
         let name = parse_name(name)?;
-        let user = self.store.user_named(name).await?.filter(|user| !user.disabled);
+        let user = self.store.user_named(name).await?.filter(User::is_active);
         let hash = user.as_ref().and_then(|user| user.password_hash.as_deref());
         let subject = format!("user {}", fold(name));
         let right = self.passwords.verify(&subject, hash, password, address).await?;

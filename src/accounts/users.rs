@@ -55,6 +55,7 @@ impl Accounts {
     }
 
     /// Disabling a user ends their logins and stops their keys. Their links keep working.
+    /// Enabling one also overrules a refusal by the login provider.
     pub async fn set_disabled(&self, caller: &Caller, id: UserId, disabled: bool) -> Result<()> {
         caller.require(Scope::Admin)?;
         self.change_user(id, UserChange::Disabled(disabled)).await

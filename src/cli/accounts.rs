@@ -136,7 +136,7 @@ pub(super) enum User {
     },
     /// End a user's logins and stop their keys
     Disable { name: String },
-    /// Let a disabled user in again
+    /// Let a user in again who is disabled, or whom the login provider refused
     Enable { name: String },
     /// List the users
     List(Format),
@@ -172,7 +172,12 @@ impl User {
                     [
                         user.name,
                         user.role.to_string(),
-                        if user.disabled { "disabled" } else { "" }.into(),
+                        match (user.disabled, user.refused) {
+                            (true, _) => "disabled",
+                            (_, true) => "refused by the login provider",
+                            _ => "",
+                        }
+                        .into(),
                     ]
                 }))
             }

@@ -68,10 +68,19 @@ pub struct User {
     #[sqlx(try_from = "String")]
     pub role: Role,
     pub disabled: bool,
+    /// Whether the login provider has turned them away since they last signed on.
+    pub refused: bool,
     /// `None` for a user who only logs in through single sign-on.
     #[serde(skip)]
     pub password_hash: Option<String>,
     pub created_at: Time,
+}
+
+impl User {
+    /// Whether their password and their keys work.
+    pub fn is_active(&self) -> bool {
+        !self.disabled && !self.refused
+    }
 }
 
 /// An API key, without its secret.

@@ -18,6 +18,7 @@ pub(super) fn spawn_all(app: &Arc<App>, jobs: &TaskTracker, stop: &CancellationT
     schedule.every(POLL, "follow changes", follow_changes);
     schedule.every(Duration::from_millis(100), "checkpoint", checkpoint);
     schedule.every(Duration::from_secs(60), "tidy up", tidy_up);
+    schedule.every(Duration::from_secs(60), "check sign-ons", async |app| app.sso.recheck().await);
     clicks::schedule(&schedule);
     jobs.spawn(app.webhooks.clone().run(stop.clone()));
 }

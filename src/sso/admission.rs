@@ -3,7 +3,7 @@
 use url::Host;
 
 use super::{claims::Person, entries};
-use crate::{Error, Result, config::SsoSettings, model::account::Role};
+use crate::{Error, Result, config::SsoSettings, model::account::Role, store::Standing};
 
 pub(super) struct Admission {
     domains: Vec<String>,
@@ -43,18 +43,28 @@ impl Admission {
             || (!self.groups.is_empty() && person.groups.is_none())
     }
 
-    pub fn admits(&self, person: &Person) -> bool {
+    pub fn standing(&self, person: &Person) -> Standing {
+        let is_allowed = |own: &str| self.domains.iter().any(|it| it.eq_ignore_ascii_case(own));
         let email = person.verified_email.as_deref().and_then(|email| email.rsplit_once('@'));
-        email.is_some_and(|(_, own)| self.domains.iter().any(|it| it.eq_ignore_ascii_case(own)))
-            || self.groups.iter().any(|group| person.is_in(group))
+        let by_domain = email.is_some_and(|(_, domain)| is_allowed(domain))
+            && person.organisation.as_deref().is_none_or(is_allowed);
+        if by_domain || self.groups.iter().any(|group| person.is_in(group)) {
+            Standing::Admitted
+        } else if person.is_incomplete && self.needs_more(person) {
+            Standing::Unknown
+        } else {
+            Standing::Refused
+        }
     }
 
     /// The role that a person has after logging in, given the one that they had before.
     pub fn role(&self, person: &Person, present: Option<Role>) -> Role {
         match &self.admin_group {
             Some(group) if person.is_in(group) => Role::Admin,
-            Some(_) => present.filter(|role| *role != Role::Admin).unwrap_or(self.role),
-            None => present.unwrap_or(self.role),
+            Some(_) if person.groups.is_some() || !person.is_incomplete => {
+                present.filter(|role| *role != Role::Admin).unwrap_or(self.role)
+            }
+            _ => present.unwrap_or(self.role),
         }
     }
 }
@@ -66,4 +76,29 @@ fn parse_domain(text: String) -> Result<String> {
         return Err(Error::operator(cause).at("SNOWLINK_OIDC_ALLOWED_DOMAINS"));
     }
     Ok(domain.to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::{Value, json};
+
+    use super::{Admission, Person, Role, Standing};
+    use crate::sso::claims::OtherClaims;
+
+    #[test]
+    fn a_google_account_must_be_managed_by_an_allowed_domain() {
+        let domains = vec!["example.com".into()];
+        let rules = Admission { domains, groups: vec![], admin_group: None, role: Role::Member };
+        let standing = |claims: Value| {
+            let claims: OtherClaims = serde_json::from_value(claims).expect("claims");
+            rules.standing(&Person {
+                verified_email: Some("member@example.com".into()),
+                organisation: Some(claims.google_organisation()),
+                ..Person::default()
+            })
+        };
+        assert_eq!(standing(json!({"hd": "example.com"})), Standing::Admitted);
+        assert_eq!(standing(json!({"hd": "outside.example"})), Standing::Refused);
+        assert_eq!(standing(json!({})), Standing::Refused);
+    }
 }

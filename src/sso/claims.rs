@@ -13,9 +13,14 @@ const MAX_NAME_CHARS: usize = 240;
 pub(super) struct Person {
     pub subject: String,
     pub verified_email: Option<String>,
+    /// The domain that manages a Google account. Anybody can make a private account with an address
+    /// that they have today, and Google goes on calling it verified once they have lost it.
+    pub organisation: Option<String>,
     pub username: Option<String>,
     /// `None` if the provider has not said.
     pub groups: Option<Vec<String>>,
+    /// Whether what is missing here was held back, so that nothing follows from its absence.
+    pub is_incomplete: bool,
 }
 
 impl Person {
@@ -45,6 +50,22 @@ pub(super) struct OtherClaims {
 impl AdditionalClaims for OtherClaims {}
 
 impl OtherClaims {
+    /// Entra ID's stand-in for `email_verified`: the address's domain belongs to the person's tenant.
+    pub fn has_verified_domain(&self) -> Option<bool> {
+        self.claims.get("xms_edov").map(|flag| *flag == true || flag == "true" || flag == "1")
+    }
+
+    /// A private account has no `hd`, and Google manages it only as a part of Gmail.
+    pub fn google_organisation(&self) -> String {
+        self.claims.get("hd").and_then(Value::as_str).unwrap_or("gmail.com").into()
+    }
+
+    /// Whether the token only points to a claim, as Entra ID's does past 200 groups.
+    pub fn leaves_out(&self, name: &str) -> bool {
+        self.claims.get("_claim_names").is_some_and(|names| names.get(name).is_some())
+            || (name == "groups" && self.claims.contains_key("hasgroups"))
+    }
+
     /// The text or texts in a claim. A name with dots is tried whole first, as it may be a URL.
     pub fn texts(&self, name: &str) -> Option<Vec<String>> {
         let nested = || {

@@ -1,16 +1,19 @@
 //! Sends people to the provider, and checks what it says about them when they come back.
 
 mod discovery;
+mod renewal;
 mod transport;
 
 use openidconnect::{
-    AccessToken, AuthorizationCode, ClaimsVerificationError, OAuth2TokenResponse,
-    PkceCodeChallenge, RequestTokenError, Scope, SubjectIdentifier, TokenResponse, UserInfoClaims,
-    UserInfoError,
+    AuthorizationCode, ClaimsVerificationError, Nonce, OAuth2TokenResponse, PkceCodeChallenge,
+    RequestTokenError, Scope, SubjectIdentifier, TokenResponse, UserInfoClaims, UserInfoError,
     core::{CoreAuthenticationFlow, CoreGenderClaim},
 };
 
-use self::discovery::{Client, Discovery, IdToken, IdTokenClaims};
+use self::{
+    discovery::{Client, Discovery, IdToken, IdTokenClaims, Tokens},
+    renewal::GOOGLE,
+};
 use super::{
     Callback,
     admission::Admission,
@@ -45,54 +48,82 @@ impl Provider {
         &self.discovery.issuer
     }
 
-    pub async fn login_url(&self, ticket: &Ticket) -> Result<String> {
+    /// Notes in the ticket whether a refresh token was asked for after all.
+    pub async fn login_url(&self, ticket: &mut Ticket) -> Result<String> {
         let (state, nonce) = (ticket.state.clone(), ticket.nonce.clone());
-        let client = self.discovery.client().await?;
-        let request = client
+        let known = self.discovery.known().await?;
+        let offline = known.offline_access.filter(|_| ticket.offline);
+        ticket.offline = offline.is_some();
+        let offline = offline.unwrap_or_default();
+        let scope = offline.scope.map(|it| Scope::new(it.into()));
+        let mut request = known
+            .client
             .authorize_url(CoreAuthenticationFlow::AuthorizationCode, || state, || nonce)
             .add_scopes(self.scopes.clone())
+            .add_scopes(scope.filter(|it| !self.scopes.contains(it)))
             .set_pkce_challenge(PkceCodeChallenge::from_code_verifier_sha256(&ticket.verifier()));
+        for &(name, value) in offline.parameters {
+            request = request.add_extra_param(name, value);
+        }
         Ok(request.url().0.into())
     }
 
-    /// Trades the code for the person's claims. The callback's state must have been checked.
+    /// Trades the code for the person's claims and a refresh token. The callback's state must have
+    /// been checked.
     pub async fn identify(
         &self,
         ticket: &Ticket,
         callback: Callback,
         admission: &Admission,
-    ) -> Result<Person> {
+    ) -> Result<(Person, Option<String>)> {
         let code = self.code_in(callback)?;
-        let mut client = self.discovery.client().await?;
-        let request = client.exchange_code(code).map_err(|cause| outage(&cause))?;
+        let known = self.discovery.known().await?;
+        let request = known.client.exchange_code(code).map_err(|cause| outage(&cause))?;
         let request = request.set_pkce_verifier(ticket.verifier());
         let tokens = match request.request_async(&self.discovery.transport).await {
             Ok(tokens) => tokens,
             Err(cause @ RequestTokenError::Request(_)) => return Err(outage(&cause)),
             Err(cause) => return Err(refused(&explain(&cause))),
         };
-        let token = tokens.id_token().ok_or_else(|| refused("the answer has no ID token"))?;
+        let person = self.describe(&tokens, Some(&ticket.nonce), admission).await?;
+        // One that was not asked for ends with the session at the provider, and would then look
+        // like a refusal.
+        let refresh_token = tokens.refresh_token().filter(|_| ticket.offline);
+        Ok((person, refresh_token.map(|token| token.secret().clone())))
+    }
 
-        let claims = match self.verify(&client, token, ticket) {
+    /// A renewed ID token answers no browser, so it has no nonce to check.
+    async fn describe(
+        &self,
+        tokens: &Tokens,
+        nonce: Option<&Nonce>,
+        admission: &Admission,
+    ) -> Result<Person> {
+        let token = tokens.id_token().ok_or_else(|| refused("the answer has no ID token"))?;
+        let claims = match self.verify(&self.discovery.known().await?.client, token, nonce) {
             // The provider may have changed its keys. Only it can have sent this token, so
             // strangers cannot make this server fetch them again and again.
             Err(ClaimsVerificationError::SignatureVerification(_)) => {
-                client = self.discovery.fresh_client().await?;
-                self.verify(&client, token, ticket)
+                self.verify(&self.discovery.fresh().await?.client, token, nonce)
             }
             other => other,
         };
         let claims = claims.map_err(|cause| refused(&explain(&cause)))?;
+        let other = claims.additional_claims();
+        let flag = claims.email_verified().or(other.has_verified_domain());
         let mut person = Person {
             subject: claims.subject().to_string(),
-            verified_email: verified(claims.email(), claims.email_verified()),
+            verified_email: verified(claims.email(), flag),
+            organisation: (self.issuer() == GOOGLE).then(|| other.google_organisation()),
             username: claims.preferred_username().map(|name| name.to_string()),
-            groups: claims.additional_claims().texts(&self.groups_claim),
+            groups: other.texts(&self.groups_claim),
+            is_incomplete: false,
         };
         let is_nameless = person.verified_email.is_none() && person.username.is_none();
         if is_nameless || admission.needs_more(&person) {
-            self.complete(&client, tokens.access_token(), &mut person).await?;
+            self.complete(tokens, &mut person).await?;
         }
+        person.is_incomplete = person.groups.is_none() && other.leaves_out(&self.groups_claim);
         Ok(person)
     }
 
@@ -119,12 +150,15 @@ impl Provider {
         &self,
         client: &Client,
         token: &'t IdToken,
-        ticket: &Ticket,
+        nonce: Option<&Nonce>,
     ) -> Result<&'t IdTokenClaims, ClaimsVerificationError> {
         let verifier = client
             .id_token_verifier()
             .set_other_audience_verifier_fn(|other| self.trusted_audiences.contains(other));
-        let claims = token.claims(&verifier, &ticket.nonce)?;
+        let claims = match nonce {
+            Some(nonce) => token.claims(&verifier, nonce)?,
+            None => token.claims(&verifier, |_: Option<&Nonce>| Ok(()))?,
+        };
         if claims.authorized_party().is_some_and(|party| party != client.client_id()) {
             return Err(ClaimsVerificationError::InvalidAudience("azp is another client".into()));
         }
@@ -137,14 +171,10 @@ impl Provider {
 
     /// Adds from the userinfo endpoint what the ID token left out. If that fails, so does the
     /// login: going on without a person's groups would take their role away.
-    async fn complete(
-        &self,
-        client: &Client,
-        token: &AccessToken,
-        person: &mut Person,
-    ) -> Result<()> {
+    async fn complete(&self, tokens: &Tokens, person: &mut Person) -> Result<()> {
+        let (known, token) = (self.discovery.known().await?, tokens.access_token().clone());
         let subject = SubjectIdentifier::new(person.subject.clone());
-        let Ok(request) = client.user_info(token.clone(), Some(subject)) else { return Ok(()) };
+        let Ok(request) = known.client.user_info(token, Some(subject)) else { return Ok(()) };
         let info: UserInfoClaims<OtherClaims, CoreGenderClaim> =
             match request.request_async(&self.discovery.transport).await {
                 Ok(info) => info,

@@ -7,4 +7,8 @@ mod keys;
 mod sessions;
 mod users;
 
-pub use self::{invitations::Invitation, users::UserChange};
+pub use self::{
+    identities::{Identity, Standing},
+    invitations::Invitation,
+    users::UserChange,
+};

@@ -7,14 +7,15 @@ import { test } from "node:test";
 
 import { Webhook } from "standardwebhooks";
 
-import { PASSWORD, USER_AGENT, assertSound, logIn, openPage, serve, startServer } from "./support.js";
+import { CERTIFICATE, serveHttps } from "./https.js";
+import { PASSWORD, USER_AGENT, assertSound, logIn, openPage, startServer } from "./support.js";
 
-/** An endpoint that answers with its `status`, and hands over its requests one by one. */
+/** An HTTPS endpoint that answers with its `status`, and hands over its requests one by one. */
 async function startReceiver(t) {
   const arrivals = new EventEmitter();
   const queue = on(arrivals, "request");
   const receiver = { status: 204, next: async () => (await queue.next()).value[0] };
-  receiver.url = await serve(t, async (request, response) => {
+  receiver.url = await serveHttps(t, async (request, response) => {
     const body = await buffer(request);
     response.writeHead(receiver.status).end();
     arrivals.emit("request", { body, headers: request.headers });
@@ -27,7 +28,7 @@ async function reloadUntil(page, selector) {
 }
 
 test("an administrator adds a webhook, whose requests verify, and resends one", { timeout: 180_000 }, async (t) => {
-  const server = await startServer(t, { SNOWLINK_WEBHOOK_ALLOW_PRIVATE: "true" });
+  const server = await startServer(t, { SNOWLINK_WEBHOOK_ALLOW_PRIVATE: "true", SSL_CERT_FILE: CERTIFICATE });
   const receiver = await startReceiver(t);
   server.run(["user", "add", "owner"], PASSWORD);
   const page = await openPage(t);

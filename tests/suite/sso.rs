@@ -1,8 +1,10 @@
 //! Single sign-on, against a provider that can be made to misbehave.
 
 mod accounts;
+mod connecting;
 mod protocol;
 mod provider;
+mod rechecks;
 
 use serde_json::Value;
 use snowlink::model::account::User;
@@ -11,6 +13,7 @@ use self::provider::{CLIENT, Provider, SECRET};
 use crate::support::{Client, Database, Reply, TestServer};
 
 const BY_DOMAIN: &[&str] = &["--oidc-allowed-domains", "other.example, Example.com"];
+const BY_GROUP: &[&str] = &["--oidc-allowed-groups", "staff", "--oidc-admin-group", "owners"];
 
 struct Site {
     server: TestServer,

@@ -25,7 +25,7 @@ const YEAR: i64 = 365 * DAY;
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new()
-        .route("/-/account", get(async |page: Page| show(&page, Form::default())))
+        .route("/-/account", get(async |page: Page| show(&page, Form::default()).await))
         .route("/-/account/password", post(change_password))
         .route("/-/account/zone", post(choose_zone))
         .route("/-/language", post(choose_language))
@@ -38,16 +38,19 @@ struct Account<'a> {
     form: &'a Form,
     user: &'a User,
     zones: Vec<String>,
+    /// `None` without single sign-on.
+    is_connected: Option<bool>,
 }
 
-fn show(page: &Page, mut form: Form) -> Result<Response> {
+async fn show(page: &Page, mut form: Form) -> Result<Response> {
     let user = page.require_user()?;
     form.set("tz", page.zone_name());
     let zones = jiff::tz::db().available().map(|name| name.to_string());
     let mut zones: Vec<_> =
         zones.filter(|it| it.contains('/') || it == "UTC" || it == page.zone_name()).collect();
     zones.sort_unstable();
-    Ok(form.status(page.render(&Account { page, form: &form, user, zones })))
+    let is_connected = page.app.sso.is_connected(user).await?;
+    Ok(form.status(page.render(&Account { page, form: &form, user, zones, is_connected })))
 }
 
 async fn change_password(page: Page, mut form: Form) -> Result<Response> {
@@ -57,7 +60,10 @@ async fn change_password(page: Page, mut form: Form) -> Result<Response> {
             let done = page.redirect("/-/account?done=password");
             Ok(page.set_cookie(done, SESSION_COOKIE, &token, SESSION_LIFE))
         }
-        Err(error) => form.refuse(error).and_then(|()| show(&page, form)),
+        Err(error) => {
+            form.refuse(error)?;
+            show(&page, form).await
+        }
     }
 }
 

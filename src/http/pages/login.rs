@@ -6,8 +6,8 @@ use axum::{
     routing::{get, post},
 };
 
-use super::{Page, PageRouter, form::Form, page::SESSION_COOKIE};
-use crate::{Result, model::slug::encode_component};
+use super::{Page, PageRouter, form::Form, page::SESSION_COOKIE, sso};
+use crate::Result;
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new()
@@ -28,9 +28,8 @@ async fn show_login(page: Page, form: Form) -> Result<Response> {
     if page.user.is_some() && form.error.is_none() {
         return Ok(page.redirect_back(form.get("next")));
     }
-    let sso_url =
-        page.url(format_args!("/-/sso/start?next={}", encode_component(form.get("next"))));
-    let sso_url = page.app.settings.sso.oidc_issuer.is_some().then_some(sso_url);
+    let has_sso = page.app.settings.sso.oidc_issuer.is_some();
+    let sso_url = has_sso.then(|| sso::start_url(&page, form.get("next")));
     let has_users = page.app.accounts.has_users().await?;
     Ok(form.status(page.render(&Login { page: &page, form: &form, has_users, sso_url })))
 }

@@ -11,6 +11,7 @@ use tokio::{sync::Mutex, time::Instant};
 
 use super::{
     outage,
+    renewal::OfflineAccess,
     transport::{Transport, require_tls},
 };
 use crate::{Error, Result, config::SsoSettings, sso::claims::OtherClaims};
@@ -26,6 +27,7 @@ type Signing = CoreJwsSigningAlgorithm;
 type Fields =
     IdTokenFields<OtherClaims, EmptyExtraTokenFields, CoreGenderClaim, Encryption, Signing>;
 
+pub(super) type Tokens = StandardTokenResponse<Fields, CoreTokenType>;
 pub(super) type IdToken = openidconnect::IdToken<OtherClaims, CoreGenderClaim, Encryption, Signing>;
 pub(super) type IdTokenClaims = openidconnect::IdTokenClaims<OtherClaims, CoreGenderClaim>;
 
@@ -38,7 +40,7 @@ pub(super) type Client = openidconnect::Client<
     CoreJsonWebKey,
     CoreAuthPrompt,
     StandardErrorResponse<CoreErrorResponseType>,
-    StandardTokenResponse<Fields, CoreTokenType>,
+    Tokens,
     CoreTokenIntrospectionResponse,
     CoreRevocableToken,
     CoreRevocationErrorResponse,
@@ -50,6 +52,12 @@ pub(super) type Client = openidconnect::Client<
     EndpointMaybeSet,
 >;
 
+/// What the provider publishes of itself.
+pub(super) struct Known {
+    pub client: Client,
+    pub offline_access: Option<OfflineAccess>,
+}
+
 pub(super) struct Discovery {
     pub issuer: IssuerUrl,
     pub transport: Transport,
@@ -57,7 +65,7 @@ pub(super) struct Discovery {
     secret: Option<ClientSecret>,
     callback: RedirectUrl,
     /// The latest outcome, and until when it holds.
-    latest: Mutex<Option<(Result<Arc<Client>>, Instant)>>,
+    latest: Mutex<Option<(Result<Arc<Known>>, Instant)>>,
 }
 
 impl Discovery {
@@ -77,7 +85,7 @@ impl Discovery {
         })
     }
 
-    pub async fn client(&self) -> Result<Arc<Client>> {
+    pub async fn known(&self) -> Result<Arc<Known>> {
         let mut latest = self.latest.lock().await;
         if let Some((outcome, _)) = latest.as_ref().filter(|(_, until)| Instant::now() < *until) {
             return outcome.clone();
@@ -88,21 +96,23 @@ impl Discovery {
         outcome
     }
 
-    pub async fn fresh_client(&self) -> Result<Arc<Client>> {
+    pub async fn fresh(&self) -> Result<Arc<Known>> {
         self.latest.lock().await.take();
-        self.client().await
+        self.known().await
     }
 
-    async fn discover(&self) -> Result<Client> {
+    async fn discover(&self) -> Result<Known> {
         let metadata = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.transport);
         let metadata = metadata.await.map_err(|cause| outage(&cause))?;
         require_tls(metadata.authorization_endpoint().url()).map_err(|it| outage(&it))?;
         let only_in_body = metadata
             .token_endpoint_auth_methods_supported()
             .is_some_and(|all| !all.contains(&CoreClientAuthMethod::ClientSecretBasic));
-        Ok(Client::from_provider_metadata(metadata, self.id.clone(), self.secret.clone())
+        let offline_access = OfflineAccess::of(&metadata);
+        let client = Client::from_provider_metadata(metadata, self.id.clone(), self.secret.clone())
             .set_auth_type(if only_in_body { AuthType::RequestBody } else { AuthType::BasicAuth })
-            .set_redirect_uri(self.callback.clone()))
+            .set_redirect_uri(self.callback.clone());
+        Ok(Known { client, offline_access })
     }
 }
 

@@ -13,7 +13,8 @@ use crate::{
 /// An invitation that has not expired, whose maker is still an administrator, and that is still
 /// needed if it is a set-up link.
 const OPEN: &str = "expires_at > ? AND NOT (setup AND EXISTS (SELECT 1 FROM users))
-    AND NOT EXISTS (SELECT 1 FROM users u WHERE u.id = invited_by AND (u.disabled OR u.role <> 'admin'))";
+    AND NOT EXISTS (SELECT 1 FROM users u
+                    WHERE u.id = invited_by AND (u.disabled OR u.refused OR u.role <> 'admin'))";
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Invitation {

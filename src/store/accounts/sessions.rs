@@ -13,7 +13,7 @@ impl Store {
         Counter::Changes.lock(&mut tx).await?;
         let insert = sql!("INSERT INTO sessions SELECT ?, id, ? FROM users", token_hash, until)
             .then(sql!(
-                "WHERE id = ? AND NOT disabled AND coalesce(password_hash, '') = ?",
+                "WHERE id = ? AND NOT (disabled OR refused) AND coalesce(password_hash, '') = ?",
                 user.id,
                 user.password_hash.as_deref().unwrap_or_default()
             ));

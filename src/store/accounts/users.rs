@@ -30,7 +30,7 @@ pub(super) async fn insert_user(
     password_hash: Option<&str>,
 ) -> Result<User> {
     let id = Counter::Users.id(tx).await?;
-    let insert = "INSERT INTO users VALUES (?, ?, ?, ?, FALSE, ?, ?) RETURNING *";
+    let insert = "INSERT INTO users VALUES (?, ?, ?, ?, FALSE, ?, ?, FALSE) RETURNING *";
     let user = sql!(insert, id, name, fold(name), role.name(), password_hash, Time::now());
     match user.optional(tx).await {
         Err(error) if is_duplicate(&error) => {
@@ -68,14 +68,14 @@ impl Store {
     /// Changes a user, unless that would leave no administrator. A new password and disabling both
     /// end the user's logins.
     pub async fn change_user(&self, id: UserId, change: UserChange) -> Result<()> {
-        const ADMINS: &str =
-            "SELECT EXISTS (SELECT 1 FROM users WHERE role = 'admin' AND NOT disabled)";
+        const ADMINS: &str = "SELECT EXISTS (SELECT 1 FROM users WHERE role = 'admin' AND NOT (disabled OR refused))";
         let mut tx = self.writer.begin().await?;
         publish(&mut tx, &Change::Access).await?;
         let had_admin: bool = sql!(ADMINS).scalar(&mut tx).await?;
         let (set, ends_logins) = match change {
             UserChange::Role(role) => (sql!("role = ?", role.name()), false),
-            UserChange::Disabled(disabled) => (sql!("disabled = ?", disabled), disabled),
+            UserChange::Disabled(true) => (sql!("disabled = TRUE"), true),
+            UserChange::Disabled(false) => (sql!("disabled = FALSE, refused = FALSE"), false),
             UserChange::PasswordHash(hash) => (sql!("password_hash = ?", hash), true),
         };
         if sql!("UPDATE users SET").then(set).then(sql!("WHERE id = ?", id)).run(&mut tx).await?

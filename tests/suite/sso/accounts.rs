@@ -4,10 +4,9 @@ use futures_util::future::join_all;
 use serde_json::json;
 use snowlink::model::account::{Caller, Role, Scope};
 
-use super::{BY_DOMAIN, Site, assert_refused};
+use super::{BY_DOMAIN, BY_GROUP, Site, assert_refused};
 use crate::support::PASSWORD;
 
-const BY_GROUP: &[&str] = &["--oidc-allowed-groups", "staff", "--oidc-admin-group", "owners"];
 const NOT_ADMITTED: &str = "may not use this server";
 
 #[tokio::test]
@@ -75,7 +74,7 @@ async fn groups_are_checked_again_at_each_login() {
     assert_eq!(site.user_of(&login).await.unwrap().role, Role::Admin);
     assert_refused(site.attempt(json!({"groups": ["Staff"]})).await, NOT_ADMITTED);
     assert!(site.user_of(&login).await.is_none());
-    key.get("/api/v1/webhooks").await.expect(403);
+    key.get("/api/v1/links").await.expect(401);
 }
 
 #[tokio::test]
@@ -137,4 +136,39 @@ async fn passwords_can_be_turned_off() {
     let fields = [("name", "owner"), ("password", PASSWORD)];
     assert_refused(visitor.submit("/-/login", &fields).await, "turned off");
     site.log_in(json!({})).await;
+}
+
+#[tokio::test]
+async fn entra_id_vouches_for_an_address_by_its_domain() {
+    let site = Site::start(BY_DOMAIN).await;
+    let claims = |flag| json!({"email_verified": null, "xms_edov": flag});
+    assert_refused(site.attempt(claims(false)).await, NOT_ADMITTED);
+    assert_eq!(site.log_in(claims(true)).await.name, "member@example.com");
+}
+
+#[tokio::test]
+async fn too_many_groups_to_list_are_not_taken_for_none() {
+    let site = Site::start(&[BY_DOMAIN, BY_GROUP].concat()).await;
+    let login = site.attempt(json!({"groups": ["owners"]})).await;
+    let source = json!({"src1": {"endpoint": format!("{}/groups", site.provider.issuer)}});
+    let pointer = json!({"_claim_names": {"groups": "src1"}, "_claim_sources": source});
+    for mut overage in [pointer, json!({"hasgroups": true})] {
+        assert_eq!(site.log_in(overage.clone()).await.role, Role::Admin);
+        overage["email_verified"] = false.into();
+        assert_refused(site.attempt(overage.clone()).await, "did not list your groups");
+        assert_eq!(site.user_of(&login).await.unwrap().role, Role::Admin);
+    }
+    site.provider.script().userinfo = Some(json!({"sub": "2"}));
+    assert_eq!(site.log_in(json!({"sub": "2", "hasgroups": true})).await.role, Role::Member);
+}
+
+#[tokio::test]
+async fn a_sign_on_from_a_second_domain_begins_at_the_base_url() {
+    let site = Site::start(BY_DOMAIN).await;
+    site.server.admin.put("/api/v1/domains/two.example", json!({})).await.expect(200);
+    let start = format!("{}/-/sso/start?next=%2F-%2Fkeys", site.server.app.base_url);
+    let second = site.server.anonymous.with("host", "two.example");
+    assert!(second.get("/-/login?next=/-/keys").await.text.contains(&start));
+    let moved = second.get("/-/sso/start?next=/-/keys").await.expect(303);
+    assert_eq!((moved.location(), moved.cookie()), (&*start, ""));
 }

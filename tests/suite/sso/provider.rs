@@ -37,6 +37,10 @@ pub struct Script {
     pub token_failure: Option<StatusCode>,
     pub is_down: bool,
     pub discoveries: usize,
+    /// The claims that each refresh token renews. A token works once.
+    pub renewals: HashMap<String, Value>,
+    /// The error that a refresh token gets, whether or not it is known.
+    pub renewal_error: Option<&'static str>,
     /// For each code, the authorization request and the ID token's claims.
     grants: HashMap<String, (Fields, Value)>,
 }
@@ -76,6 +80,8 @@ impl Provider {
             token_failure: None,
             is_down: false,
             discoveries: 0,
+            renewals: HashMap::new(),
+            renewal_error: None,
             grants: HashMap::new(),
         }));
         let router = Router::new()
@@ -98,7 +104,7 @@ impl Provider {
         let request: Fields = Url::parse(login_url).unwrap().query_pairs().into_owned().collect();
         assert_eq!(request["response_type"], "code");
         assert_eq!(request["code_challenge_method"], "S256");
-        assert_eq!(request["scope"], "openid email profile");
+        assert_eq!(request["scope"].trim_end_matches(" offline_access"), "openid email profile");
         let now = Time::now().0 / 1000;
         let mut claims = json!({
             "iss": self.issuer, "aud": CLIENT, "nonce": request["nonce"], "iat": now,
@@ -143,14 +149,23 @@ async fn token(
     } else {
         form.get("client_secret").is_some_and(|secret| secret == SECRET)
     };
-    let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&form["code_verifier"]));
-    let Some((_, claims)) = script.grants.remove(&form["code"]).filter(|(request, _)| {
-        knows_secret
-            && request["code_challenge"] == challenge
-            && request["redirect_uri"] == form["redirect_uri"]
-    }) else {
-        return (StatusCode::BAD_REQUEST, Json(json!({"error": "invalid_grant"})));
+    let claims = if form["grant_type"] == "refresh_token" {
+        let works = script.renewal_error.is_none();
+        works.then(|| script.renewals.remove(&form["refresh_token"])).flatten()
+    } else {
+        let challenge = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(&form["code_verifier"]));
+        let grant = script.grants.remove(&form["code"]).filter(|(request, _)| {
+            request["code_challenge"] == challenge
+                && request["redirect_uri"] == form["redirect_uri"]
+        });
+        grant.map(|(_, claims)| claims)
     };
+    let Some(claims) = claims.filter(|_| knows_secret) else {
+        let error = script.renewal_error.unwrap_or("invalid_grant");
+        return (StatusCode::BAD_REQUEST, Json(json!({"error": error})));
+    };
+    let refresh_token = rand::random::<u64>().to_string();
+    script.renewals.insert(refresh_token.clone(), claims.clone());
     let header = match &script.signing_key {
         Some(key) => json!({"alg": "EdDSA", "kid": json!(key.as_verification_key())["kid"]}),
         None => json!({"alg": "none"}),
@@ -162,5 +177,8 @@ async fn token(
         .map(|key| key.sign(&CoreJwsSigningAlgorithm::EdDsa, signed.as_bytes()).unwrap());
     let token =
         format!("{signed}.{}", BASE64_URL_SAFE_NO_PAD.encode(signature.unwrap_or_default()));
-    (StatusCode::OK, Json(json!({"access_token": "a", "token_type": "Bearer", "id_token": token})))
+    let tokens = json!({
+        "access_token": "a", "token_type": "Bearer", "id_token": token, "refresh_token": refresh_token,
+    });
+    (StatusCode::OK, Json(tokens))
 }

@@ -34,8 +34,8 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, Migrat
         .busy_timeout(Duration::from_millis(1))
         .pragma("cache_size", "-16000")
         .pragma("temp_store", "MEMORY")
-        // Erased clicks and old visitor salts must not linger in half-empty pages.
-        .pragma("secure_delete", "FAST")
+        // Erased clicks and old visitor salts must not linger in freed pages.
+        .pragma("secure_delete", "ON")
         .pragma("wal_autocheckpoint", LONGEST_LOG.to_string())
         .pragma("journal_size_limit", (LONGEST_LOG * 4096).to_string());
     // A reader empties its cache at every commit, so a larger one would only hold memory.
