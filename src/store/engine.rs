@@ -206,7 +206,7 @@ impl Pool {
             Self::Sqlite(pool) => {
                 Tx::Sqlite(retry_while_busy(|| pool.begin_with("BEGIN IMMEDIATE")).await?)
             }
-            Self::Postgres(pool) => Tx::Postgres(pool.begin().await?),
+            Self::Postgres(pool) => Tx::Postgres(pool.begin(postgres::BEGIN).await?),
         })
     }
 

@@ -154,8 +154,8 @@ test("behind a proxy, a second domain has its own links, and its login page sign
     assert.equal((await page.request.get(`${origin}/same`, { maxRedirects: 0 })).headers().location, data.url);
   }
 
-  await page.goto(`${second}/-/keys`);
+  await page.goto(`${second}/-/tools/keys`);
   await signOn(page, "member");
-  await page.waitForURL(`${base}/-/keys`);
+  await page.waitForURL(`${base}/-/tools/keys`);
   assert.equal(await page.locator(".account").textContent(), "member@example.com");
 });

@@ -43,8 +43,8 @@ pub struct PostgresPool {
     /// How long one statement may take.
     pub limit: Duration,
     writes: bool,
-    /// How a transaction begins, if the connections lack the settings.
-    begin: Option<Arc<str>>,
+    /// What a transaction sets for itself, if the connections lack the settings.
+    settings: Option<Arc<str>>,
 }
 
 /// A connection that is lent for one statement.
@@ -72,10 +72,10 @@ pub async fn ask(connection: &mut PgConnection, statement: &str) -> sqlx::Result
 }
 
 /// A server that is older than version 14, or runs on Windows, cannot check for its client.
-fn begin_with_settings(limit: Duration) -> String {
+fn local_settings(limit: Duration) -> String {
     let set = |(name, value)| format!("SET LOCAL {name} = '{value}';");
     format!(
-        "{BEGIN} {} SET LOCAL statement_timeout = {};
+        "{} SET LOCAL statement_timeout = {};
          DO $$ BEGIN {} EXCEPTION WHEN undefined_object OR invalid_parameter_value THEN END $$",
         SETTINGS.map(set).concat(),
         limit.as_millis(),
@@ -104,27 +104,23 @@ impl PostgresPool {
                 })
             })
             .after_release(move |connection, _| Box::pin(is_usable(connection, writes, patience)));
-        let (options, begin) = match route.is_direct {
+        let (options, settings) = match route.is_direct {
             true => (with_settings(options, limit), None),
-            false => (options.clone(), Some(begin_with_settings(limit).into())),
+            false => (options.clone(), Some(local_settings(limit).into())),
         };
-        Self { connections: pool.connect_lazy_with(options), limit, writes, begin }
+        Self { connections: pool.connect_lazy_with(options), limit, writes, settings }
     }
 
     /// `BEGIN` waits for no lock, so a connection that takes long over it has gone silent.
-    pub async fn begin(&self) -> sqlx::Result<Transaction<'static, Postgres>> {
+    pub async fn begin(&self, begin: &str) -> sqlx::Result<Transaction<'static, Postgres>> {
         let limit = 2 * self.connections.options().get_acquire_timeout();
-        match &self.begin {
-            Some(begin) => {
-                within(limit, self.connections.begin_with(AssertSqlSafe(begin.clone()))).await
-            }
-            None => within(limit, self.connections.begin()).await,
-        }
+        let begin = [begin, self.settings.as_deref().unwrap_or_default()].concat();
+        within(limit, self.connections.begin_with(AssertSqlSafe(begin))).await
     }
 
     pub async fn lend(&self) -> sqlx::Result<Loan> {
-        Ok(match self.begin {
-            Some(_) => Loan::InTransaction { tx: self.begin().await?, writes: self.writes },
+        Ok(match self.settings {
+            Some(_) => Loan::InTransaction { tx: self.begin(BEGIN).await?, writes: self.writes },
             None => Loan::Alone(self.connections.acquire().await?),
         })
     }
