@@ -1,13 +1,16 @@
 //! Records clicks off the request path, and is the only module that knows how they are stored.
 
 mod batches;
+#[path = "clicks/record/visits.rs"]
 mod buffer;
+#[path = "clicks/record/clients.rs"]
 mod clients;
 mod labels;
 pub(crate) mod rollup;
 mod scan;
 pub(crate) mod tally;
 mod upkeep;
+#[path = "clicks/record/writer.rs"]
 mod writer;
 
 use std::{num::NonZeroU16, sync::Arc};

@@ -1,8 +1,10 @@
 //! Questions about clicks, with the permission check for each.
 
+#[path = "statistics/lists.rs"]
 mod numbered;
 mod period;
 mod query;
+#[path = "statistics/count.rs"]
 mod report;
 mod stats;
 

@@ -6,6 +6,7 @@ mod link_sets;
 mod misses;
 mod reads;
 mod rollups;
+#[path = "clicks/appends.rs"]
 mod writes;
 
 pub(super) use self::erasure::erase_clicks_later;
