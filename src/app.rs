@@ -50,7 +50,7 @@ impl App {
             statistics: Statistics::new(&store, &cache, &clicks),
             sso: Sso::new(&store, &cache, &settings)?,
             transfer: Transfer::new(&store, &cache, &ids, &links),
-            webhooks: Arc::new(Webhooks::new(&store, &cache, &settings)),
+            webhooks: Arc::new(Webhooks::new(&store, &cache, &clicks, &settings)),
             base_url: settings.base_url()?,
             settings,
             store,

@@ -1,56 +1,23 @@
-//! Records clicks off the request path, and is the only module that knows how they are stored.
+//! The only module that knows how clicks are stored. To the rest of the program it offers:
+//!
+//! | To | Call |
+//! |---|---|
+//! | append | [`Clicks::record`] and [`Clicks::flush`] for redirects, [`Clicks::append`] for any batch |
+//! | count | [`ClickReader::count`], [`ClickReader::timeline`] and [`Clicks::series_by_link`] |
+//! | list | [`ClickReader::list`] |
+//! | follow | [`Clicks::follow`] |
+//! | erase | [`Clicks::erase`] and [`Clicks::expire`] |
 
-mod batches;
-#[path = "clicks/record/visits.rs"]
-mod buffer;
-#[path = "clicks/record/clients.rs"]
-mod clients;
-mod labels;
-pub(crate) mod rollup;
-mod scan;
-pub(crate) mod tally;
+mod blocks;
+mod read;
+mod record;
+mod service;
+mod upgrade;
 mod upkeep;
-#[path = "clicks/record/writer.rs"]
-mod writer;
 
-use std::{num::NonZeroU16, sync::Arc};
-
-use parking_lot::Mutex;
-
-pub(crate) use self::labels::{Kind as LabelKind, hash as label_hash};
-use self::{buffer::Buffer, writer::Writer};
-pub use self::{buffer::Visit, clients::Clients};
-use crate::{Result, config::Settings, geo::Geo, metrics::Metrics, store::Store};
-
-pub const OTHERS: &str = "(others)";
-
-pub struct Clicks {
-    store: Store,
-    geo: Arc<Geo>,
-    metrics: Arc<Metrics>,
-    buffer: Mutex<Buffer>,
-    writer: tokio::sync::Mutex<Writer>,
-    questions: tokio::sync::Semaphore,
-    pub(crate) retention_days: Option<NonZeroU16>,
-    pub clients: Clients,
-}
-
-impl Clicks {
-    pub async fn open(
-        store: &Store,
-        geo: &Arc<Geo>,
-        metrics: &Arc<Metrics>,
-        settings: &Settings,
-    ) -> Result<Self> {
-        Ok(Self {
-            store: store.clone(),
-            geo: geo.clone(),
-            metrics: metrics.clone(),
-            buffer: Mutex::default(),
-            writer: Writer::default().into(),
-            questions: tokio::sync::Semaphore::new(2),
-            retention_days: settings.statistics.retention_days,
-            clients: Clients::default(),
-        })
-    }
-}
+pub use self::{
+    blocks::QUARTER,
+    read::{Breakdown, ClickReader, Counts, Followed, Quarter},
+    record::{Visit, Visits},
+    service::Clicks,
+};

@@ -14,8 +14,6 @@ mod webhooks;
 
 use std::{sync::Arc, time::Duration};
 
-use arc_swap::ArcSwap;
-
 pub use self::{
     accounts::*, changes::Change, clicks::*, engine::DatabaseUrl, ids::*, links::*, site::*,
     transfer::*, webhooks::*,
@@ -35,8 +33,7 @@ pub struct Store {
     /// On SQLite, the connection that copies the log into the database.
     checkpointer: Option<sqlx::SqlitePool>,
     pace: Arc<links::targets::Pace>,
-    /// The events that some webhook endpoint wants. Others are not written to the outbox.
-    subscribed: Arc<ArcSwap<Vec<Event>>>,
+    outbox: Arc<OutboxState>,
 }
 
 impl Store {

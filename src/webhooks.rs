@@ -15,6 +15,7 @@ use self::sender::Sender;
 use crate::{
     Error, Kind, Result,
     cache::Cache,
+    clicks::Clicks,
     config::Settings,
     model::{
         account::{Caller, Scope},
@@ -31,6 +32,7 @@ const MAX_URL_CHARS: usize = 2048;
 pub struct Webhooks {
     store: Store,
     cache: Arc<Cache>,
+    clicks: Arc<Clicks>,
     sender: Sender,
     backlog: i64,
 }
@@ -58,10 +60,16 @@ pub struct EndpointChange {
 }
 
 impl Webhooks {
-    pub fn new(store: &Store, cache: &Arc<Cache>, settings: &Settings) -> Self {
+    pub fn new(
+        store: &Store,
+        cache: &Arc<Cache>,
+        clicks: &Arc<Clicks>,
+        settings: &Settings,
+    ) -> Self {
         Self {
             store: store.clone(),
             cache: cache.clone(),
+            clicks: clicks.clone(),
             sender: Sender::new(settings.webhooks.webhook_allow_private),
             backlog: settings.webhooks.webhook_backlog.into(),
         }
@@ -140,7 +148,7 @@ impl Webhooks {
     ) -> Result<(Delivery, String)> {
         caller.require(Scope::Admin)?;
         let delivery = self.store.delivery(endpoint, id).await?.ok_or_else(unknown_delivery)?;
-        let body = message::body(&self.store, &delivery).await?;
+        let body = message::body(&self.clicks, &delivery).await?;
         Ok((delivery, body))
     }
 

@@ -18,7 +18,7 @@ use snowlink::{
         account::{Caller, Role, Scope},
         click::Country,
         link::fields::LinkFields,
-        time::{DAY, Time},
+        time::{DAY, HOUR, Time},
     },
 };
 use sqlx::Connection;
@@ -158,14 +158,12 @@ impl Data {
         println!("data: {links} links in {:.1?}", started.elapsed());
         if clicks > 0 {
             let before = data.bytes().await;
-            add_clicks(&app, &data.links[..data.links.len().min(ACTIVE_LINKS)], clicks).await;
+            add_clicks(&data, &app, clicks).await;
             let per_click = (data.bytes().await - before) as f64 / clicks as f64;
-            println!("data: {clicks} clicks, {per_click:.1} bytes of disk each");
+            let took = started.elapsed();
+            println!("data: {clicks} clicks in {took:.0?}, {per_click:.1} bytes of disk each");
         }
-        if !data.is_sqlite() {
-            let mut connection = sqlx::PgConnection::connect(&data.database_url).await.unwrap();
-            sqlx::raw_sql("VACUUM ANALYZE").execute(&mut connection).await.unwrap();
-        }
+        data.vacuum("VACUUM ANALYZE").await;
         app.store.close().await;
         data
     }
@@ -184,6 +182,14 @@ impl Data {
             false => "SELECT pg_database_size(current_database())",
         })
         .await
+    }
+
+    /// Does what PostgreSQL would have done by itself, had the data taken its real time to come.
+    pub async fn vacuum(&self, statement: &'static str) {
+        if !self.is_sqlite() {
+            let mut connection = sqlx::PgConnection::connect(&self.database_url).await.unwrap();
+            sqlx::raw_sql(statement).execute(&mut connection).await.unwrap();
+        }
     }
 
     /// Asks the database directly.
@@ -215,29 +221,60 @@ async fn create(app: &App, owner: &Caller, links: impl Iterator<Item = LinkField
     links.map(|link| Stored { id: link.id, code: link.code, url: link.url }).collect()
 }
 
-/// A year of clicks. The first link gets a tenth; the rest are spread evenly, which is the worst case.
-async fn add_clicks(app: &App, links: &[Stored], count: usize) {
-    let mut random = StdRng::seed_from_u64(1);
-    let agents: Vec<_> = (0..2000).map(user_agent).collect();
-    let referrers: Vec<_> = (0..5000).map(referrer).collect();
-    let start = Time::now().plus(-365 * DAY);
-    for number in 0..count {
-        let link = if number % 10 == 0 { 0 } else { random.random_range(0..links.len()) };
-        let country = skewed(&mut random, 150) as u8;
-        let visit = Visit {
-            at: start.plus((365.0 * DAY as f64 * number as f64 / count as f64) as i64),
+/// Makes up visits, with user agents, referrers and countries of which a few are common.
+pub struct Visitors {
+    pub random: StdRng,
+    agents: Vec<String>,
+    referrers: Vec<String>,
+}
+
+impl Visitors {
+    pub fn new() -> Self {
+        let agents = (0..2000).map(user_agent).collect();
+        Self {
+            random: StdRng::seed_from_u64(1),
+            agents,
+            referrers: (0..5000).map(referrer).collect(),
+        }
+    }
+
+    pub fn visit(&mut self, at: Time) -> Visit<'_> {
+        let random = &mut self.random;
+        let country = skewed(random, 150) as u8;
+        Visit {
+            at,
             address: Ipv4Addr::from(random.random_range(0..1 << 16)).into(),
-            user_agent: agents[skewed(&mut random, agents.len())].as_bytes(),
-            referrer: referrers[skewed(&mut random, referrers.len())].as_bytes(),
+            user_agent: self.agents[skewed(random, self.agents.len())].as_bytes(),
+            referrer: self.referrers[skewed(random, self.referrers.len())].as_bytes(),
             country: Country::from_letters(&[b'A' + country % 26, b'A' + country / 26]),
             qr: random.random_ratio(1, 20),
             confirmed: false,
-        };
-        app.clicks.record(links[link].id, "", &visit);
-        // Small batches, as on a real server, leave the pages of a table less full than large ones.
-        if number % 5000 == 0 || number + 1 == count {
+        }
+    }
+}
+
+/// A year of clicks. The first link gets a tenth; the rest are spread evenly, which is the worst case.
+async fn add_clicks(data: &Data, app: &App, count: usize) {
+    let (links, now) = (&data.links[..data.links.len().min(ACTIVE_LINKS)], Time::now());
+    let (mut visitors, mut day) = (Visitors::new(), 0);
+    for number in 0..count {
+        let link = if number % 10 == 0 { 0 } else { visitors.random.random_range(0..links.len()) };
+        let at = now.plus((365.0 * DAY as f64 * (number as f64 / count as f64 - 1.0)) as i64);
+        app.clicks.record(links[link].id, "", &visitors.visit(at));
+        // Sealing leaves no trace of how a day's clicks came, so only today's need small batches.
+        let is_new_day = std::mem::replace(&mut day, at.day()) < at.day();
+        let is_last = number + 1 == count;
+        if is_new_day || is_last || number % if day < now.day() { 400_000 } else { 100 } == 0 {
             app.clicks.flush().await.unwrap();
-            app.clicks.compact(visit.at).await.unwrap();
+            app.clicks.merge_new_blocks(at).await.unwrap();
+        }
+        if is_new_day || is_last {
+            let backdate =
+                "UPDATE click_blocks SET stored_at = last_at WHERE stage = 'log' RETURNING id";
+            data.integer(backdate).await;
+            app.clicks.expire(at).await.unwrap();
+            app.clicks.compact(at.plus(if is_last { 0 } else { HOUR })).await.unwrap();
+            data.vacuum("VACUUM click_blocks, click_block_parts, click_sum_parts").await;
         }
     }
     while app.clicks.is_reranking().await {

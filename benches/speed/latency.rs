@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use serde_json::json;
-use snowlink::model::time::{DAY, Time};
+use snowlink::model::time::Time;
 
 use crate::{
     data::{self, Data},
@@ -13,7 +13,7 @@ use crate::{
 
 const REPEATS: usize = 5;
 
-async fn time(name: &str, action: impl AsyncFn(usize)) {
+pub async fn time(name: &str, action: impl AsyncFn(usize)) {
     let mut times = Vec::new();
     for repeat in 0..REPEATS {
         let started = Instant::now();
@@ -23,7 +23,7 @@ async fn time(name: &str, action: impl AsyncFn(usize)) {
     println!("| {name} | {:.1} | {:.1} |", times[0], median(times.clone()));
 }
 
-async fn send(request: reqwest::RequestBuilder) {
+pub async fn send(request: reqwest::RequestBuilder) {
     request.send().await.unwrap().error_for_status().unwrap().bytes().await.unwrap();
 }
 
@@ -38,9 +38,7 @@ pub async fn run(data: &Data) {
 }
 
 async fn reads(data: &Data, server: &Server) {
-    let (busy, quiet) = (&data.links[0].code, &data.links[data.links.len() / 20].code);
-    let (busy_id, quiet_id) = (data.links[0].id, data.links[data.links.len() / 20].id);
-    let year = format!("from={}&tz=Asia/Kolkata", &Time::now().plus(-365 * DAY).to_string()[..10]);
+    let (busy, busy_id) = (&data.links[0].code, data.links[0].id);
     // A cursor from the middle of the list, by date.
     let middle = &data.links[data.links.len() / 2].code;
     let link = server.http.get(format!("{}/api/v1/links/{middle}", server.origin));
@@ -51,11 +49,7 @@ async fn reads(data: &Data, server: &Server) {
     let lists = ["", "sort=clicks", "sort=oldest", "tag=common", "tag=topic-5", "state=disabled"];
     let lists = lists.map(String::from).into_iter().chain([format!("cursor={deep}")]);
     let searches = ["q=article", "q=nothing-matches"].map(String::from);
-    let periods = ["", "range=year", "range=year&tag=topic-5", "range=year&tag=common"];
-    let filtered = ["range=year&country=BA", "range=year&referrer=site400.example&device=mobile"];
-    let pages: Vec<_> = (lists.chain(searches).map(|query| format!("/-/?{query}")))
-        .chain(periods.iter().chain(&filtered).map(|query| format!("/-/stats?{query}")))
-        .collect();
+    let pages = Vec::from_iter(lists.chain(searches).map(|query| format!("/-/?{query}")));
     for (who, cookie) in [("administrator", &data.admin_cookie), ("member", &data.member_cookie)] {
         for path in &pages {
             let get =
@@ -66,18 +60,11 @@ async fn reads(data: &Data, server: &Server) {
 
     let others = [
         format!("/-/links/{busy_id}"),
-        format!("/-/links/{busy_id}/stats?range=year"),
-        format!("/-/links/{quiet_id}/stats?range=year"),
         format!("/api/v1/links/{busy}"),
-        format!("/api/v1/links/{busy}/stats?{year}"),
-        format!("/api/v1/links/{busy}/clicks"),
-        format!("/api/v1/links/{quiet}/clicks"),
         format!("/api/v1/links/{busy}/qr?format=png"),
-        format!("/api/v1/stats?{year}"),
         "/api/v1/links?limit=1000".into(),
         "/api/v1/tags".into(),
         "/rest/v3/short-urls?itemsPerPage=20".into(),
-        format!("/rest/v3/short-urls/{busy}/visits?itemsPerPage=100"),
         "/rest/v3/visits".into(),
         format!("/yourls-api.php?action=expand&shorturl={busy}"),
         "/yourls-api.php?action=db-stats".into(),
@@ -95,8 +82,7 @@ async fn reads(data: &Data, server: &Server) {
                 .header("x-api-key", &data.key)
                 .header("cookie", &data.admin_cookie)
         };
-        time(&path.replace(busy, "BUSY").replace(quiet, "QUIET"), async |_| send(get()).await)
-            .await;
+        time(&path.replace(busy, "BUSY"), async |_| send(get()).await).await;
     }
 }
 

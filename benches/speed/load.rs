@@ -138,7 +138,7 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     };
     let table = match traffic {
         Traffic::Creates => "SELECT count(*) FROM url_mappings",
-        _ => "SELECT count(*) FROM clicks",
+        _ => "SELECT CAST(coalesce(max(value), 0) AS BIGINT) FROM counters WHERE name = 'clicks'",
     };
     let rows_before = data.integer(table).await;
     let server = Server::start(data, "0", flags).await;

@@ -12,6 +12,7 @@ mod load;
 mod nginx;
 mod server;
 mod soak;
+mod statistics;
 mod wrk;
 
 use std::path::PathBuf;
@@ -45,7 +46,7 @@ struct Options {
 
 fn parts() -> Vec<&'static str> {
     let loads = load::SCENARIOS.iter().map(|scenario| scenario.name);
-    loads.chain(["generator", "latency", "beside", "soak"]).collect()
+    loads.chain(["generator", "latency", "statistics", "busy-day", "beside", "soak"]).collect()
 }
 
 #[tokio::main]
@@ -62,6 +63,12 @@ async fn main() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = std::path::absolute(options.keep.as_deref().unwrap_or(scratch.path())).unwrap();
     let data = data::Data::open(folder, options.links, options.clicks).await;
+    if wanted("statistics") {
+        statistics::run(&data).await;
+    }
+    if wanted("busy-day") {
+        statistics::busy_day(&data).await;
+    }
     if wanted("latency") {
         latency::run(&data).await;
     }

@@ -6,11 +6,8 @@ use super::output::{self, Format};
 use crate::{
     Result,
     app::App,
-    model::{
-        account::Caller,
-        click::client::{Browser, Device, System},
-    },
-    statistics::{self, Channel, Interval, StatsQuery, Subject},
+    model::{account::Caller, click::filter::DimensionQuery},
+    statistics::{self, Interval, StatsQuery, Subject},
 };
 
 /// How many entries of each breakdown the plain text shows.
@@ -38,24 +35,8 @@ pub(super) struct Stats {
     /// Only links in this domain
     #[arg(long)]
     domain: Option<String>,
-    /// Only clicks from this host, or "direct"
-    #[arg(long)]
-    referrer: Option<String>,
-    /// Only clicks from this country, or "unknown"
-    #[arg(long)]
-    country: Option<String>,
-    /// Only clicks from this browser
-    #[arg(long)]
-    browser: Option<Browser>,
-    /// Only clicks from this operating system
-    #[arg(long)]
-    system: Option<System>,
-    /// desktop, mobile, tablet or other
-    #[arg(long)]
-    device: Option<Device>,
-    /// link or qr
-    #[arg(long)]
-    channel: Option<Channel>,
+    #[command(flatten)]
+    dimensions: DimensionQuery,
     /// Print CSV
     #[arg(long, conflicts_with = "json")]
     csv: bool,
@@ -65,8 +46,7 @@ pub(super) struct Stats {
 
 impl Stats {
     pub async fn run(self, app: &App) -> Result<()> {
-        let Self { code, from, to, tz, interval, tag, domain, referrer, country, .. } = self;
-        let Self { browser, system, device, channel, csv, format, .. } = self;
+        let Self { code, from, to, tz, interval, tag, domain, dimensions, csv, format } = self;
         let operator = Caller::operator();
         let link = match code.map(|code| app.cache.site().locate(&code)) {
             Some((located, code)) => {
@@ -74,15 +54,13 @@ impl Stats {
             }
             None => None,
         };
-        #[rustfmt::skip]
-        let query = StatsQuery {
-            from, to, tz: Some(tz), interval, tag, domain, referrer, country, browser, system, device, channel,
-        };
+        let query = StatsQuery { from, to, tz: Some(tz), interval, tag, domain, dimensions };
         let subject = link.as_ref().map_or(Subject::Visible, Subject::Link);
-        let (clicks, frame) = app.statistics.plan(&operator, subject, &query).await?;
-        let stats = app.statistics.count(&clicks, &frame).await?;
+        let filter = app.statistics.filter(&operator, subject, &query)?;
+        app.clicks.upgrade().await?;
+        let stats = app.statistics.count(&filter).await?;
         match (csv, format.json) {
-            (true, _) => output::bytes(&stats.to_csv(&frame.zone)?),
+            (true, _) => output::bytes(&stats.to_csv(&filter.frame.zone)?),
             (_, true) => output::json(&stats),
             _ => output::table(summary(&stats)),
         }
@@ -109,9 +87,8 @@ fn summary(stats: &statistics::Stats) -> Vec<[String; 2]> {
         }
     };
     section("link", stats.links.iter().map(|it| (&it.name, it.clicks)).collect());
-    let destinations = ("destination", &stats.destinations[..]);
-    for (name, entries) in stats.breakdowns().into_iter().chain([destinations]) {
-        section(name, entries.iter().map(|it| (&it.name, it.clicks)).collect());
+    for (dimension, entries) in &stats.breakdowns.0 {
+        section(dimension.name, entries.iter().map(|it| (&it.name, it.clicks)).collect());
     }
     rows
 }

@@ -19,4 +19,13 @@ pub struct StatisticsSettings {
     /// A header in which a trusted proxy names the country, such as CF-IPCountry
     #[arg(long, env = "SNOWLINK_COUNTRY_HEADER")]
     pub country_header: Option<HeaderName>,
+
+    /// Where clicks wait for the next start if the database is down at shutdown
+    #[arg(long, env = "SNOWLINK_SPOOL_DIR", default_value = ".")]
+    pub spool_dir: PathBuf,
+
+    /// The most clicks in a stored block. Fewer take less memory to merge, and more time to count
+    #[arg(long, env = "SNOWLINK_CLICKS_PER_BLOCK", default_value = "32768")]
+    #[arg(value_parser = clap::value_parser!(u16).range(16..=32_768))]
+    pub clicks_per_block: u16,
 }

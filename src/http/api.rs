@@ -45,7 +45,6 @@ type ApiRouter = OpenApiRouter<Arc<App>>;
     security(("key" = [])),
     components(schemas(
         Problem,
-        crate::statistics::Channel,
         crate::statistics::Interval,
         crate::model::link::query::Sort,
         super::qr::ImageFormat

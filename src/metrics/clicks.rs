@@ -14,6 +14,7 @@ pub struct ClickMetrics {
     pub stored: Counter,
     pub undetailed: Counter,
     pub write_failures: Counter,
+    pub stuck_days: Gauge<u64, AtomicU64>,
 }
 
 impl ClickMetrics {
@@ -23,6 +24,7 @@ impl ClickMetrics {
             stored: register(r, "clicks_stored", "Clicks stored with their details"),
             undetailed: register(r, "clicks_undetailed", "Clicks only counted: buffer full"),
             write_failures: register(r, "click_write_failures", "Writes to be tried again"),
+            stuck_days: register(r, "click_days_stuck", "Days whose clicks cannot be merged"),
         }
     }
 }

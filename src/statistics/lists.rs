@@ -1,68 +1,77 @@
-//! Lists single clicks by position, with their total, in memory that does not grow with the position.
+//! Lists single clicks, bots' too, newest first.
 
-use std::sync::Arc;
-
-use super::Statistics;
+use super::{query::StatsFilter, service::Statistics};
 use crate::{
-    Result,
-    clicks::{rollup::QUARTER, tally::Sieve},
+    Result, admission,
+    clicks::QUARTER,
     model::{
-        click::ClickView,
-        time::{DAY, Time},
+        click::{ClickView, filter::ClickFilter},
+        paging::{Cursor, Paged, page_size},
+        time::Time,
     },
-    store::{ClickQuery, Numbered, Window},
+    store::{Numbered, Window},
 };
 
 /// The most clicks that one read passes over.
-const STRIDE: usize = 2 * Window::MAX;
+const STRIDE: usize = 10 * Window::MAX;
+
+/// About what a click takes, together with its part of the answer.
+const BYTES_PER_CLICK: usize = 2048;
 
 impl Statistics {
-    /// A stretch of the clicks that [`Statistics::plan`] has chosen, newest first.
+    pub async fn clicks(
+        &self,
+        filter: &StatsFilter,
+        cursor: Option<&str>,
+        limit: Option<usize>,
+    ) -> Result<Paged<ClickView>> {
+        let (after, limit) = (cursor.map(str::parse::<Cursor>).transpose()?, page_size(limit)?);
+        admission::reserve(limit * BYTES_PER_CLICK).await?;
+        self.clicks.reader(&filter.links).await?.list(&filter.clicks, after, 0, limit).await
+    }
+
+    /// A stretch of the list by position, with the total, in memory that does not grow with the position.
     pub async fn clicks_in(
         &self,
-        query: &ClickQuery,
+        filter: &StatsFilter,
         window: Window,
     ) -> Result<Numbered<ClickView>> {
-        let mut times = query.times.clone();
+        let mut wanted = filter.clicks.clone();
         // Older clicks are still counted, but can no longer be listed.
-        if let Some(days) = self.clicks.retention_days {
-            times.start = times.start.max(Time((Time::now().day() - i64::from(days.get())) * DAY));
+        if let Some(oldest) = self.clicks.listed_from(Time::now()) {
+            wanted.times.start = wanted.times.start.max(oldest);
         }
-        if times.is_empty() {
+        if wanted.times.is_empty() {
             return Ok(Numbered { items: Vec::new(), total: 0 });
         }
-        let _turn = self.clicks.turn().await?;
-        let links = Arc::new(self.store.select_links(&query.links).await?.0);
-        let sieve = Sieve { links, times: times.clone(), mask: query.mask, value: query.value };
+        admission::reserve(window.limit * BYTES_PER_CLICK).await?;
+        let mut reader = self.clicks.reader(&filter.links).await?;
 
         // The counts say which quarter hours hold the window, so only those are read.
         let (mut total, mut skip) = (0, window.skip);
-        for quarter in self.tally(sieve).await?.quarters().rev() {
-            let newer = total;
-            total += (quarter.clicks + quarter.bot_clicks) as usize;
+        let with_bots = ClickFilter { without_bots: false, ..wanted.clone() };
+        for quarter in reader.timeline(&with_bots).await?.into_iter().rev() {
+            let (newer, bots) = (total, if wanted.without_bots { 0 } else { quarter.bot_clicks });
+            total += (quarter.clicks + bots) as usize;
             if (newer..total).contains(&window.skip) {
-                times.end = times.end.min(quarter.start.plus(QUARTER));
+                wanted.times.end = wanted.times.end.min(quarter.start.plus(QUARTER));
                 skip -= newer;
             }
             if (newer..total).contains(&(window.skip + window.limit)) {
-                times.start = times.start.max(quarter.start);
+                wanted.times.start = wanted.times.start.max(quarter.start);
             }
         }
-        let items = match window.skip < total {
-            true => self.read(&ClickQuery { times, ..query.clone() }, skip, window.limit).await?,
-            false => Vec::new(),
-        };
-        Ok(Numbered { items, total })
-    }
-
-    async fn read(&self, query: &ClickQuery, skip: usize, limit: usize) -> Result<Vec<ClickView>> {
-        let mut after = None;
+        let (nothing, mut after) = (Numbered { items: Vec::new(), total }, None);
+        if window.skip >= total {
+            return Ok(nothing);
+        }
         for _ in 0..skip / STRIDE {
-            after = self.store.clicks(query, after, STRIDE - 1, 1).await?.next;
+            after = reader.list(&wanted, after, STRIDE - 1, 1).await?.next;
             if after.is_none() {
-                return Ok(Vec::new());
+                return Ok(nothing);
             }
         }
-        Ok(self.store.clicks(query, after, skip % STRIDE, limit).await?.items)
+        let items = reader.list(&wanted, after, skip % STRIDE, window.limit).await?.items;
+        Ok(Numbered { items, total })
     }
 }

@@ -3,35 +3,21 @@
 use jiff::{civil::Date, tz::TimeZone};
 use serde::Deserialize;
 
-use super::{Frame, Interval, Statistics, period::start_of_day};
+use super::{
+    period::{Frame, Interval, start_of_day},
+    service::Statistics,
+};
 use crate::{
     Error, Result,
-    clicks::{LabelKind, label_hash},
     model::{
         account::{Caller, Scope},
-        click::{
-            Country, Facet, Facets,
-            client::{Browser, Device, System},
-        },
+        click::filter::{ClickFilter, DimensionQuery},
         link::{Link, query::LinkFilter},
-        named::named_enum,
         time::{self, Time},
     },
     msg,
-    store::{ClickQuery, LinkSet},
+    store::LinkSet,
 };
-
-/// How breakdowns and filters name a click with no referrer or no country.
-pub(super) const DIRECT: &str = "direct";
-pub(super) const UNKNOWN: &str = "unknown";
-
-named_enum! {
-    /// How a visitor came by the link.
-    Channel {
-        Link = "link",
-        Qr = "qr",
-    }
-}
 
 /// Whose clicks are asked about.
 #[derive(Clone, Copy, Debug)]
@@ -42,7 +28,7 @@ pub enum Subject<'a> {
     Visible,
 }
 
-#[derive(Clone, Debug, Default, Deserialize, serde::Serialize, utoipa::IntoParams)]
+#[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct StatsQuery {
@@ -58,14 +44,17 @@ pub struct StatsQuery {
     pub tag: Option<String>,
     /// Only links in this domain; for one link, the domain that it is in.
     pub domain: Option<String>,
-    /// Only clicks from this host, or `direct`.
-    pub referrer: Option<String>,
-    /// Only clicks from this country, or `unknown`.
-    pub country: Option<String>,
-    pub browser: Option<Browser>,
-    pub system: Option<System>,
-    pub device: Option<Device>,
-    pub channel: Option<Channel>,
+    /// Is read apart, since its names are those of the dimensions.
+    #[serde(skip)]
+    pub dimensions: DimensionQuery,
+}
+
+/// A [`StatsQuery`] with every part checked, and narrowed to what its caller may see.
+#[derive(Clone, Debug)]
+pub struct StatsFilter {
+    pub(super) links: LinkSet,
+    pub clicks: ClickFilter,
+    pub frame: Frame,
 }
 
 impl StatsQuery {
@@ -89,12 +78,12 @@ impl StatsQuery {
 
 impl Statistics {
     /// Checks the caller's right and the query, and says exactly which clicks are meant.
-    pub async fn plan(
+    pub fn filter(
         &self,
         caller: &Caller,
         subject: Subject<'_>,
         query: &StatsQuery,
-    ) -> Result<(ClickQuery, Frame)> {
+    ) -> Result<StatsFilter> {
         caller.require(Scope::Read)?;
         let links = match subject {
             Subject::Link(link) if caller.sees(link) => LinkSet::One(link.id),
@@ -105,45 +94,8 @@ impl Statistics {
             }
         };
         let frame = query.frame()?;
-        let (mask, value) = self.facet_filter(query).await?;
         let times = frame.start.unwrap_or(Time(0).min(frame.end.plus(-1)))..frame.end;
-        Ok((ClickQuery { links, times, mask, value }, frame))
-    }
-
-    async fn facet_filter(&self, query: &StatsQuery) -> Result<(u64, u64)> {
-        let country = match query.country.as_deref() {
-            Some(UNKNOWN) => Some(0),
-            Some(code) => {
-                Some(code.parse::<Country>().map_err(|error| error.at("country"))?.number())
-            }
-            None => None,
-        };
-        let referrer = match query.referrer.as_deref() {
-            Some(DIRECT) => Some(0),
-            Some(host) => {
-                let host = host.to_ascii_lowercase();
-                let hash = label_hash(
-                    LabelKind::ReferringHost,
-                    host.strip_prefix("www.").unwrap_or(&host),
-                );
-                let label = self.store.label_with_hash(hash).await?;
-                // A host that was never seen matches nothing.
-                Some(label.and_then(|id| id.try_into().ok()).unwrap_or(u32::MAX))
-            }
-            None => None,
-        };
-        let wanted = [
-            (Facet::COUNTRY, country),
-            (Facet::REFERRER, referrer),
-            (Facet::BROWSER, query.browser.map(|it| it as u32)),
-            (Facet::SYSTEM, query.system.map(|it| it as u32)),
-            (Facet::DEVICE, query.device.map(|it| it as u32)),
-            (Facet::QR, query.channel.map(|it| it as u32)),
-        ];
-        let given = wanted.into_iter().filter_map(|(facet, value)| Some((facet, value?)));
-        let (mask, value) = given.fold((0, Facets::default()), |(mask, facets), (facet, value)| {
-            (mask | facet.mask(), facets.with(facet, value))
-        });
-        Ok((mask, value.0))
+        let clicks = ClickFilter { times, values: query.dimensions.check()?, without_bots: false };
+        Ok(StatsFilter { links, clicks, frame })
     }
 }

@@ -1,14 +1,25 @@
 //! The shape of statistics, as JSON and as CSV.
 
-use serde::Serialize;
-use utoipa::ToSchema;
+use serde::{Serialize, Serializer};
+use utoipa::{
+    ToSchema,
+    openapi::{ArrayBuilder, ObjectBuilder, Ref, RefOr, Schema},
+};
 
-use super::Interval;
+use super::period::Interval;
 use crate::{
     Result,
-    model::{text::spreadsheet_cell, time::Time},
+    clicks::Quarter,
+    model::{
+        click::dimension::{DIMENSIONS, Dimension},
+        text::spreadsheet_cell,
+        time::Time,
+    },
     store::MissCount,
 };
+
+/// A breakdown's further entries are summed up under this name, so that it still adds up.
+pub const OTHERS: &str = "(others)";
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Totals {
@@ -17,6 +28,20 @@ pub struct Totals {
     /// First visits to a link on a UTC day.
     pub visitors: i64,
     pub bot_clicks: i64,
+}
+
+impl Totals {
+    pub(super) fn add(&mut self, quarter: &Quarter) {
+        self.clicks += quarter.clicks;
+        self.visitors += quarter.visitors;
+        self.bot_clicks += quarter.bot_clicks;
+    }
+
+    pub(super) fn of(quarters: &[Quarter]) -> Self {
+        let mut totals = Self::default();
+        quarters.iter().for_each(|quarter| totals.add(quarter));
+        totals
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
@@ -59,19 +84,39 @@ pub struct Stats {
     /// The period of the same length just before.
     pub previous: Totals,
     pub series: Vec<Point>,
-    pub referrers: Vec<Ranked>,
-    pub countries: Vec<Ranked>,
-    pub browsers: Vec<Ranked>,
-    pub systems: Vec<Ranked>,
-    pub devices: Vec<Ranked>,
-    pub channels: Vec<Ranked>,
-    /// Where links with rules or splits sent their visitors.
-    pub destinations: Vec<Ranked>,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub breakdowns: Breakdowns,
     /// The twenty links with the most clicks.
     pub links: Vec<TopLink>,
-    /// The latest quarter hours that have clicks, newest first.
-    #[serde(skip)]
-    pub(super) latest_quarters: Vec<Time>,
+}
+
+/// People's clicks by their value in each dimension, the commonest first.
+#[derive(Clone, Debug)]
+pub struct Breakdowns(pub Vec<(&'static Dimension, Vec<Ranked>)>);
+
+impl Serialize for Breakdowns {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer
+            .collect_map(self.0.iter().map(|(dimension, entries)| (dimension.plural, entries)))
+    }
+}
+
+impl utoipa::PartialSchema for Breakdowns {
+    fn schema() -> RefOr<Schema> {
+        let add = |object: ObjectBuilder, dimension: &Dimension| {
+            let entries = ArrayBuilder::new().items(Ref::from_schema_name(Ranked::name()));
+            let entries = entries.description(Some(format!("Clicks by `{}`.", dimension.name)));
+            object.property(dimension.plural, entries).required(dimension.plural)
+        };
+        DIMENSIONS.iter().fold(ObjectBuilder::new(), add).into()
+    }
+}
+
+impl ToSchema for Breakdowns {
+    fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
+        schemas.push((Ranked::name().into(), <Ranked as utoipa::PartialSchema>::schema()));
+    }
 }
 
 /// Requests for codes that do not exist.
@@ -84,18 +129,6 @@ pub struct UnknownCodes {
 }
 
 impl Stats {
-    /// The breakdowns that filter, each with the name of its query parameter.
-    pub fn breakdowns(&self) -> [(&'static str, &[Ranked]); 6] {
-        [
-            ("referrer", &self.referrers),
-            ("country", &self.countries),
-            ("browser", &self.browsers),
-            ("system", &self.systems),
-            ("device", &self.devices),
-            ("channel", &self.channels),
-        ]
-    }
-
     /// Every figure as one table, safe to open in a spreadsheet. Times are wall-clock times in `zone`.
     pub fn to_csv(&self, zone: &jiff::tz::TimeZone) -> Result<Vec<u8>> {
         let mut csv = csv::Writer::from_writer(Vec::new());
@@ -111,9 +144,8 @@ impl Stats {
             let start = start.timestamp().display_with_offset(zone.to_offset(start.timestamp()));
             write(self.interval.name(), &start.to_string(), totals.clicks, Some(*totals))?;
         }
-        let destinations = ("destination", &self.destinations[..]);
-        for (section, entries) in self.breakdowns().into_iter().chain([destinations]) {
-            entries.iter().try_for_each(|it| write(section, &it.name, it.clicks, None))?;
+        for (dimension, entries) in &self.breakdowns.0 {
+            entries.iter().try_for_each(|it| write(dimension.name, &it.name, it.clicks, None))?;
         }
         self.links.iter().try_for_each(|it| write("link", &it.name, it.clicks, None))?;
         let rows = csv.into_inner().map_err(|error| error.into_error())?;

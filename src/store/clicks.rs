@@ -1,19 +1,27 @@
-//! Clicks, and requests for unknown codes.
+//! Clicks, and requests for unknown codes. What is inside a block is known only to `clicks::blocks`.
 
+mod appends;
+mod blocks;
 mod erasure;
-mod labels;
+mod heads;
 mod link_sets;
 mod misses;
-mod reads;
-mod rollups;
-#[path = "clicks/appends.rs"]
-mod writes;
+mod old_tables;
+mod snapshot;
+mod sums;
 
 pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
-    link_sets::{LinkSet, Selection},
+    appends::BatchId,
+    link_sets::LinkSet,
     misses::{Miss, MissCount},
-    reads::ClickQuery,
-    rollups::{Rollup, RollupHead, RollupRange},
-    writes::ClickBatch,
+};
+pub(crate) use self::{
+    appends::{ClickBatch, LinkTotal},
+    blocks::{Block, Depth, Parts},
+    erasure::Erasure,
+    heads::{BlockHead, SortKey, Stage},
+    old_tables::{OldClick, OldRollup},
+    snapshot::Snapshot,
+    sums::{SumsHead, SumsParts},
 };

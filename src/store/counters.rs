@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use super::{
     Event, Store,
-    engine::Tx,
+    engine::{Tx, Via},
     sql::{Arg, sql},
 };
 use crate::Result;
@@ -15,16 +15,19 @@ use crate::Result;
 pub(super) enum Counter {
     Changes,
     Clicks,
-    Rollups,
+    Blocks,
+    /// The lowest click ID from which the log has every click.
+    ClickLogStart,
     Deliveries,
     Endpoints,
     Invitations,
     Keys,
-    Labels,
     MissRequests,
     Misses,
     /// How many events of one kind have been announced.
     Outbox(Event),
+    /// How many clicks of the first old rollup have been converted.
+    RollupPosition,
     Reports,
     Reuse,
     Users,
@@ -35,15 +38,16 @@ impl From<Counter> for Arg {
         Self::from(match counter {
             Counter::Changes => "changes",
             Counter::Clicks => "clicks",
-            Counter::Rollups => "rollups",
+            Counter::Blocks => "blocks",
+            Counter::ClickLogStart => "click log start",
             Counter::Deliveries => "deliveries",
             Counter::Endpoints => "endpoints",
             Counter::Invitations => "invitations",
             Counter::Keys => "keys",
-            Counter::Labels => "labels",
             Counter::MissRequests => "miss_requests",
             Counter::Misses => "misses",
             Counter::Outbox(event) => return format!("outbox {event}").into(),
+            Counter::RollupPosition => "rollup position",
             Counter::Reports => "reports",
             Counter::Reuse => "reuse",
             Counter::Users => "users",
@@ -69,6 +73,10 @@ impl Counter {
         Ok(self.ids(tx, 1).await?.start)
     }
 
+    pub async fn read(self, via: impl Into<Via<'_>>) -> Result<i64> {
+        sql!("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", self).scalar(via).await
+    }
+
     pub async fn lock(self, tx: &mut Tx) -> Result<()> {
         self.raise(tx, 0).await.map(drop)
     }
@@ -76,8 +84,6 @@ impl Counter {
 
 impl Store {
     pub(super) async fn counter(&self, counter: Counter) -> Result<i64> {
-        sql!("SELECT coalesce(max(value), 0) FROM counters WHERE name = ?", counter)
-            .scalar(&self.quick)
-            .await
+        counter.read(&self.quick).await
     }
 }

@@ -210,6 +210,15 @@ impl Pool {
         })
     }
 
+    /// A transaction that only reads, and sees the database as it was at its first statement.
+    pub async fn snapshot(&self) -> Result<Tx> {
+        const REPEATABLE: &str = "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY;";
+        Ok(match self {
+            Self::Sqlite(pool) => Tx::Sqlite(pool.begin().await?),
+            Self::Postgres(pool) => Tx::Postgres(pool.begin(REPEATABLE).await?),
+        })
+    }
+
     pub async fn close(&self) {
         match self {
             Self::Sqlite(pool) => pool.close().await,

@@ -8,6 +8,7 @@ mod sweep;
 use serde::Serialize;
 use utoipa::ToSchema;
 
+pub(super) use self::outbox::OutboxState;
 pub use self::{
     deliveries::{Attempt, Delivery, DeliveryState, NewDelivery, OutboxRow, Pause},
     leases::EndpointLease,

@@ -4,10 +4,11 @@
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::try_join_all;
+use parking_lot::Mutex;
 use reqwest::{Response, StatusCode, header::RETRY_AFTER};
 use tokio::{
     task::JoinSet,
-    time::{sleep, timeout},
+    time::{Instant, sleep, timeout},
 };
 use tokio_util::sync::CancellationToken;
 
@@ -18,8 +19,15 @@ use crate::{
     store::{Attempt, Bounds, Delivery, EndpointLease, Pause},
 };
 
+/// How often the database is asked for deliveries that are due, and how often they are tidied up.
 const POLL: Duration = Duration::from_millis(250);
 const SWEEP: Duration = Duration::from_secs(5);
+
+/// After this long with nothing to send, both are done this many times less often. Only the events of
+/// a command, or of a node that has died, and late retries are found that way.
+const IDLE_AFTER: Duration = Duration::from_secs(10);
+const IDLE_SLOWNESS: u32 = 20;
+
 const RENEW: Duration = Duration::from_millis(EndpointLease::LIFE as u64 / 3);
 
 /// How long shutdown waits for requests under way. Those that it cuts off are sent again later.
@@ -38,20 +46,32 @@ impl Webhooks {
     /// Delivers events until `stop`.
     pub async fn run(self: Arc<Self>, stop: CancellationToken) {
         let mut senders = JoinSet::new();
+        let last_busy = Mutex::new(None::<Instant>);
+        let is_due = |round: u32| {
+            round.is_multiple_of(IDLE_SLOWNESS)
+                || last_busy.lock().is_some_and(|at| at.elapsed() < IDLE_AFTER)
+        };
         let polling = async {
-            loop {
+            for round in (0..IDLE_SLOWNESS).cycle() {
                 sleep(POLL).await;
+                if self.store.take_webhook_news() || !senders.is_empty() {
+                    *last_busy.lock() = Some(Instant::now());
+                }
                 while senders.try_join_next().is_some() {}
                 // The job that follows changes already logs a database that is down.
-                if let Err(error) = self.start_senders(&mut senders, &stop).await {
+                if is_due(round)
+                    && let Err(error) = self.start_senders(&mut senders, &stop).await
+                {
                     tracing::debug!(%error, "cannot look for webhook deliveries");
                 }
             }
         };
         let sweeping = async {
-            loop {
+            for round in (0..IDLE_SLOWNESS).cycle().skip(1) {
                 sleep(SWEEP).await;
-                if let Err(error) = self.sweep(Time::now()).await {
+                if is_due(round)
+                    && let Err(error) = self.sweep(Time::now()).await
+                {
                     tracing::warn!(%error, "cannot tidy up webhook deliveries");
                 }
             }
@@ -173,7 +193,7 @@ impl Webhooks {
 
     /// How it went, and how many milliseconds the endpoint asked to be left alone.
     async fn attempt(&self, lease: &EndpointLease, delivery: &Delivery) -> Result<(Attempt, i64)> {
-        let body = message::body(&self.store, delivery).await?;
+        let body = message::body(&self.clicks, delivery).await?;
         let answer = self.sender.post(lease, &delivery.message_id, body).await;
         let status = answer.as_ref().ok().map(Response::status);
         let failed = !status.is_some_and(|status| status.is_success());

@@ -1,6 +1,6 @@
 //! What an endpoint receives: bodies and signatures in the Standard Webhooks format.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use hmac::{Hmac, KeyInit, Mac};
@@ -10,8 +10,9 @@ use sha2::Sha256;
 
 use crate::{
     Error, Result,
+    clicks::Clicks,
     model::{click::ClickView, link::Link, site::Site, time::Time},
-    store::{Delivery, Event, NewDelivery, OutboxRow, Store},
+    store::{Delivery, Event, NewDelivery, OutboxRow},
 };
 
 const SECRET_PREFIX: &str = "whsec_";
@@ -71,10 +72,12 @@ pub(super) fn split(row: &OutboxRow, site: &Site) -> serde_json::Result<Vec<NewD
 }
 
 /// Clicks are read only now, so that erased ones are not sent and waiting ones take no room.
-pub(super) async fn body(store: &Store, delivery: &Delivery) -> Result<String> {
+pub(super) async fn body(clicks: &Arc<Clicks>, delivery: &Delivery) -> Result<String> {
     let data = if delivery.event == Event::Clicks {
-        let numbers = serde_json::from_str(&delivery.payload).map_err(Error::internal)?;
-        Data::Clicks { clicks: store.clicks_numbered(numbers).await? }
+        let ids: Range<i64> = serde_json::from_str(&delivery.payload).map_err(Error::internal)?;
+        let mut clicks = clicks.follow(ids.start, ids.count()).await?.clicks;
+        clicks.sort_by_key(|click| click.at);
+        Data::Clicks { clicks }
     } else {
         Data::Link(serde_json::from_str(&delivery.payload).map_err(Error::internal)?)
     };

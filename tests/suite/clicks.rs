@@ -1,21 +1,65 @@
 //! What is recorded of a visit, and what is not.
 
-use std::net::Ipv4Addr;
+mod erasure;
+mod following;
+mod outages;
+mod upgrade;
+mod upkeep;
+
+use std::{net::Ipv4Addr, sync::Arc};
 
 use reqwest::Method;
 use serde_json::json;
 use snowlink::{
-    clicks::Visit,
-    model::time::{DAY, Time},
+    admission::Budget,
+    app::App,
+    clicks::{Visit, Visits},
+    i18n::{Language, Message},
+    model::{
+        account::{Caller, Role},
+        click::dimension::DIMENSIONS,
+        time::{DAY, Time},
+    },
+    statistics::Period,
+    store::{BatchId, LinkSet},
 };
 
-use crate::support::{BROWSER, Reply, TestServer, eventually};
+use crate::support::{BROWSER, Database, Reply, TestServer, eventually};
 
+/// With blocks this small, a few hundred clicks take the paths that millions do.
+pub const SMALL_BLOCKS: &[&str] = &["--clicks-per-block", "16"];
+
+/// A server with the link `a`, and that link's ID.
 async fn with_link(flags: &[&str]) -> (TestServer, i64) {
     let server = TestServer::with(flags).await;
-    server.admin.create(json!({ "url": "example.com", "slug": "a" })).await;
-    let id = server.admin.link("a").await["id"].as_str().unwrap().parse().unwrap();
+    let id = add_link(&server, "a").await;
     (server, id)
+}
+
+/// The services on a database, with nothing running in the background.
+async fn open_app(database: &Database, flags: &[&str]) -> Arc<App> {
+    let flags = ["--database-url", &database.url].into_iter().chain(flags.iter().copied());
+    App::open(snowlink::cli::settings_from(flags).unwrap()).await.unwrap()
+}
+
+async fn add_link(server: &TestServer, slug: &str) -> i64 {
+    server.admin.create(json!({ "url": "example.com", "slug": slug })).await;
+    server.admin.link(slug).await["id"].as_str().unwrap().parse().unwrap()
+}
+
+/// Whether any stored block or sums, or on SQLite any byte of the files, has this text.
+async fn is_stored(database: &Database, text: &str) -> bool {
+    if database.is_sqlite() {
+        let has_text = |file: std::io::Result<std::fs::DirEntry>| {
+            let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
+            bytes.windows(text.len()).any(|window| window == text.as_bytes())
+        };
+        return std::fs::read_dir(database.folder()).unwrap().any(has_text);
+    }
+    let holding = |bytes| format!("WHERE position('{text}' IN {bytes}) > 0");
+    database.count(&format!("click_block_parts {}", holding("counted || details"))).await
+        + database.count(&format!("click_sum_parts {}", holding("breakdowns"))).await
+        > 0
 }
 
 pub fn visit_at(at: Time) -> Visit<'static> {
@@ -37,7 +81,7 @@ async fn a_click_shows_by_itself_but_head_and_prefetch_requests_are_none() {
         ("x-purpose", "preview"),
         ("x-moz", "prefetch"),
     ] {
-        server.anonymous.with(name, value).visit("a").await.expect(302);
+        server.anonymous.with(name, value).visit("a").await;
     }
     server.anonymous.with("user-agent", "curl/8.5.0").visit("a").await.expect(302);
     server.anonymous.visit("a?qr=1").await.expect(302);
@@ -84,7 +128,8 @@ async fn nodes_share_a_days_salt_and_it_is_deleted_with_the_visitor_hashes() {
     server.app.clicks.compact(now.plus(2 * DAY)).await.unwrap();
     server.app.clicks.expire(now.plus(2 * DAY)).await.unwrap();
     assert_eq!(server.database.count("visitor_salts").await, 0);
-    assert_eq!(server.database.count("click_rollups WHERE visitors IS NOT NULL").await, 0);
+    assert_eq!(server.database.count("click_block_parts WHERE visitors IS NOT NULL").await, 0);
+    assert_eq!(server.database.count("click_blocks WHERE high_visitor <> 0").await, 0);
     assert_eq!(stats(&server).await["visitors"], 1);
 }
 
@@ -103,7 +148,13 @@ async fn odd_and_huge_headers_fail_no_redirect_and_are_cut_short() {
     }
     server.flush().await;
     assert_eq!(server.database.clicks().await, 5);
-    assert_eq!(server.database.count("labels WHERE length(text) > 512").await, 0);
+    let page = server.admin.get("/api/v1/links/a/clicks").await.json();
+    let texts = page["clicks"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .flat_map(|it| [&it["user_agent"], &it["referrer"]]);
+    assert_eq!(texts.filter_map(|text| text.as_str()).map(str::len).max(), Some(512));
 }
 
 #[tokio::test]
@@ -126,11 +177,13 @@ async fn a_full_buffer_drops_details_but_no_count() {
 #[tokio::test]
 async fn a_batch_that_is_sent_again_counts_once() {
     let (server, id) = with_link(&[]).await;
-    let batch =
-        snowlink::store::ClickBatch { number: 1, undetailed: vec![(id, 5)], ..Default::default() };
+    let mut visits = Visits::default();
+    (0..5).for_each(|days| visits.push(id, "", &visit_at(Time::now().plus(-days * 100 * DAY))));
+    let visits = Arc::new(visits);
     for writer in [7, 7, 8] {
-        server.app.store.add_clicks(writer, &batch).await.unwrap();
+        server.app.clicks.append(BatchId { writer, number: 1 }, visits.clone()).await.unwrap();
     }
+    assert_eq!(stats(&server).await["clicks"], 10);
     assert_eq!(server.admin.link("a").await["clicks"], 10);
 }
 
@@ -139,37 +192,22 @@ async fn retention_drops_single_clicks_and_keeps_the_totals() {
     for (flags, kept) in [(&[][..], 3), (&["--retention-days", "30"], 1)] {
         let ((server, id), now) = (with_link(flags).await, Time::now());
         for days_ago in [100, 40, 1] {
-            server.app.clicks.record(id, "", &visit_at(now.plus(-days_ago * DAY)));
+            let page = format!("https://a.example/{days_ago}-days-ago");
+            let visit = Visit { referrer: page.as_bytes(), ..visit_at(now.plus(-days_ago * DAY)) };
+            server.app.clicks.record(id, "", &visit);
         }
         server.flush().await;
         let before = stats(&server).await;
         server.app.clicks.compact(now).await.unwrap();
         server.app.clicks.expire(now).await.unwrap();
-        assert_eq!(server.database.clicks().await, kept);
+        let listed = server.admin.get("/api/v1/links/a/clicks").await.json();
+        assert_eq!(listed["clicks"].as_array().unwrap().len(), kept);
+        assert_eq!(server.app.clicks.follow(0, 10).await.unwrap().clicks.len(), kept);
+        if !server.database.is_sqlite() {
+            assert_eq!(is_stored(&server.database, "40-days-ago").await, kept == 3);
+        }
         assert_eq!((stats(&server).await, &before["clicks"]), (before.clone(), &json!(3)));
     }
-}
-
-#[tokio::test]
-async fn erasing_or_deleting_a_link_takes_only_its_clicks() {
-    let (server, _) = with_link(&[]).await;
-    let others: Vec<_> = (0..40).map(|number| format!("other{number}")).collect();
-    for slug in &others {
-        server.admin.create(json!({ "url": "example.com", "slug": slug })).await;
-        server.anonymous.visit(slug).await.expect(302);
-    }
-    server.anonymous.visit("a").await.expect(302);
-    let total = async || server.admin.get("/api/v1/stats").await.json()["clicks"].clone();
-
-    server.admin.delete("/api/v1/links/a/clicks").await.expect(204);
-    assert_eq!(
-        [&server.admin.link("a").await["clicks"], &stats(&server).await["clicks"], &total().await],
-        [0, 0, 40]
-    );
-    server.admin.delete("/api/v1/links/other0").await.expect(204);
-    assert_eq!(total().await, 39);
-    server.app.clicks.expire(Time::now().plus(DAY)).await.unwrap();
-    assert_eq!((total().await, server.database.clicks().await), (json!(39), 39));
 }
 
 #[tokio::test]
@@ -236,19 +274,78 @@ async fn the_default_range_starts_at_the_subjects_own_first_click() {
 }
 
 #[tokio::test]
-async fn never_repeating_referring_hosts_are_bounded_and_still_add_up() {
+async fn made_up_referrers_on_one_link_cost_no_other_its_detail_and_still_add_up() {
+    let (server, flooded) = with_link(&[]).await;
+    let (other, now) = (add_link(&server, "other").await, Time::now());
+    let click = |link, host: &str| {
+        let page = format!("https://{host}/");
+        server.app.clicks.record(link, "", &Visit { referrer: page.as_bytes(), ..visit_at(now) });
+    };
+    // More than a count can hold at once. The real host comes once early on, and is then forgotten.
+    for round in 0..4 {
+        (0..round * 5 + 1).for_each(|_| click(flooded, "zz-real.example"));
+        (0..5000).for_each(|number| click(flooded, &format!("{round}-{number}.{:x<200}", "")));
+        server.flush().await;
+    }
+    click(other, "newcomer.example");
+    server.flush().await;
+
+    let of_other = server.admin.get("/api/v1/links/other/stats").await.json();
+    assert_eq!(of_other["referrers"], json!([{ "name": "newcomer.example", "clicks": 1 }]));
+    let referrers = stats(&server).await["referrers"].as_array().unwrap().clone();
+    assert_eq!(referrers[0], json!({ "name": "zz-real.example", "clicks": 34 }));
+    assert_eq!(referrers[200..], [json!({ "name": "(others)", "clicks": 20_000 - 199 })]);
+}
+
+#[tokio::test]
+async fn every_dimension_is_a_breakdown_a_filter_a_flag_and_a_part_of_the_page() {
     let (server, id) = with_link(&[]).await;
-    for number in 0..10_500 {
-        let referrer = format!("https://host{number}.example/");
-        server.app.clicks.record(
-            id,
-            "",
-            &Visit { referrer: referrer.as_bytes(), ..visit_at(Time::now()) },
+    let visit = Visit {
+        referrer: b"https://a.example/",
+        country: "DE".parse().ok(),
+        ..visit_at(Time::now())
+    };
+    server.app.clicks.record(id, "https://example.com/b", &visit);
+    server.flush().await;
+    let (stats, csv) =
+        (stats(&server).await, server.admin.get("/api/v1/stats?format=csv").await.text);
+    let browser = server.browser(&server.user("admin", Role::Admin).await).await;
+    let page = browser.get("/-/stats").await.expect(200).text;
+    for dimension in DIMENSIONS {
+        let (name, value) = (dimension.name, stats[dimension.plural][0]["name"].as_str().unwrap());
+        assert!(csv.contains(&format!("\n{name},{value},1,")), "{name}: {csv}");
+        assert!(page.contains(&format!("href=\"?{name}=")), "{name}");
+        assert!(
+            Message::new(name).try_translate(Language::English).is_some(),
+            "{name} has no title"
+        );
+        let filtered = server.admin.get(&format!("/api/v1/stats?{name}={value}")).await;
+        assert_eq!(filtered.expect(200).json()["clicks"], 1, "{name}");
+        let flag = format!("--{}", name.replace('_', "-"));
+        assert!(
+            server.database.run(&["stats", "--csv", &flag, value]).await.ok().contains("period,1,")
         );
     }
+}
+
+#[tokio::test]
+async fn the_list_of_links_has_its_sparklines_while_statistics_take_every_turn() {
+    let (server, id) = with_link(&[]).await;
+    server.anonymous.visit("a").await.expect(302);
     server.flush().await;
-    assert_eq!(server.database.count("labels WHERE last_day IS NULL").await, 10_001);
-    let referrers = stats(&server).await["referrers"].as_array().unwrap().clone();
-    assert_eq!(referrers.iter().map(|it| it["clicks"].as_i64().unwrap()).sum::<i64>(), 10_500);
-    assert_eq!(referrers.iter().filter(|it| it["name"] == "(others)").count(), 1);
+    let (budget, mut readers) = (Arc::new(Budget::new(16)), Vec::new());
+    let links = LinkSet::One(id);
+    for caller in 1..=2 {
+        let tab = budget.open_tab([192, 0, 2, caller].into());
+        readers.push(tab.run(server.app.clicks.reader(&links)).await.unwrap());
+    }
+    let link = server.app.links.get_by_id(&Caller::operator(), id).await.unwrap();
+    let (now, zone) = (Time::now(), jiff::tz::TimeZone::UTC);
+    let period = Period::new(Time((now.day() - 1) * DAY)..now.plus(1), zone, None).unwrap();
+    eventually("the sparkline is drawn", async || {
+        let lines = server.app.statistics.sparklines(std::slice::from_ref(&link), period.clone());
+        lines.await.unwrap().get(&id).is_some_and(|line| line.iter().sum::<i64>() == 1)
+    })
+    .await;
+    server.admin.get("/api/v1/stats").await.expect(503);
 }

@@ -1,20 +1,18 @@
-//! What takes another path once there are many links or clicks.
+//! What takes another path once there are many links.
 
-use std::{net::Ipv4Addr, sync::Arc};
+use std::sync::Arc;
 
 use serde_json::{Value, json};
 use snowlink::{
-    clicks::Visit,
     model::{
         account::{Role, Scope},
         link::Link,
-        time::Time,
     },
     store::target_hash,
 };
 use sqlx::{Connection, Executor, PgConnection, SqliteConnection};
 
-use crate::support::{BROWSER, Client, Database, TestServer, eventually};
+use crate::support::{Client, Database, TestServer, eventually};
 
 /// Adds the links 1 to `count` behind the server's back, oldest first. Each has two clicks, and the
 /// first `tagged` have the tag `old`.
@@ -26,7 +24,7 @@ async fn fill(database: &Database, count: usize, tagged: usize, owner: i64) {
              SELECT i, '', 'c' || i, i, {owner}, 'https://example.com/Page-' || i || '/' FROM n"
         ),
         format!("INSERT INTO link_tags SELECT id, 'old' FROM url_mappings WHERE id <= {tagged}"),
-        "INSERT INTO link_counts SELECT id, 2, 0, 2 FROM url_mappings".into(),
+        "INSERT INTO link_counts (link_id, clicks, bots, undetailed) SELECT id, 2, 0, 2 FROM url_mappings".into(),
     ] {
         database.sql(&statement).await;
     }
@@ -120,37 +118,6 @@ async fn links_stored_before_the_view_of_targets_are_still_reused() {
 
     let server = TestServer::on(Arc::new(database), &[]).await;
     assert_eq!(shorten(&server.admin, 0..1, true).await, ["early"]);
-}
-
-#[tokio::test]
-async fn erasing_a_busy_link_leaves_nothing_of_it_and_all_of_the_others() {
-    let server = TestServer::start().await;
-    let codes = shorten(&server.admin, 0..40, false).await;
-    let ids = server.database.sql("SELECT id FROM url_mappings ORDER BY id").await;
-    let visit = Visit {
-        at: Time::now(),
-        address: Ipv4Addr::LOCALHOST.into(),
-        user_agent: BROWSER.as_bytes(),
-        referrer: b"",
-        country: None,
-        qr: false,
-        confirmed: false,
-    };
-    // Into three segments of the table.
-    for _ in 0..7 {
-        for number in 0..20_000 {
-            server.app.clicks.record(
-                ids[if number % 10 == 0 { 1 + number / 10 % 39 } else { 0 }],
-                "",
-                &visit,
-            );
-        }
-        server.flush().await;
-    }
-    server.admin.delete(&format!("/api/v1/links/{}/clicks", codes[0])).await.expect(204);
-    assert_eq!(server.database.clicks().await, 14_000);
-    assert_eq!(server.admin.get("/api/v1/stats").await.json()["clicks"], 14_000);
-    assert_eq!(server.admin.link(&codes[0]).await["clicks"], 0);
 }
 
 #[tokio::test]

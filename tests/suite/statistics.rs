@@ -1,4 +1,4 @@
-//! Every statistic equals a plain count over the clicks, however they arrived and were rolled up.
+//! Every statistic equals a plain count over the clicks, however they arrived and were merged.
 
 use std::collections::{BTreeMap, HashSet};
 
@@ -14,7 +14,10 @@ use snowlink::{
     },
 };
 
-use crate::support::{BROWSER, Client, TestServer};
+use crate::{
+    clicks::SMALL_BLOCKS,
+    support::{BROWSER, Client, TestServer, eventually},
+};
 
 /// A user agent, with its browser, system and device. The last is a bot.
 const AGENTS: [[&str; 4]; 3] = [
@@ -42,7 +45,7 @@ const ZONES: [&str; 7] = [
 const LINKS: usize = 24;
 
 /// The span of the clicks. It is in the future, so that the server's own clock seals no day, and
-/// holds the clock changes of March and April 2032 and the end of one span of rollups.
+/// holds the clock changes of March and April 2032 and the end of two spans.
 const START: Time = Time(1_962_489_600_000);
 const DAYS: i64 = 30;
 
@@ -255,15 +258,24 @@ async fn check(random: &mut StdRng, clicks: &[Click], admin: &Client, member: &C
 
 #[tokio::test(flavor = "multi_thread")]
 async fn every_statistic_equals_a_plain_count() {
+    compare_with_a_plain_count(&[]).await;
+}
+
+#[tokio::test(flavor = "multi_thread")]
+async fn every_statistic_equals_a_plain_count_over_many_blocks() {
+    compare_with_a_plain_count(SMALL_BLOCKS).await;
+}
+
+async fn compare_with_a_plain_count(flags: &[&str]) {
     let mut random = StdRng::seed_from_u64(5);
-    let first = TestServer::start().await;
-    let nodes = [first.sibling().await, first];
+    let first = TestServer::with(flags).await;
+    let nodes = [TestServer::on(first.database.clone(), flags).await, first];
     let admin = &nodes[0].admin;
     let member =
         &nodes[0].client(Scope::Write, Some(&nodes[0].user("member", Role::Member).await)).await;
     admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
-    // Clicks are numbered from just below the end of a segment, so that they lie in two.
-    nodes[0].database.sql("INSERT INTO counters VALUES ('clicks', 64000)").await;
+    // Click IDs pass 2^32 on the way.
+    nodes[0].database.sql("INSERT INTO counters VALUES ('clicks', 4294966000)").await;
     let mut ids = Vec::new();
     for link in 0..LINKS {
         let fields = json!({
@@ -274,8 +286,8 @@ async fn every_statistic_equals_a_plain_count() {
         ids.push(made["id"].as_str().unwrap().parse().unwrap());
     }
 
-    // Clicks arrive up to two days late, at either node, in small batches. Meanwhile both nodes roll
-    // up the days that are complete, at the same time, and are sometimes cut off halfway.
+    // Clicks arrive up to two days late, at either node, in small batches. Meanwhile both nodes seal
+    // the days that are complete, at the same time, and are sometimes cut off halfway.
     let clicks = random_clicks(&mut random);
     let mut arrivals: Vec<_> =
         clicks.iter().map(|it| (it.at.plus(random.random_range(0..2 * DAY)), it)).collect();
@@ -292,60 +304,27 @@ async fn every_statistic_equals_a_plain_count() {
         tokio::select! { _ = async { tokio::join!(compact(0), compact(1)) } => {}, () = cut_off => {} }
     }
 
-    for sealed in [false, true] {
-        assert_eq!(nodes[0].database.count("click_rollups WHERE NOT sealed").await == 0, sealed);
+    let count = async |from| nodes[0].database.count(from).await;
+    assert!(count("click_blocks WHERE stage = 'open'").await > 0);
+    for _ in 0..2 {
         for _ in 0..60 {
             check(&mut random, &clicks, admin, member).await;
         }
-        nodes[0].app.clicks.compact(START.plus(99 * DAY)).await.unwrap();
+        eventually("every block is sealed and summed", async || {
+            nodes[0].app.clicks.compact(START.plus(99 * DAY)).await.unwrap();
+            let summed = "sums_id IN (SELECT id FROM click_sums WHERE is_final)";
+            let left = format!("click_blocks WHERE stage <> 'log' AND NOT {summed}");
+            nodes[0].database.count(&left).await == 0
+        })
+        .await;
     }
-    assert!(
-        nodes[0].database.count("click_rollups").await <= 32,
-        "the days of each span are merged"
-    );
+    let overlapping =
+        "click_blocks a JOIN click_blocks b ON a.stage = 'sealed' AND b.stage = 'sealed'
+        AND a.id <> b.id AND a.first_at / 1382400000 = b.first_at / 1382400000
+        AND a.low_link < b.high_link AND b.low_link < a.high_link";
+    assert_eq!(count(overlapping).await, 0, "the days of each span are merged");
     let listed = admin.get("/api/v1/links").await.json();
     let sum: u64 =
         listed["links"].as_array().unwrap().iter().map(|it| it["clicks"].as_u64().unwrap()).sum();
     assert_eq!(sum as usize, totals(&Vec::from_iter(&clicks))[0]);
-}
-
-#[tokio::test]
-async fn many_small_batches_of_one_day_are_merged_and_keep_their_visitors() {
-    let server = TestServer::start().await;
-    let link = server.admin.post("/api/v1/links", json!({ "url": "example.com" })).await.json();
-    for number in 0..40 {
-        let visit = Visit {
-            address: [192, 0, 2, number % 7].into(),
-            ..crate::clicks::visit_at(START.plus(number.into()))
-        };
-        server.app.clicks.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
-        server.flush().await;
-        server.app.clicks.compact(START).await.unwrap();
-    }
-    assert!(server.database.count("click_rollups").await < 20);
-    assert_eq!(reported(&server.admin.get("/api/v1/stats?to=2033-01-01").await.json()), [40, 7, 0]);
-}
-
-#[tokio::test]
-async fn a_busy_day_gives_the_same_figures_before_and_after_it_is_sealed() {
-    let server = TestServer::start().await;
-    let link = server
-        .admin
-        .post("/api/v1/links", json!({ "url": "example.com", "slug": "a" }))
-        .await
-        .json();
-    for number in 0..70_000_u32 {
-        let address = (number % 25_000).to_be_bytes().into();
-        let visit = Visit { address, ..crate::clicks::visit_at(START.plus(number.into())) };
-        server.app.clicks.record(link["id"].as_str().unwrap().parse().unwrap(), "", &visit);
-    }
-    server.flush().await;
-    for _ in 0..2 {
-        for path in ["stats", "links/a/stats"] {
-            let stats = server.admin.get(&format!("/api/v1/{path}?to=2033-01-01")).await.json();
-            assert_eq!(reported(&stats), [70_000, 25_000, 0]);
-        }
-        server.app.clicks.compact(START.plus(2 * DAY)).await.unwrap();
-    }
-    assert_eq!(server.database.count("click_rollups").await, 1);
 }

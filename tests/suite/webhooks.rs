@@ -3,7 +3,7 @@
 mod delivery;
 mod endpoints;
 mod outages;
-mod receiver;
+pub mod receiver;
 
 use std::sync::Arc;
 

@@ -1,27 +1,28 @@
-//! Where a redirect leaves its click. This is all the work that a request does for statistics.
+//! Visits as they wait to be stored. Adding one is all the work that a redirect does for statistics.
 
 use std::net::IpAddr;
 
 use foldhash::HashMap;
 
-use super::{Clicks, labels};
+use super::clients::Clients;
 use crate::{
     model::{
         click::{
             Country,
-            client::{clip, without_query},
+            client::{clip, printable, without_query},
+            referrer::Referrer,
         },
         time::Time,
     },
     store::Miss,
 };
 
-/// Beyond either bound, clicks are only counted. That takes a database outage or a flood.
+/// With more clicks or bytes than this, a buffer is full. That takes a database outage or a flood.
 const MAX_CLICKS: usize = 500_000;
-const MAX_TEXT_BYTES: usize = 24 << 20;
+const MAX_BYTES: usize = 40 << 20;
 
-/// What an interned text costs beyond its bytes.
-const TEXT_OVERHEAD: usize = 48;
+/// What a distinct text costs beyond its bytes.
+const TEXT_OVERHEAD: usize = 64;
 
 /// Distinct unknown codes kept between two writes. Requests for others are only counted.
 const MAX_MISSES: usize = 200;
@@ -42,7 +43,7 @@ pub struct Visit<'a> {
     pub confirmed: bool,
 }
 
-/// A click whose texts are positions in the buffer's [`Texts`].
+/// A visit whose texts are positions in [`DistinctTexts`].
 #[derive(Clone, Copy, Debug)]
 pub(super) struct Pending {
     pub link_id: i64,
@@ -56,14 +57,14 @@ pub(super) struct Pending {
     pub confirmed: bool,
 }
 
-/// Distinct texts, numbered from one. Zero is the empty text.
+/// Texts numbered from one. Zero is the empty text.
 #[derive(Debug, Default)]
-pub(super) struct Texts {
+pub(super) struct DistinctTexts {
     positions: HashMap<Box<[u8]>, u32>,
     bytes: usize,
 }
 
-impl Texts {
+impl DistinctTexts {
     fn position(&mut self, text: &[u8]) -> u32 {
         if text.is_empty() {
             return 0;
@@ -86,68 +87,75 @@ impl Texts {
     }
 }
 
+/// Visits to be stored together. Each distinct text is kept once.
 #[derive(Debug, Default)]
-pub(super) struct Buffer {
-    pub clicks: Vec<Pending>,
-    pub agents: Texts,
-    pub referrers: Texts,
-    pub destinations: Texts,
+pub struct Visits {
+    pub(super) clicks: Vec<Pending>,
+    pub(super) agents: DistinctTexts,
+    pub(super) referrers: DistinctTexts,
+    pub(super) destinations: DistinctTexts,
     /// People per link, for the clicks that did not fit.
-    pub undetailed: HashMap<i64, i64>,
-    pub misses: HashMap<(String, String), Miss>,
-    pub miss_count: i64,
+    pub(super) undetailed: HashMap<i64, i64>,
+    pub(super) misses: HashMap<(String, String), Miss>,
+    pub(super) miss_count: i64,
+    /// The bytes of earlier visits that are not stored yet, and so leave these less room.
+    pub(super) bytes_ahead: usize,
 }
 
-impl Buffer {
-    pub fn is_empty(&self) -> bool {
-        self.clicks.is_empty() && self.undetailed.is_empty() && self.miss_count == 0
-    }
-
-    fn is_full(&self) -> bool {
-        let text_bytes = self.agents.bytes + self.referrers.bytes + self.destinations.bytes;
-        self.clicks.len() >= MAX_CLICKS || text_bytes >= MAX_TEXT_BYTES
-    }
-}
-
-impl Clicks {
-    /// Notes a click. `destination` is empty unless the link has rules or splits.
-    pub fn record(&self, link_id: i64, destination: &str, visit: &Visit<'_>) {
+impl Visits {
+    /// Adds a click. `destination` is empty unless the link has rules or splits.
+    pub fn push(&mut self, link_id: i64, destination: &str, visit: &Visit<'_>) {
         let Visit { at, address, country, qr, confirmed, .. } = *visit;
-        let mut buffer = self.buffer.lock();
-        if buffer.is_full() {
-            if confirmed || !self.clients.classify(visit.user_agent).bot {
-                *buffer.undetailed.entry(link_id).or_default() += 1;
-            }
-            self.metrics.clicks.undetailed.inc();
-            return;
-        }
-        let agent = buffer.agents.position(clip(visit.user_agent));
-        let referrer = buffer.referrers.position(without_query(visit.referrer));
-        let destination = buffer.destinations.position(destination.as_bytes());
+        let agent = self.agents.position(clip(visit.user_agent));
+        let referrer = self.referrers.position(without_query(visit.referrer));
+        let destination = self.destinations.position(destination.as_bytes());
         let click =
             Pending { link_id, at, address, agent, referrer, destination, country, qr, confirmed };
-        buffer.clicks.push(click);
+        self.clicks.push(click);
     }
 
-    /// Notes a request for a code that does not exist.
-    pub fn record_miss(&self, domain: &str, code: &str, visit: &Visit<'_>) {
-        let printable = code.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
-        let key = (domain.to_owned(), printable.take(MAX_MISSED_CODE_CHARS).collect::<String>());
-        let mut buffer = self.buffer.lock();
-        buffer.miss_count += 1;
-        if let Some(miss) = buffer.misses.get_mut(&key) {
+    pub(super) fn push_miss(
+        &mut self,
+        domain: &str,
+        code: &str,
+        visit: &Visit<'_>,
+        clients: &Clients,
+    ) {
+        let code = code.chars().map(|c| if c.is_control() { '\u{fffd}' } else { c });
+        let key = (domain.to_owned(), code.take(MAX_MISSED_CODE_CHARS).collect::<String>());
+        self.miss_count += 1;
+        if let Some(miss) = self.misses.get_mut(&key) {
             miss.count += 1;
-        } else if buffer.misses.len() < MAX_MISSES {
+        } else if self.misses.len() < MAX_MISSES {
             let miss = Miss {
                 at: visit.at,
                 domain: key.0.clone(),
                 code: key.1.clone(),
                 count: 1,
-                bot: self.clients.classify(visit.user_agent).bot,
-                agent: labels::agent(clip(visit.user_agent)),
-                referrer: labels::referrer(without_query(visit.referrer)).map(|(page, _)| page),
+                bot: clients.classify(visit.user_agent).bot,
+                agent: printable(clip(visit.user_agent)),
+                referrer: Referrer::parse(without_query(visit.referrer)).map(|it| it.page()),
             };
-            buffer.misses.insert(key, miss);
+            self.misses.insert(key, miss);
         }
+    }
+
+    /// Whether these take all the memory that waiting clicks may.
+    pub fn is_full(&self) -> bool {
+        self.clicks.len() >= MAX_CLICKS || self.bytes() + self.bytes_ahead >= MAX_BYTES
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.clicks.is_empty() && self.undetailed.is_empty() && self.miss_count == 0
+    }
+
+    /// How many clicks there are, with or without details.
+    pub(super) fn count(&self) -> usize {
+        self.clicks.len() + self.undetailed.values().sum::<i64>() as usize
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let texts = self.agents.bytes + self.referrers.bytes + self.destinations.bytes;
+        self.clicks.len() * size_of::<Pending>() + texts
     }
 }

@@ -8,7 +8,7 @@ use axum::{
     http::{StatusCode, header},
     response::{IntoResponse, Response},
 };
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
@@ -16,10 +16,10 @@ use super::{ApiRouter, Auth, Code, InDomain, split_query};
 use crate::{
     Result,
     app::App,
-    http::extract::{Path, Query},
+    http::extract::{Path, Query, parse_pairs},
     model::{
         account::{Caller, Scope},
-        click::ClickView,
+        click::{ClickView, dimension::Dimension, filter::DimensionQuery},
         named::named_enum,
     },
     statistics::{Stats, StatsQuery, Subject, UnknownCodes},
@@ -48,17 +48,30 @@ struct Format {
     format: Option<StatsFormat>,
 }
 
+/// Reads the parameters with these `names` as `Own`, and all others as a question about clicks.
+fn parse<Own: DeserializeOwned>(
+    query: Option<String>,
+    names: &[&str],
+) -> Result<(Own, StatsQuery)> {
+    let query = query.unwrap_or_default();
+    let names_dimension =
+        |pair: &&str| Dimension::named(pair.split('=').next().unwrap_or_default()).is_some();
+    let (dimensions, rest): (Vec<_>, Vec<_>) = query.split('&').partition(names_dimension);
+    let (own, query) = split_query(Some(rest.join("&")), names)?;
+    Ok((own, StatsQuery { dimensions: parse_pairs(dimensions.join("&").as_bytes())?, ..query }))
+}
+
 async fn answer(
     app: &App,
     caller: &Caller,
     subject: Subject<'_>,
     (Format { format }, query): &(Format, StatsQuery),
 ) -> Result<Response> {
-    let (clicks, frame) = app.statistics.plan(caller, subject, query).await?;
-    let stats = app.statistics.count(&clicks, &frame).await?;
+    let filter = app.statistics.filter(caller, subject, query)?;
+    let stats = app.statistics.count(&filter).await?;
     Ok(match format {
         Some(StatsFormat::Csv) => {
-            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&frame.zone)?)
+            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&filter.frame.zone)?)
                 .into_response()
         }
         _ => Json(stats).into_response(),
@@ -66,7 +79,7 @@ async fn answer(
 }
 
 /// Get the statistics of all visible links
-#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", params(StatsQuery, Format),
+#[utoipa::path(get, path = "/api/v1/stats", tag = "Statistics", params(StatsQuery, DimensionQuery, Format),
     responses((status = 200, description = "The statistics",
         content((Stats = "application/json"), ("text/csv")))))]
 async fn get_stats(
@@ -74,12 +87,12 @@ async fn get_stats(
     Auth(caller): Auth,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
-    answer(&app, &caller, Subject::Visible, &split_query(query, &["format"])?).await
+    answer(&app, &caller, Subject::Visible, &parse(query, &["format"])?).await
 }
 
 /// Get a link's statistics
 #[utoipa::path(get, path = "/api/v1/links/{code}/stats", tag = "Statistics",
-    params(Code, StatsQuery, Format),
+    params(Code, StatsQuery, DimensionQuery, Format),
     responses((status = 200, description = "The statistics",
         content((Stats = "application/json"), ("text/csv")))))]
 async fn get_link_stats(
@@ -88,7 +101,7 @@ async fn get_link_stats(
     Path(Code { code }): Path<Code>,
     RawQuery(query): RawQuery,
 ) -> Result<Response> {
-    let query: (Format, StatsQuery) = split_query(query, &["format"])?;
+    let query: (Format, StatsQuery) = parse(query, &["format"])?;
     let link = app.links.get(&caller, query.1.domain.as_deref(), &code).await?;
     answer(&app, &caller, Subject::Link(&link), &query).await
 }
@@ -114,7 +127,7 @@ struct ClickPage {
 ///
 /// Newest first, bots included.
 #[utoipa::path(get, path = "/api/v1/links/{code}/clicks", tag = "Statistics",
-    params(Code, Paging, StatsQuery),
+    params(Code, Paging, StatsQuery, DimensionQuery),
     responses((status = 200, description = "A page of clicks", body = ClickPage)))]
 async fn list_clicks(
     State(app): State<Arc<App>>,
@@ -122,11 +135,10 @@ async fn list_clicks(
     Path(Code { code }): Path<Code>,
     RawQuery(query): RawQuery,
 ) -> Result<Json<ClickPage>> {
-    let (Paging { limit, cursor }, query): (_, StatsQuery) =
-        split_query(query, &["limit", "cursor"])?;
+    let (Paging { limit, cursor }, query): (_, StatsQuery) = parse(query, &["limit", "cursor"])?;
     let link = app.links.get(&caller, query.domain.as_deref(), &code).await?;
-    let (clicks, _) = app.statistics.plan(&caller, Subject::Link(&link), &query).await?;
-    let page = app.statistics.clicks(&clicks, cursor.as_deref(), limit).await?;
+    let filter = app.statistics.filter(&caller, Subject::Link(&link), &query)?;
+    let page = app.statistics.clicks(&filter, cursor.as_deref(), limit).await?;
     Ok(Json(ClickPage { clicks: page.items, next_cursor: page.next.map(|it| it.to_string()) }))
 }
 

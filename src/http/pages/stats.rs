@@ -11,18 +11,25 @@ use jiff::ToSpan;
 use super::{Page, PageRouter, chart::Chart, form::Form};
 use crate::{
     Result,
-    clicks::OTHERS,
     http::extract::Path,
-    model::{click::ClickView, link::Link, named::named_enum, time::Time},
+    model::{
+        click::{
+            ClickView,
+            dimension::{Dimension, Shown},
+            filter::DimensionQuery,
+        },
+        link::Link,
+        named::named_enum,
+        time::Time,
+    },
     msg,
-    statistics::{Interval, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
+    statistics::{Interval, OTHERS, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
 };
 
 /// How many entries of a breakdown are in sight. The rest are folded away.
 const IN_SIGHT: usize = 8;
 
-const FILTERS: [&str; 8] =
-    ["tag", "domain", "referrer", "country", "browser", "system", "device", "channel"];
+const RECENT_CLICKS: usize = 10;
 
 named_enum! {
     Preset {
@@ -71,8 +78,10 @@ impl StatsPage<'_> {
         if name == OTHERS { String::new() } else { self.with(filter, name) }
     }
 
-    fn is_filtered(&self) -> bool {
-        FILTERS.iter().any(|name| self.form.has(name))
+    /// The names of the filters that are set, among `first` and the dimensions.
+    fn given(&self, first: &[&'static str]) -> Vec<&'static str> {
+        let names = first.iter().copied().chain(DimensionQuery::names());
+        names.filter(|name| self.form.has(name)).collect()
     }
 
     fn describe(&self, totals: &Totals) -> String {
@@ -99,14 +108,17 @@ impl StatsPage<'_> {
         entries.split_at(entries.len().min(IN_SIGHT)).into()
     }
 
-    /// A breakdown's entry in the page's language, if it is one of our words and not a name.
-    fn label(&self, filter: &str, name: &str) -> String {
-        match (filter, name) {
-            ("device", _) => self.page.t(format_args!("device-{}", name.to_lowercase())),
-            ("channel", _) => self.page.t(format_args!("channel-{}", name.to_lowercase())),
-            ("referrer", "direct") => self.page.t("referrer-direct"),
-            ("country", "unknown") => self.page.t("country-unknown"),
-            _ => name.to_owned(),
+    /// A filter's value as people read it: in the page's language, if it is one of our words.
+    fn label(&self, filter: &str, value: &str) -> String {
+        let word = |words: &[(&str, &'static str)]| {
+            let word = words.iter().find(|word| word.0.eq_ignore_ascii_case(value));
+            word.map_or_else(|| value.to_owned(), |word| self.page.t(word.1))
+        };
+        match Dimension::named(filter).map(|dimension| dimension.shown) {
+            Some(Shown::Words(words)) => word(words),
+            Some(Shown::Country) => word(&[("unknown", "country-unknown")]),
+            Some(Shown::Url) => self.page.bare(value).to_string(),
+            None => value.to_owned(),
         }
     }
 }
@@ -117,14 +129,14 @@ async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Respon
     let statistics = &page.app.statistics;
     let subject = link.map_or(Subject::Visible, Subject::Link);
     let count = async |query: StatsQuery| {
-        let (clicks, frame) = statistics.plan(&page.caller, subject, &query).await?;
-        statistics.count(&clicks, &frame).await.map(|stats| (stats, clicks))
+        let filter = statistics.filter(&page.caller, subject, &query)?;
+        statistics.count_with_latest(&filter, RECENT_CLICKS).await
     };
-    let (stats, clicks) = match count(query(page, &form, preset)?).await {
+    let (stats, recent) = match count(query(page, &form, preset)).await {
         // A range that makes no sense is marked in its form, above the usual range's figures.
         Err(error) if matches!(error.field.as_deref(), Some("from" | "to")) => {
             form.error = Some(error);
-            count(query(page, &form, Some(Preset::Month))?).await?
+            count(query(page, &form, Some(Preset::Month))).await?
         }
         counted => counted?,
     };
@@ -141,7 +153,6 @@ async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Respon
         None if page.caller.is_admin() => Some(statistics.unknown_codes(&page.caller).await?),
         _ => None,
     };
-    let recent = statistics.recent(&clicks, &stats).await?;
     let chart = Chart::new(&stats.series, stats.interval, page);
     Ok(page.render(&StatsPage {
         page,
@@ -156,7 +167,7 @@ async fn show(page: &Page, link: Option<&Link>, mut form: Form) -> Result<Respon
     }))
 }
 
-fn query(page: &Page, form: &Form, preset: Option<Preset>) -> Result<StatsQuery> {
+fn query(page: &Page, form: &Form, preset: Option<Preset>) -> StatsQuery {
     let today = Time::now().wall_clock(&page.zone).date();
     let last = |days: i16| Some(today.saturating_sub((days - 1).days()).to_string());
     let (from, interval) = match preset {
@@ -168,18 +179,13 @@ fn query(page: &Page, form: &Form, preset: Option<Preset>) -> Result<StatsQuery>
         Some(Preset::All) => (None, None),
         None => (form.text("from"), (form.get("from") == form.get("to")).then_some(Interval::Hour)),
     };
-    Ok(StatsQuery {
+    StatsQuery {
         from,
         to: form.text("to").filter(|_| preset.is_none()),
         tz: Some(page.zone_name().into()),
         interval,
         tag: form.text("tag"),
         domain: form.text("domain"),
-        referrer: form.text("referrer"),
-        country: form.text("country"),
-        browser: form.parsed("browser")?,
-        system: form.parsed("system")?,
-        device: form.parsed("device")?,
-        channel: form.parsed("channel")?,
-    })
+        dimensions: DimensionQuery::read(|name| form.text(name)),
+    }
 }

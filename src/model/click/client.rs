@@ -1,6 +1,7 @@
 //! What a `User-Agent` header says about a visitor.
 //!
-//! The variants' positions are stored with every click: add new ones at the end.
+//! The variants' names are stored with every click. Version 0.1 stored their positions, which its
+//! conversion relies on, so add new ones at the end.
 
 use std::sync::LazyLock;
 
@@ -163,4 +164,9 @@ pub fn clip(header: &[u8]) -> &[u8] {
 /// The part of a referrer that is kept.
 pub fn without_query(referrer: &[u8]) -> &[u8] {
     clip(referrer).split(|byte| matches!(byte, b'?' | b'#')).next().unwrap_or_default()
+}
+
+/// A header as text that any database and terminal can take, unless it is empty.
+pub fn printable(header: &[u8]) -> Option<String> {
+    (!header.is_empty()).then(|| String::from_utf8_lossy(header).replace(char::is_control, " "))
 }

@@ -1,57 +1,96 @@
 //! The background jobs that store clicks and keep them in shape.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+    time::Duration,
+};
 
-use tokio::time::Instant;
+use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Schedule;
-use crate::{Result, app::App, model::time::Time, store::Store};
+use crate::{Error, Result, app::App, model::time::Time, store::Store};
 
-/// Clicks are written this often, or once a second when there are many, which costs less per click.
+/// Clicks are written this often. When there are many, or the database fails, it is once a second.
 const FLUSH: Duration = Duration::from_millis(250);
 const MANY_CLICKS: usize = 1000;
 
-/// How long shutdown keeps trying to store the last clicks.
-const LAST_FLUSH_TIMEOUT: Duration = Duration::from_secs(15);
+/// How long shutdown tries to store the last clicks before it puts them aside, and how long in all if
+/// that fails too.
+const BEFORE_PUTTING_ASIDE: Duration = Duration::from_secs(4);
+const BEFORE_GIVING_UP: Duration = Duration::from_secs(15);
 
 pub(super) fn schedule(schedule: &Schedule) {
     schedule.every(FLUSH, "store clicks", store_clicks);
-    schedule.every(Duration::from_secs(2), "compact clicks", compact_clicks);
-    schedule.every(Duration::from_secs(60), "expire clicks", expire_clicks);
+    schedule.every(Duration::from_secs(1), "merge new clicks", merge_new_clicks);
+    schedule.every(Duration::from_secs(60), "tidy up clicks", tidy_up_clicks);
+    let is_done = Arc::new(AtomicBool::new(false));
+    schedule.every(Duration::from_secs(5), "store the clicks put aside", move |app| {
+        store_put_aside(app, is_done.clone())
+    });
 }
 
 async fn store_clicks(app: Arc<App>) -> Result<()> {
     let started = Instant::now();
-    if app.clicks.flush().await? >= MANY_CLICKS {
-        tokio::time::sleep_until(started + Duration::from_secs(1)).await;
+    let outcome = app.clicks.flush().await;
+    if !matches!(outcome, Ok(..MANY_CLICKS)) {
+        sleep_until(started + Duration::from_secs(1)).await;
+    }
+    outcome.map(drop)
+}
+
+async fn store_put_aside(app: Arc<App>, is_done: Arc<AtomicBool>) -> Result<()> {
+    if !is_done.load(Ordering::Relaxed) {
+        app.clicks.store_put_aside().await?;
+        is_done.store(true, Ordering::Relaxed);
     }
     Ok(())
 }
 
-async fn compact_clicks(app: Arc<App>) -> Result<()> {
-    app.clicks.compact(Time::now()).await
+async fn merge_new_clicks(app: Arc<App>) -> Result<()> {
+    app.clicks.merge_new_blocks(Time::now()).await
 }
 
-async fn expire_clicks(app: Arc<App>) -> Result<()> {
-    app.clicks.expire(Time::now()).await
+/// Each part is done even if the one before fails. What was erased is then summed again at once.
+async fn tidy_up_clicks(app: Arc<App>) -> Result<()> {
+    let upgraded = app.clicks.upgrade().await;
+    let expired = app.clicks.expire(Time::now()).await;
+    upgraded.and(expired).and(app.clicks.compact(Time::now()).await)
 }
 
 pub async fn store_last_clicks(app: &App) -> Result<()> {
     let started = Instant::now();
-    let left = || LAST_FLUSH_TIMEOUT.saturating_sub(started.elapsed());
-    while let Err(error) = Store::within(left(), app.clicks.flush()).await {
-        if left() <= FLUSH {
-            tracing::error!(
-                clicks = app.metrics.clicks.buffered.get(),
-                "clicks could not be stored"
-            );
-            return Err(error);
+    if let Err(error) = flush_until(app, started + BEFORE_PUTTING_ASIDE).await {
+        let clicks = app.clicks.unstored().await;
+        if clicks == 0 {
+            return Ok(());
         }
-        tokio::time::sleep(FLUSH).await;
+        match app.clicks.put_aside().await {
+            Ok(file) => {
+                let file = file.display();
+                tracing::warn!(clicks, %file, %error, "put clicks aside until the next start");
+                return Ok(());
+            }
+            Err(error) => tracing::error!(%error, "cannot put clicks aside"),
+        }
+        if let Err(cause) = flush_until(app, started + BEFORE_GIVING_UP).await {
+            tracing::error!(clicks, "clicks were lost");
+            return Err(Error::operator(format!("{clicks} clicks were lost")).because(cause));
+        }
     }
     // With the clicks safe, spend a moment on the order that lists sort by.
-    while app.clicks.is_reranking().await && started.elapsed() < Duration::from_secs(2) {
-        Store::within(left(), app.clicks.flush()).await?;
-    }
+    let deadline = started + Duration::from_secs(2);
+    while app.clicks.is_reranking().await && flush_until(app, deadline).await.is_ok() {}
     Ok(())
+}
+
+async fn flush_until(app: &App, deadline: Instant) -> Result<()> {
+    loop {
+        match Store::within(deadline.duration_since(Instant::now()), app.clicks.flush()).await {
+            Err(_) if Instant::now() + FLUSH < deadline => sleep(FLUSH).await,
+            outcome => return outcome.map(drop),
+        }
+    }
 }

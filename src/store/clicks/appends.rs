@@ -1,80 +1,93 @@
 //! Stores batches of clicks, and keeps what their writers need between batches.
 
-use std::ops::Range;
+use serde::{Deserialize, Serialize};
 
 use super::{
+    blocks::{Block, insert_blocks},
     misses::{Miss, insert_misses},
-    rollups::insert_rollups,
 };
 use crate::{
     Result,
-    model::{
-        click::Click,
-        time::{DAY, Time},
-    },
+    model::time::{DAY, Time},
     store::{
-        Counter, Event, Rollup, Store,
+        Counter, Event, Store,
         engine::Tx,
         sql::{row, sql},
     },
 };
 
-/// A click's number is its segment followed by this many bits of slot.
-pub(super) const SLOT_BITS: u32 = 16;
+/// Names a batch of clicks, so that one which is sent again is not counted again.
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct BatchId {
+    /// Tells one writer's batches from those of any other.
+    pub writer: i64,
+    /// Rises with each batch of that writer.
+    pub number: i64,
+}
+
+/// What a batch adds to a row of `link_counts`.
+#[derive(Clone, Copy, Debug, Default, Serialize, Deserialize)]
+pub struct LinkTotal {
+    pub link_id: i64,
+    /// People, including the undetailed.
+    pub clicks: i64,
+    pub bots: i64,
+    pub undetailed: i64,
+}
 
 /// What goes into the database in one transaction.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct ClickBatch {
-    /// Rises with each batch of one writer.
-    pub number: i64,
-    /// Sorted by link.
-    pub clicks: Vec<Click>,
-    /// The same clicks, packed.
-    pub rollups: Vec<Rollup>,
-    /// For each link, how many people clicked without leaving details. Sorted.
-    pub undetailed: Vec<(i64, i64)>,
+    pub id: BatchId,
+    /// How many clicks the blocks hold. There, their IDs start from zero.
+    pub size: usize,
+    pub blocks: Vec<Block>,
+    /// Each link once.
+    pub totals: Vec<LinkTotal>,
     pub misses: Vec<Miss>,
     /// Including those that `misses` leaves out.
     pub miss_count: i64,
 }
 
 impl Store {
-    /// Stores a batch, unless this writer has stored it before.
-    pub async fn add_clicks(&self, writer: i64, batch: &ClickBatch) -> Result<()> {
+    /// Stores a batch, unless its writer has stored it before.
+    pub(crate) async fn add_clicks(&self, mut batch: ClickBatch) -> Result<()> {
         let mut tx = self.writer.begin().await?;
-        let numbers = Counter::Clicks.raise(&mut tx, batch.clicks.len()).await?;
+        let ids = Counter::Clicks.raise(&mut tx, batch.size).await?;
         let claim = "INSERT INTO click_writers VALUES (?, ?, ?) ON CONFLICT (writer) DO UPDATE
             SET batch = excluded.batch, at = excluded.at WHERE click_writers.batch < excluded.batch";
-        if sql!(claim, writer, batch.number, Time::now()).run(&mut tx).await? == 0 {
+        if sql!(claim, batch.id.writer, batch.id.number, Time::now()).run(&mut tx).await? == 0 {
             return Ok(());
         }
-        insert_clicks(&mut tx, numbers.clone(), &batch.clicks).await?;
-        count_clicks(&mut tx, batch).await?;
-        insert_rollups(&mut tx, &batch.rollups).await?;
-        insert_misses(&mut tx, &batch.misses, batch.miss_count).await?;
-        if !numbers.is_empty() {
-            // The range of click numbers, as `{"start": …, "end": …}`.
-            self.announce(&mut tx, Event::Clicks, &numbers).await?;
+        for Block { head, .. } in &mut batch.blocks {
+            head.first_click += ids.start;
+            head.last_click += ids.start;
+            head.stored_at = Time::now();
         }
+        add_totals(&mut tx, &batch.totals).await?;
+        insert_blocks(&mut tx, batch.blocks).await?;
+        insert_misses(&mut tx, &batch.misses, batch.miss_count).await?;
+        // The range of click IDs, as `{"start": …, "end": …}`.
+        self.announce(&mut tx, Event::Clicks, &ids).await?;
         tx.commit().await
     }
 
     /// The salt that all nodes use on `day`, which is `fresh` if there was none.
-    pub async fn visitor_salt(&self, day: i64, fresh: &[u8]) -> Result<Vec<u8>> {
+    pub(crate) async fn visitor_salt(&self, day: i64, fresh: &[u8]) -> Result<Vec<u8>> {
         let keep = "INSERT INTO visitor_salts VALUES (?, ?)
                     ON CONFLICT (day) DO UPDATE SET day = excluded.day RETURNING salt";
         sql!(keep, day, fresh).scalar(&self.writer).await
     }
 
     /// Deletes the salts of the days before `day`, and the marks of writers that are long gone.
-    pub async fn close_days_before(&self, day: i64) -> Result<()> {
+    pub(crate) async fn close_days_before(&self, day: i64) -> Result<()> {
         sql!("DELETE FROM visitor_salts WHERE day < ?", day).run(&self.writer).await?;
         let long_ago = (day - 30) * DAY;
         sql!("DELETE FROM click_writers WHERE at < ?", long_ago).run(&self.writer).await.map(drop)
     }
 
     /// Brings the key that lists sort by up to date for these links.
-    pub async fn refresh_popularity(&self, ids: &[i64]) -> Result<()> {
+    pub(crate) async fn refresh_popularity(&self, ids: &[i64]) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         // Keeps two nodes from locking the same rows in different orders.
         Counter::Changes.lock(&mut tx).await?;
@@ -83,49 +96,23 @@ impl Store {
     }
 }
 
-async fn insert_clicks(tx: &mut Tx, numbers: Range<i64>, clicks: &[Click]) -> Result<()> {
-    let first = numbers.start;
-    let row = move |(position, click): (usize, &Click)| {
-        let number = first + position as i64;
-        let (segment, slot) = (number >> SLOT_BITS, number % (1 << SLOT_BITS));
-        let Click { link_id, at, facets, agent, referrer, destination } = *click;
-        row![segment, link_id, slot, at, facets.0.cast_signed(), agent, referrer, destination]
-    };
-    let into = "clicks (segment, link_id, slot, at, facets, agent, referrer, destination)";
-    for start in (0..clicks.len()).step_by(8192) {
-        let rows: Vec<_> = clicks.iter().enumerate().skip(start).take(8192).map(row).collect();
-        tx.insert(into, rows, "").await?;
+/// A node that was cut off may bring clicks of a link that has been deleted and erased meanwhile. Such
+/// a link has no totals any more, so only links without totals need to be looked up.
+async fn add_totals(tx: &mut Tx, totals: &[LinkTotal]) -> Result<()> {
+    if totals.is_empty() {
+        return Ok(());
     }
-
-    let mut spans: Vec<(i64, Time, Time)> = Vec::new();
-    for (number, click) in numbers.zip(clicks) {
-        match spans.last_mut() {
-            Some((segment, first, last)) if *segment == number >> SLOT_BITS => {
-                (*first, *last) = (click.at.min(*first), click.at.max(*last));
-            }
-            _ => spans.push((number >> SLOT_BITS, click.at, click.at)),
-        }
-    }
-    let spans: Vec<_> = spans.into_iter().map(|(at, first, last)| row![at, first, last]).collect();
-    let widen = "ON CONFLICT (segment) DO UPDATE SET
-        first_at = CASE WHEN excluded.first_at < s.first_at THEN excluded.first_at ELSE s.first_at END,
-        last_at = CASE WHEN excluded.last_at > s.last_at THEN excluded.last_at ELSE s.last_at END";
-    tx.insert("click_segments AS s (segment, first_at, last_at)", spans, widen).await
-}
-
-async fn count_clicks(tx: &mut Tx, batch: &ClickBatch) -> Result<()> {
-    const ADD: &str = "ON CONFLICT (link_id) DO UPDATE SET clicks = c.clicks + excluded.clicks,
+    let add = "ON CONFLICT (link_id) DO UPDATE SET clicks = c.clicks + excluded.clicks,
         bots = c.bots + excluded.bots, undetailed = c.undetailed + excluded.undetailed";
-    let counts = |clicks: &[Click]| {
-        let bots = clicks.iter().filter(|click| click.facets.is_bot()).count();
-        row![clicks[0].link_id, clicks.len() - bots, bots]
-    };
-    let detailed: Vec<_> =
-        batch.clicks.chunk_by(|a, b| a.link_id == b.link_id).map(counts).collect();
-    tx.insert("link_counts AS c (link_id, clicks, bots)", detailed, ADD).await?;
-    let undetailed: Vec<_> =
-        batch.undetailed.iter().map(|&(id, count)| row![id, count, count]).collect();
-    tx.insert("link_counts AS c (link_id, clicks, undetailed)", undetailed, ADD).await
+    let rows = totals.iter().map(|it| row![it.link_id, it.clicks, it.bots, it.undetailed, true]);
+    let into = "link_counts AS c (link_id, clicks, bots, undetailed, is_new)";
+    tx.insert(into, Vec::from_iter(rows), add).await?;
+
+    let erase_deleted = "INSERT INTO click_erasures (link_id) SELECT link_id FROM link_counts c
+        WHERE is_new AND (SELECT url FROM url_mappings m WHERE m.id = c.link_id) IS NULL
+        ON CONFLICT (link_id) DO UPDATE SET deleted = TRUE";
+    sql!(erase_deleted).run(&mut *tx).await?;
+    sql!("UPDATE link_counts SET is_new = FALSE WHERE is_new").run(tx).await.map(drop)
 }
 
 pub(super) async fn update_popularity(tx: &mut Tx, ids: &[i64]) -> Result<()> {

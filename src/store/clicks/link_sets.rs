@@ -1,7 +1,5 @@
 //! Which links a statistic covers.
 
-use foldhash::HashSet;
-
 use crate::{
     Result,
     model::link::query::LinkFilter,
@@ -23,39 +21,23 @@ pub enum LinkSet {
     Matching(LinkFilter),
 }
 
-/// A [`LinkSet`] as IDs.
-#[derive(Clone, Debug)]
-pub enum Selection {
-    Only(HashSet<i64>),
-    AllBut(HashSet<i64>),
-}
-
-impl Selection {
-    pub fn contains(&self, id: i64) -> bool {
-        match self {
-            Self::Only(ids) => ids.contains(&id),
-            Self::AllBut(ids) => ids.is_empty() || !ids.contains(&id),
-        }
-    }
-}
-
 impl Store {
-    /// The links of a set that have clicks, and how many of their clicks have no details.
-    pub async fn select_links(&self, links: &LinkSet) -> Result<(Selection, i64)> {
+    /// The sorted IDs of a set's links that have clicks, or `None` for all links, and how many of
+    /// their clicks have no details.
+    pub async fn select_links(&self, links: &LinkSet) -> Result<(Option<Vec<i64>>, i64)> {
         let (of_links, are_few) = self.condition_for(links).await?;
         if matches!(links, LinkSet::Matching(filter) if filter.is_everything()) {
-            let erased = sql!("SELECT link_id FROM click_erasures").column(&self.reader).await?;
             let sum =
                 sql!("SELECT").then(UNDETAILED).then("FROM link_counts c WHERE undetailed > 0 AND");
             let undetailed = sum.then(of_links).scalar(&self.reader).await?;
-            return Ok((Selection::AllBut(erased.into_iter().collect()), undetailed));
+            return Ok((None, undetailed));
         }
         // One row of joined IDs is many times quicker to fetch than a row for each.
         let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ','),")
             .then(UNDETAILED)
             .then("FROM link_counts c WHERE")
             .then(of_links);
-        let (mut ids, mut undetailed, mut next) = (HashSet::default(), 0, Some(0));
+        let (mut ids, mut undetailed, mut next) = (Vec::new(), 0, Some(0));
         while let Some(first) = next {
             let ahead = "SELECT link_id FROM link_counts WHERE link_id >= ? ORDER BY link_id LIMIT 1 OFFSET ?";
             next = match are_few {
@@ -63,15 +45,16 @@ impl Store {
                 false => sql!(ahead, first, LINKS_PER_READ).column(&self.reader).await?.pop(),
             };
             let last = next.map_or(i64::MAX, |next: i64| next - 1);
-            let lot = joined.clone().then(sql!("AND c.link_id BETWEEN ? AND ?", first, last));
+            let stretch = joined.clone().then(sql!("AND c.link_id BETWEEN ? AND ?", first, last));
             let (text, sum): (Option<String>, i64) =
-                lot.optional(&self.reader).await?.unwrap_or_default();
+                stretch.optional(&self.reader).await?.unwrap_or_default();
             ids.extend(
                 text.iter().flat_map(|it| it.split(',')).filter_map(|id| id.parse::<i64>().ok()),
             );
             undetailed += sum;
         }
-        Ok((Selection::Only(ids), undetailed))
+        ids.sort_unstable();
+        Ok((Some(ids), undetailed))
     }
 
     /// A condition on `c.link_id`.
@@ -98,7 +81,7 @@ impl Store {
             )
         });
         let others = match rest.is_everything() {
-            true => sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures)"),
+            true => sql!("c.link_id NOT IN (SELECT link_id FROM click_erasures WHERE deleted)"),
             false => {
                 sql!("EXISTS (SELECT 1").then(self.among(None, &rest)).then("AND m.id = c.link_id)")
             }

@@ -1,6 +1,6 @@
 //! Requests for unknown codes: their total, and the latest of them.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{
     Result,
@@ -16,7 +16,7 @@ use crate::{
 const KEPT: i64 = 10_000;
 
 /// One or more requests for the same unknown code, within a second. The details are the first's.
-#[derive(Clone, Debug, sqlx::FromRow)]
+#[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Miss {
     pub at: Time,
     pub domain: String,
@@ -66,6 +66,10 @@ impl Store {
     /// Every row that is kept, newest first.
     pub async fn misses(&self) -> Result<Vec<Miss>> {
         sql!("SELECT * FROM misses ORDER BY at DESC, seq DESC").all(&self.reader).await
+    }
+
+    pub async fn drop_misses_before(&self, cutoff: Time) -> Result<()> {
+        sql!("DELETE FROM misses WHERE at < ?", cutoff).run(&self.writer).await.map(drop)
     }
 
     pub async fn clear_misses(&self) -> Result<()> {

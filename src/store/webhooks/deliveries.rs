@@ -226,6 +226,7 @@ impl Store {
                      WHERE endpoint_id = ? AND id = ? RETURNING *";
         let delivery = sql!(queue, Time::now(), endpoint, id).optional(&mut tx).await?;
         if delivery.is_some() {
+            self.note_webhook_news();
             tx.commit().await?;
         }
         Ok(delivery)

@@ -1,7 +1,14 @@
 //! Events for webhooks, written in the transaction that causes them so that none is lost.
 
-use std::{ops::Range, sync::Arc};
+use std::{
+    ops::Range,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering},
+    },
+};
 
+use arc_swap::ArcSwap;
 use serde::Serialize;
 
 use crate::{
@@ -17,6 +24,14 @@ named_enum! {
         LinkDeleted = "link.deleted",
         Clicks = "clicks.recorded",
     }
+}
+
+/// What a process knows of the outbox without asking the database.
+#[derive(Default)]
+pub(in crate::store) struct OutboxState {
+    /// The events that some endpoint wants. Others are not written.
+    subscribed: ArcSwap<Vec<Event>>,
+    has_news: AtomicBool,
 }
 
 /// A [`Link`] in the outbox. Most have no options, and creates are quicker for leaving those out.
@@ -40,7 +55,7 @@ impl<'a> Written<'a> {
     }
 }
 
-/// What one row of the outbox holds: links, or a range of click numbers.
+/// What one row of the outbox holds: links, or a range of click IDs.
 pub(in crate::store) trait Batch: Serialize + Sync {
     fn size(&self) -> i64;
 }
@@ -62,12 +77,24 @@ impl Store {
     pub async fn reload_subscriptions(&self) -> Result<()> {
         let names: Vec<String> =
             sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.quick).await?;
-        self.subscribed.store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
+        self.outbox
+            .subscribed
+            .store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
+        self.note_webhook_news();
         Ok(())
     }
 
     pub fn has_subscriptions(&self) -> bool {
-        !self.subscribed.load().is_empty()
+        !self.outbox.subscribed.load().is_empty()
+    }
+
+    /// Whether this process has done anything that may need delivering since the last call.
+    pub fn take_webhook_news(&self) -> bool {
+        self.outbox.has_news.swap(false, Ordering::Relaxed)
+    }
+
+    pub(super) fn note_webhook_news(&self) {
+        self.outbox.has_news.store(self.has_subscriptions(), Ordering::Relaxed);
     }
 
     /// Announces links as a JSON array of [`Link`], in one row however many they are.
@@ -77,7 +104,7 @@ impl Store {
         event: Event,
         links: &[&Link],
     ) -> Result<()> {
-        if !self.subscribed.load().contains(&event) {
+        if !self.outbox.subscribed.load().contains(&event) {
             return Ok(());
         }
         self.announce(tx, event, &Vec::from_iter(links.iter().copied().map(Written::of))).await
@@ -91,11 +118,12 @@ impl Store {
         batch: &impl Batch,
     ) -> Result<()> {
         let size = batch.size();
-        if size > 0 && self.subscribed.load().contains(&event) {
+        if size > 0 && self.outbox.subscribed.load().contains(&event) {
             let json = serde_json::to_string(batch).map_err(Error::internal)?;
             let number = Counter::Outbox(event).raise(tx, size as usize).await?.start;
             let insert = "INSERT INTO outbox VALUES (?, ?, ?, ?, ?)";
             sql!(insert, event.name(), number, size, Time::now(), json).run(tx).await?;
+            self.note_webhook_news();
         }
         Ok(())
     }

@@ -62,7 +62,8 @@ impl Database {
 
     /// How many clicks are stored with their details, bots' too.
     pub async fn clicks(&self) -> i64 {
-        self.count("clicks").await
+        let sum = "SELECT CAST(coalesce(sum(size), 0) AS BIGINT) FROM click_blocks";
+        self.sql(&format!("{sum} WHERE stage IN ('open', 'sealed')")).await[0]
     }
 
     /// How many rows there are in `from`: a table, perhaps with a `WHERE` clause.

@@ -21,10 +21,7 @@ use crate::{
     Error, Kind, Result,
     app::App,
     http::extract::Path,
-    model::{
-        account::Caller,
-        click::{ClickView, Country, Facet},
-    },
+    model::{account::Caller, click::ClickView},
     msg,
     statistics::{StatsQuery, Subject},
     store::{Miss, Numbered, Window},
@@ -137,28 +134,26 @@ async fn clicks(
     Wanted { paging, dates, domain, without_bots }: Wanted,
 ) -> Result<Json<Visits>> {
     let all_time = StatsQuery { tag, domain, ..StatsQuery::default() };
-    let (mut query, _) = app.statistics.plan(caller, subject, &all_time).await?;
-    query.times.start = dates.from().unwrap_or(query.times.start);
-    query.times.end = dates.before().unwrap_or(query.times.end);
-    if without_bots {
-        query.mask |= Facet::BOT.mask();
-    }
-    let found = app.statistics.clicks_in(&query, paging.window()).await?;
+    let mut filter = app.statistics.filter(caller, subject, &all_time)?;
+    let times = &mut filter.clicks.times;
+    *times = dates.from().unwrap_or(times.start)..dates.before().unwrap_or(times.end);
+    filter.clicks.without_bots = without_bots;
+    let found = app.statistics.clicks_in(&filter, paging.window()).await?;
     let show = |click: ClickView| Visit {
         referer: click.referrer.unwrap_or_default(),
         date: date(click.at),
         user_agent: click.user_agent.unwrap_or_default(),
-        visit_location: click.country.map(location),
+        visit_location: click.values.get("country").map(location),
         potential_bot: click.bot,
         visited_url: app.base_url.short_url(click.domain.as_deref().unwrap_or(""), &click.code),
-        redirect_url: click.destination,
+        redirect_url: click.values.get("destination").map(String::from),
         r#type: None,
     };
     Ok(Json(Visits { visits: paging.list(found, show) }))
 }
 
 /// Only the country is known. Clients chart its name, so the code stands there too.
-fn location(country: Country) -> Value {
+fn location(country: &str) -> Value {
     json!({
         "countryCode": country, "countryName": country, "regionName": "", "cityName": "",
         "latitude": 0, "longitude": 0, "timezone": "", "isEmpty": false,

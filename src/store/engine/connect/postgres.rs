@@ -43,7 +43,7 @@ pub(super) async fn open(options: &PgConnectOptions) -> Result<Store, MigrateErr
         writer: pool(4, SHORT_STATEMENT, true),
         checkpointer: None,
         pace: Arc::default(),
-        subscribed: Arc::default(),
+        outbox: Arc::default(),
     })
 }
 

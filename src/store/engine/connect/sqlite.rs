@@ -55,7 +55,7 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, Migrat
         writer: Pool::Sqlite(writer),
         checkpointer: Some(pool(1).connect_lazy_with(durable.busy_timeout(RESTART_PATIENCE))),
         pace: Arc::default(),
-        subscribed: Arc::default(),
+        outbox: Arc::default(),
     })
 }
 

@@ -1,0 +1,12 @@
+//! The way of a click into the database: a redirect leaves it in a buffer, which a writer stores.
+
+mod append;
+mod batches;
+pub(super) mod clients;
+mod inputs;
+mod spool;
+pub(super) mod state;
+pub(super) mod visits;
+mod writer;
+
+pub use self::visits::{Visit, Visits};

@@ -1,0 +1,202 @@
+//! The dimensions that clicks are broken down and filtered by. Storage, the API and its description,
+//! CSV, the command line and the page all follow from [`DIMENSIONS`].
+
+use super::{
+    client::{Browser, Client, Device, System},
+    country::Country,
+    referrer::{Referrer, plain_host},
+};
+use crate::{Result, model::named::named_enum};
+
+/// In the order in which they are shown. Clicks from before a dimension was added have no value in it.
+pub const DIMENSIONS: &[Dimension] = &[
+    Dimension {
+        number: 3,
+        name: "referrer",
+        plural: "referrers",
+        filter_help: "Only clicks from this host, or `direct`",
+        origin: Origin::Referrer(|referrer| Some(referrer.host())),
+        values: Values::Text(|host| Ok(plain_host(host))),
+        absent: Some("direct"),
+        shown: Shown::Words(&[("direct", "referrer-direct")]),
+        // A single click shows the whole page under this name.
+        in_single_clicks: false,
+    },
+    Dimension {
+        number: 4,
+        name: "country",
+        plural: "countries",
+        filter_help: "Only clicks from this country, or `unknown`",
+        origin: Origin::Country(|country| Some(country.to_string())),
+        values: Values::Text(|code| Ok(code.parse::<Country>()?.to_string())),
+        absent: Some("unknown"),
+        shown: Shown::Country,
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 5,
+        name: "browser",
+        plural: "browsers",
+        filter_help: "Only clicks from this browser",
+        origin: Origin::Client(|client| Some(client.browser.to_string())),
+        values: one_of!(Browser),
+        absent: None,
+        shown: Shown::Words(&[]),
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 6,
+        name: "system",
+        plural: "systems",
+        filter_help: "Only clicks from this operating system",
+        origin: Origin::Client(|client| Some(client.system.to_string())),
+        values: one_of!(System),
+        absent: None,
+        shown: Shown::Words(&[]),
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 7,
+        name: "device",
+        plural: "devices",
+        filter_help: "Only clicks from this kind of device",
+        origin: Origin::Client(|client| Some(client.device.to_string())),
+        values: one_of!(Device),
+        absent: None,
+        shown: Shown::Words(&[
+            ("desktop", "device-desktop"),
+            ("mobile", "device-mobile"),
+            ("tablet", "device-tablet"),
+            ("other", "device-other"),
+        ]),
+        in_single_clicks: true,
+    },
+    CHANNEL,
+    Dimension {
+        number: 9,
+        name: "destination",
+        plural: "destinations",
+        filter_help: "Only clicks that a link's rules or splits sent to this URL",
+        origin: Origin::Destination(|url| Some(url.to_owned())),
+        values: Values::Text(|url| Ok(url.to_owned())),
+        absent: None,
+        shown: Shown::Url,
+        in_single_clicks: true,
+    },
+];
+
+/// Has a name of its own, because `qr` and `qr_clicks` are read from it.
+pub const CHANNEL: Dimension = Dimension {
+    number: 8,
+    name: "channel",
+    plural: "channels",
+    filter_help: "Only clicks on the link itself, or on its QR code",
+    origin: Origin::Channel(|channel| Some(channel.to_string())),
+    values: one_of!(Channel),
+    absent: None,
+    shown: Shown::Words(&[("link", "channel-link"), ("qr", "channel-qr")]),
+    in_single_clicks: false,
+};
+
+named_enum! {
+    /// How a visitor came by the link.
+    Channel {
+        Link = "link",
+        Qr = "qr",
+    }
+}
+
+#[derive(Debug)]
+pub struct Dimension {
+    /// Tags its values in storage, so it never changes and is never used again. The first is 3.
+    pub number: u8,
+    /// Its filter, flag, CSV section and field in a single click, and the message that is its title.
+    pub name: &'static str,
+    /// Its breakdown in the API.
+    pub plural: &'static str,
+    pub filter_help: &'static str,
+    pub origin: Origin,
+    pub values: Values,
+    /// What breakdowns and filters call no value. Without it, such clicks are left out of the breakdown.
+    pub absent: Option<&'static str>,
+    pub shown: Shown,
+    pub in_single_clicks: bool,
+}
+
+/// The part of a visit that a value comes from. The function runs away from the redirect, and once
+/// for each distinct input.
+#[derive(Clone, Copy, Debug)]
+pub enum Origin {
+    Client(fn(Client) -> Option<String>),
+    Referrer(fn(&Referrer) -> Option<String>),
+    Destination(fn(&str) -> Option<String>),
+    Country(fn(Country) -> Option<String>),
+    Channel(fn(Channel) -> Option<String>),
+}
+
+/// What a filter accepts. Each function turns what was typed into the value as it is stored.
+#[derive(Clone, Copy, Debug)]
+pub enum Values {
+    Text(fn(&str) -> Result<String>),
+    OneOf(fn(&str) -> Result<String>, fn() -> Vec<&'static str>),
+}
+
+/// The names of an enum that `named_enum!` declared.
+macro_rules! one_of {
+    ($type:ty) => {
+        Values::OneOf(
+            |text| Ok(text.parse::<$type>()?.to_string()),
+            || <$type>::ALL.iter().map(|it| it.name()).collect(),
+        )
+    };
+}
+use one_of;
+
+/// How a page shows a value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Shown {
+    /// As it is, except for these values, which each have a message.
+    Words(&'static [(&'static str, &'static str)]),
+    Country,
+    Url,
+}
+
+impl Dimension {
+    pub fn named(name: &str) -> Option<&'static Self> {
+        DIMENSIONS.iter().find(|dimension| dimension.name == name)
+    }
+
+    /// The stored value that a filter's text stands for, which is empty for no value.
+    pub fn parse(&self, text: &str) -> Result<String> {
+        let (Values::Text(parse) | Values::OneOf(parse, _)) = self.values;
+        match self.absent == Some(text) {
+            true => Ok(String::new()),
+            false => parse(text).map_err(|error| error.at(self.name)),
+        }
+    }
+
+    /// Every name that its breakdown can have, if there are only a few.
+    pub fn choices(&self) -> Option<Vec<&'static str>> {
+        let Values::OneOf(_, names) = self.values else { return None };
+        Some(names().into_iter().chain(self.absent).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_two_dimensions_share_a_number_or_a_name() {
+        for (position, a) in DIMENSIONS.iter().enumerate() {
+            assert!(a.number >= 3, "{}", a.name);
+            for b in &DIMENSIONS[..position] {
+                assert!(
+                    a.number != b.number && a.name != b.name && a.plural != b.plural,
+                    "{}",
+                    a.name
+                );
+            }
+        }
+    }
+}

@@ -1,0 +1,127 @@
+//! Reads clicks as they were at one moment, however many statements that takes and whatever is merged
+//! meanwhile.
+
+use std::ops::{Range, RangeInclusive};
+
+use foldhash::HashMap;
+
+use super::{
+    blocks::{Block, Depth, read_blocks},
+    erasure::Erasure,
+    heads::{BlockHead, heads_where, touching},
+    sums::{SumsHead, SumsParts},
+};
+use crate::{
+    Error, Result,
+    model::time::Time,
+    store::{
+        Counter, Store,
+        engine::Tx,
+        sql::{Sql, sql},
+    },
+};
+
+/// Holds one of the readers' connections. Ask the store for nothing else while it lives.
+pub struct Snapshot(Tx);
+
+impl Store {
+    pub(crate) async fn click_snapshot(&self) -> Result<Snapshot> {
+        self.reader.snapshot().await.map(Snapshot)
+    }
+}
+
+fn overlapping(times: &Range<Time>, links: &RangeInclusive<i64>) -> Sql {
+    sql!("first_at < ? AND last_at >= ? AND", times.end, times.start).then(touching(links))
+}
+
+impl Snapshot {
+    /// The open and sealed blocks that may hold clicks on `links` within `times`, without those that
+    /// are included in one of `sums`.
+    pub async fn heads(
+        &mut self,
+        times: &Range<Time>,
+        links: &RangeInclusive<i64>,
+        sums: &[SumsHead],
+    ) -> Result<Vec<BlockHead>> {
+        let mut select = heads_where(sql!("stage IN ('open', 'sealed') AND"));
+        if !sums.is_empty() {
+            select = select.then("sums_id NOT IN").list(sums.iter().map(|it| it.id)).then("AND");
+        }
+        select.then(overlapping(times, links)).all(&mut self.0).await
+    }
+
+    /// The open blocks that may hold clicks on `links` within `times`.
+    pub async fn open_heads(
+        &mut self,
+        times: &Range<Time>,
+        links: &RangeInclusive<i64>,
+    ) -> Result<Vec<BlockHead>> {
+        heads_where(sql!("stage = 'open' AND"))
+            .then(overlapping(times, links))
+            .all(&mut self.0)
+            .await
+    }
+
+    /// Sums that may include clicks on `links` within `times`: as many as one statement can name.
+    pub async fn sums_heads(
+        &mut self,
+        times: &Range<Time>,
+        links: &RangeInclusive<i64>,
+    ) -> Result<Vec<SumsHead>> {
+        let select = sql!("SELECT * FROM click_sums WHERE").then(overlapping(times, links));
+        select.then("LIMIT 16384").all(&mut self.0).await
+    }
+
+    /// Blocks that together hold each click with one of these IDs once: those of the log if it reaches
+    /// back far enough, since they are in about the order of the IDs.
+    pub async fn heads_with_clicks(&mut self, ids: &Range<i64>) -> Result<Vec<BlockHead>> {
+        let is_logged = Counter::ClickLogStart.read(&mut self.0).await? <= ids.start;
+        heads_where(sql!(if is_logged { "stage = 'log'" } else { "stage IN ('open', 'sealed')" }))
+            .then(sql!("AND first_click < ? AND last_click >= ?", ids.end, ids.start))
+            .all(&mut self.0)
+            .await
+    }
+
+    /// The ID that the next click will get.
+    pub async fn next_click_id(&mut self) -> Result<i64> {
+        Counter::Clicks.read(&mut self.0).await
+    }
+
+    pub async fn blocks(&mut self, heads: &[BlockHead], depth: Depth) -> Result<Vec<Block>> {
+        if heads.is_empty() {
+            return Ok(Vec::new());
+        }
+        let blocks = read_blocks(&mut self.0, heads, depth).await?;
+        blocks.ok_or_else(|| Error::internal("a block of clicks has a head but no parts"))
+    }
+
+    pub async fn sums(&mut self, heads: &[SumsHead], breakdowns: bool) -> Result<Vec<SumsParts>> {
+        if heads.is_empty() {
+            return Ok(Vec::new());
+        }
+        let select =
+            sql!(if breakdowns { "SELECT timeline, breakdowns" } else { "SELECT timeline" });
+        let select = select.then("FROM click_sum_parts WHERE id IN");
+        select.list(heads.iter().map(|head| head.id)).all(&mut self.0).await
+    }
+
+    /// The erasures that are not done yet, by link, without those of links that never had a click.
+    pub async fn erasures(&mut self) -> Result<Vec<Erasure>> {
+        let select = "SELECT * FROM click_erasures e WHERE before_click > 0
+            OR EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = e.link_id) ORDER BY link_id";
+        sql!(select).all(&mut self.0).await
+    }
+
+    /// The domain and the code of each of these links, unless it is deleted.
+    pub async fn codes(&mut self, links: &[i64]) -> Result<HashMap<i64, (String, String)>> {
+        let mut codes = HashMap::default();
+        for links in links.chunks(1024) {
+            let select =
+                "SELECT id, domain, code FROM url_mappings WHERE url IS NOT NULL AND id IN";
+            let rows: Vec<(i64, String, String)> =
+                sql!(select).list(links.to_vec()).all(&mut self.0).await?;
+            codes.extend(rows.into_iter().map(|(id, domain, code)| (id, (domain, code))));
+        }
+        Ok(codes)
+    }
+}
