@@ -76,17 +76,17 @@ impl Tab {
         TAB.scope(self.clone(), work)
     }
 
-    /// Exchanges all that is held for just the `bytes` of a finished answer, without waiting. If there
-    /// is no room for that, what was held stays held, and the error says so.
+    /// Exchanges all that is held for just the `bytes` of a finished answer, without waiting. It fails
+    /// if there is no room for them and none was reserved.
     pub fn settle(&self, bytes: usize) -> Result<()> {
         let grant = self.memory_for(bytes).map(|(pool, spender, kib)| pool.try_take(&spender, kib));
-        self.account.lock().grants = Vec::from_iter(grant.transpose()?);
+        let grants = &mut self.account.lock().grants;
+        match grant.transpose() {
+            Ok(grant) => *grants = Vec::from_iter(grant),
+            Err(_) if grants.iter().map(Grant::amount).sum::<usize>() * KIB >= bytes => {}
+            Err(error) => return Err(error),
+        }
         Ok(())
-    }
-
-    /// Whether room for an answer of `bytes` was reserved beforehand.
-    pub fn covers(&self, bytes: usize) -> bool {
-        self.account.lock().grants.iter().map(Grant::amount).sum::<usize>() * KIB >= bytes
     }
 
     fn spender(&self) -> Spender {

@@ -13,7 +13,7 @@ use crate::{
     model::{
         account::Caller,
         link::Link,
-        site::{Domain, Site},
+        site::{Blocklist, Domain, Site},
         time::Time,
     },
     store::{Change, Store},
@@ -81,7 +81,7 @@ impl Cache {
                 base_url: settings.base_url()?,
                 schemes: settings.allowed_schemes.clone(),
                 domains: Default::default(),
-                blocked_hosts: Default::default(),
+                blocklist: Arc::default(),
             }),
             routes: Bounded::with_weighter((bytes / 256) as usize, bytes, RouteSize),
             keys: Bounded::new(10_000),
@@ -145,7 +145,7 @@ impl Cache {
         let domains = [Domain::default()].into_iter().chain(self.store.domains().await?);
         let site = Site {
             domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
-            blocked_hosts: self.store.blocked_hosts().await?.into_iter().collect(),
+            blocklist: Arc::new(Blocklist(self.store.blocked_hosts().await?.into_iter().collect())),
             ..Site::clone(&self.site.load_full())
         };
         self.site.store(Arc::new(site));

@@ -2,6 +2,7 @@
 
 pub mod api;
 mod assets;
+mod budgeted;
 mod compat;
 mod extract;
 mod pages;
@@ -19,7 +20,7 @@ use std::{
 use axum::{
     Router,
     body::Body,
-    extract::{DefaultBodyLimit, MatchedPath, State},
+    extract::{MatchedPath, State},
     http::{Method, Request, Uri},
     middleware::{self, Next},
     response::{IntoResponse, Redirect, Response},
@@ -51,6 +52,11 @@ impl Frontend {
         Ok(Self { router: router(&app)?, app })
     }
 
+    /// The bytes that all connections together may take.
+    pub fn connection_memory(&self) -> usize {
+        (usize::from(self.app.settings.request_memory_mb) << 20) / 2
+    }
+
     pub async fn handle(&self, request: Request<Incoming>, socket: IpAddr) -> Response {
         let started = Instant::now();
         // The base path is optional, so that it does not matter whether a proxy strips it.
@@ -63,7 +69,15 @@ impl Frontend {
         } else {
             (Handler::Redirect, redirect::follow(&self.app, request, skip, socket).await)
         };
-        self.app.metrics.observe_request(handler, response.status().as_u16(), started.elapsed());
+        if redirect::declines_prefetch(&response) {
+            self.app.metrics.prefetches_declined.inc();
+        } else {
+            self.app.metrics.observe_request(
+                handler,
+                response.status().as_u16(),
+                started.elapsed(),
+            );
+        }
         response
     }
 
@@ -77,14 +91,18 @@ impl Frontend {
         if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
             let site = self.app.cache.site();
             let domain = site.domain_for_host(peer::host(request.headers()));
-            if let Some(url) = &domain.root_url {
+            if let Some(url) = site.root_redirect(domain) {
                 return redirect::uncached(url);
             }
         }
         let peer = Peer::of(&self.app, request.headers(), socket);
         request.extensions_mut().insert(peer);
-        let Ok(response) = self.router.clone().oneshot(request.map(Body::new)).await;
-        response
+        let method = request.method().clone();
+        let routed = async {
+            let Ok(response) = self.router.clone().oneshot(request.map(Body::new)).await;
+            response
+        };
+        budgeted::answer(&self.app, method, peer.address, routed).await
     }
 }
 
@@ -100,12 +118,8 @@ pub fn router(app: &Arc<App>) -> Result<Router> {
         .merge(api::router(app))
         .merge(compat::router())
         .merge(pages::router(app)?)
-        // As one layer, which axum boxes and clones once for each request instead of three times.
-        .layer((
-            CatchPanicLayer::custom(on_panic),
-            RequestBodyTimeoutLayer::new(BODY_TIMEOUT),
-            DefaultBodyLimit::max(MAX_BODY_BYTES),
-        ));
+        // As one layer, which axum boxes and clones once for each request instead of twice.
+        .layer((CatchPanicLayer::custom(on_panic), RequestBodyTimeoutLayer::new(BODY_TIMEOUT)));
     if tracing::enabled!(tracing::Level::DEBUG) {
         router = router.layer(middleware::from_fn(log));
     }

@@ -31,7 +31,7 @@ use super::{
     peer::{self, Peer},
     problem::Problem,
 };
-use crate::{Error, Kind, Result, app::App, model::account::Caller, msg};
+use crate::{Error, Kind, Result, admission, app::App, model::account::Caller, msg};
 
 type ApiRouter = OpenApiRouter<Arc<App>>;
 
@@ -77,9 +77,8 @@ pub static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(|| {
         let operations =
             [&mut item.get, &mut item.post, &mut item.put, &mut item.patch, &mut item.delete];
         for operation in operations.into_iter().flatten() {
-            let with_body =
-                if operation.request_body.is_some() { &[400, 413, 429][..] } else { &[] };
-            let statuses = [401, 403, 404, 409, 422, 503].iter().chain(with_body);
+            let with_body = if operation.request_body.is_some() { &[400, 413][..] } else { &[] };
+            let statuses = [401, 403, 404, 409, 422, 429, 503].iter().chain(with_body);
             let statuses = statuses.filter_map(|&status| StatusCode::from_u16(status).ok());
             operation.responses.responses.extend(statuses.map(problem));
         }
@@ -111,15 +110,16 @@ impl FromRequestParts<Arc<App>> for Auth {
     type Rejection = Error;
 
     async fn from_request_parts(parts: &mut Parts, app: &Arc<App>) -> Result<Self> {
-        if !parts.headers.contains_key(header::AUTHORIZATION) {
-            return Ok(Self(Arc::new(Peer::from_request_parts(parts, app).await?.anonymous())));
-        }
-        match peer::text(&parts.headers, header::AUTHORIZATION).split_once(' ') {
-            Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => {
-                app.accounts.authenticate_key(key.trim()).await.map(Self)
+        let caller = match peer::text(&parts.headers, header::AUTHORIZATION).split_once(' ') {
+            _ if !parts.headers.contains_key(header::AUTHORIZATION) => {
+                Arc::new(Peer::from_request_parts(parts, app).await?.anonymous())
             }
-            _ => Err(Error::new(Kind::Unauthenticated, msg!("key-not-bearer"))),
-        }
+            Some((scheme, key)) if scheme.eq_ignore_ascii_case("bearer") => {
+                app.accounts.authenticate_key(key.trim()).await?
+            }
+            _ => return Err(Error::new(Kind::Unauthenticated, msg!("key-not-bearer"))),
+        };
+        admission::admit(&caller).await.map(|()| Self(caller))
     }
 }
 

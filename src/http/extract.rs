@@ -1,41 +1,73 @@
 //! Extractors whose refusals are this program's errors, and name the field at fault.
 
-use std::fmt::Display;
+use std::{fmt::Display, time::Duration};
 
 use axum::{
-    RequestExt,
-    body::{Bytes, HttpBody},
+    body::{Body, Bytes},
     extract::{FromRequest, FromRequestParts, Request},
-    http::{StatusCode, header, request::Parts},
+    http::{HeaderMap, header, request::Parts},
 };
+use futures_util::TryStreamExt;
 use serde::{Deserialize, de::DeserializeOwned};
 
-use super::peer;
-use crate::{Error, Kind, Result, i18n::Message, msg};
+use super::{BODY_TIMEOUT, MAX_BODY_BYTES, peer};
+use crate::{Error, Kind, Result, admission, i18n::Message, model::link::fields::at_most, msg};
+
+/// A body is parsed, checked, stored and repeated in the answer, and each step has a copy.
+const MEMORY_PER_BODY_BYTE: usize = 4;
+
+/// A body that arrives more slowly than this, in bytes a second, would hold its memory for too long.
+const SLOWEST_UPLOAD: u64 = 32 * 1024;
+
+/// More than the largest form has. Each field takes far more memory than its text.
+const MAX_FORM_FIELDS: usize = 4096;
+
+/// As an extension of a route: the most that its bodies may hold.
+#[derive(Clone, Copy)]
+pub struct BodyLimit(pub usize);
 
 /// The whole body, within the route's size limit.
 pub struct Limited(pub Bytes);
 
-impl<S: Send + Sync> FromRequest<S> for Limited {
+impl<S: Sync> FromRequest<S> for Limited {
     type Rejection = Error;
 
-    async fn from_request(request: Request, state: &S) -> Result<Self> {
-        // Limiting a body caps its size hint, so a longer announced length is refused unread.
-        let request = request.with_limited_body();
-        let announced = peer::text(request.headers(), header::CONTENT_LENGTH).parse::<u64>().ok();
-        if announced
-            .zip(request.body().size_hint().upper())
-            .is_some_and(|(length, max)| length > max)
-        {
-            return Err(too_large());
-        }
-        Bytes::from_request(request, state).await.map(Self).map_err(|refusal| {
-            match refusal.status() {
-                StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-                _ => Error::unreadable_body(),
-            }
-        })
+    async fn from_request(request: Request, _: &S) -> Result<Self> {
+        let (parts, body) = request.into_parts();
+        let BodyLimit(max) = parts.extensions.get().copied().unwrap_or(BodyLimit(MAX_BODY_BYTES));
+        read_body(&parts.headers, body, max).await.map(Self)
     }
+}
+
+/// Reads a body of up to `max` bytes, once there is memory for it. A longer one is refused unread.
+pub async fn read_body(headers: &HeaderMap, body: Body, max: usize) -> Result<Bytes> {
+    let announced = peer::text(headers, header::CONTENT_LENGTH).parse::<usize>().ok();
+    let size = announced.unwrap_or(max);
+    if size > max {
+        return Err(too_large());
+    }
+    admission::reserve(size * MEMORY_PER_BODY_BYTE).await?;
+    // Copied as they come: a chunk keeps the connection's whole buffer alive, however short it is.
+    let (mut chunks, mut bytes) =
+        (body.into_data_stream(), Vec::with_capacity(announced.unwrap_or(0)));
+    let reading = async {
+        while let Some(chunk) = chunks.try_next().await.map_err(|_| Error::unreadable_body())? {
+            bytes.extend_from_slice(&chunk);
+            if bytes.len() > max {
+                return Err(too_large());
+            }
+        }
+        Ok(())
+    };
+    let limit = BODY_TIMEOUT + Duration::from_secs(size as u64 / SLOWEST_UPLOAD);
+    tokio::time::timeout(limit, reading).await.map_err(|_| Error::unreadable_body())??;
+    Ok(bytes.into())
+}
+
+/// The names and values in a form's body or a query string.
+pub fn form_fields(bytes: &[u8]) -> Result<impl Iterator<Item = (String, String)>> {
+    let fields = url::form_urlencoded::parse(bytes);
+    at_most("fields", fields.count(), MAX_FORM_FIELDS).map(|()| fields.into_owned())
 }
 
 pub fn too_large() -> Error {

@@ -25,8 +25,8 @@ mod webhooks;
 use std::sync::Arc;
 
 use axum::{
-    Router,
-    extract::{DefaultBodyLimit, Request, State},
+    Extension, Router,
+    extract::{Request, State},
     http::Method,
     middleware::{self, Next},
     response::Response,
@@ -34,8 +34,8 @@ use axum::{
 use tower_http::csrf::{CsrfLayer, ProtectionError};
 
 use self::page::Page;
-use super::peer::Peer;
-use crate::{Error, Kind, Result, app::App, model::slug::encode_component, msg};
+use super::{extract::BodyLimit, peer::Peer};
+use crate::{Error, Kind, Result, admission, app::App, model::slug::encode_component, msg};
 
 type PageRouter = Router<Arc<App>>;
 
@@ -63,7 +63,7 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
         .merge(webhooks::routes())
         .method_not_allowed_fallback(async || Error::wrong_method())
         .fallback(async || Error::not_found(msg!("page-unknown")))
-        .layer(DefaultBodyLimit::max(MAX_FORM_BYTES))
+        .layer(Extension(BodyLimit(MAX_FORM_BYTES)))
         .layer(same_origin.map_err(Error::internal)?)
         .layer(middleware::from_fn_with_state(app.clone(), frame)))
 }
@@ -75,6 +75,9 @@ async fn frame(State(app): State<Arc<App>>, peer: Peer, request: Request, next: 
         Ok(page) => page,
         Err(error) => return visitor::failure(&app, &parts, &error),
     };
+    if let Err(error) = admission::admit(&page.caller).await {
+        return visitor::error_page(&page, &error);
+    }
     let is_get = parts.method == Method::GET;
     parts.extensions.insert(page.clone());
     let mut response = next.run(Request::from_parts(parts, body)).await;

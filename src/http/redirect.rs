@@ -5,6 +5,7 @@ mod visitor;
 use std::{borrow::Cow, net::IpAddr, sync::Arc};
 
 use axum::{
+    Extension,
     body::Body,
     http::{HeaderValue, Method, Request, StatusCode, header},
     response::{IntoResponse, Response},
@@ -84,6 +85,9 @@ async fn answer(
         Some(link) => Box::pin(follow_special(app, visitor, &link, location, rest, body)).await,
         None => {
             require_visit(&parts.method)?;
+            if visitor.is_prefetch() {
+                return Ok(decline_prefetch());
+            }
             visitor.record(link_id, "", None);
             Ok(redirect(StatusCode::FOUND, location, NO_STORE))
         }
@@ -130,9 +134,9 @@ async fn unknown(
         };
     }
     visitor.record_miss(domain, &code);
-    let elsewhere = app.cache.site().domains.get(domain).and_then(|it| it.not_found_url.clone());
-    Ok(elsewhere
-        .map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), |url| uncached(&url)))
+    let site = app.cache.site();
+    let elsewhere = site.domains.get(domain).and_then(|domain| site.not_found_redirect(domain));
+    Ok(elsewhere.map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), uncached))
 }
 
 async fn follow_special(
@@ -179,6 +183,9 @@ async fn follow_special(
             return Ok(page::refusal(app, parts, link, refusal, referrer));
         }
     }
+    if visitor.is_prefetch() && !submitted {
+        return Ok(decline_prefetch());
+    }
     let choice = routing.choose(visitor, || visitor.lot(link.id));
     let target = link.target(choice);
     let location = match routing.forward(target, rest, parts.uri.query().unwrap_or_default()) {
@@ -217,6 +224,20 @@ fn redirect(status: StatusCode, location: HeaderValue, caching: HeaderValue) -> 
     response.headers_mut().insert(header::LOCATION, location);
     response.headers_mut().insert(header::CACHE_CONTROL, caching);
     response
+}
+
+#[derive(Clone)]
+struct DeclinedPrefetch;
+
+/// Chromium uses a prefetched redirect whatever its `Cache-Control` says, and the click would never
+/// reach us. An error status makes it drop the prefetch, and ask again when the person clicks.
+fn decline_prefetch() -> Response {
+    let headers = [(header::CACHE_CONTROL, NO_STORE)];
+    (StatusCode::SERVICE_UNAVAILABLE, Extension(DeclinedPrefetch), headers).into_response()
+}
+
+pub(super) fn declines_prefetch(response: &Response) -> bool {
+    response.extensions().get::<DeclinedPrefetch>().is_some()
 }
 
 /// A 302 to a stored target, which is no click on any link.

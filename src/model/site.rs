@@ -1,18 +1,17 @@
 //! What this server is: its address, its domains, and the targets it will not lead to.
 
 pub mod base_url;
+mod blocklist;
+mod own_addresses;
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{collections::BTreeMap, sync::Arc};
 
-use percent_encoding::percent_decode_str;
 use serde::Serialize;
-use url::{Host, Position, Url};
+use url::Host;
 
-use self::base_url::{BaseUrl, is_loopback};
-use super::{
-    slug::is_server_path,
-    target::{Target, split_port},
-};
+use self::base_url::BaseUrl;
+pub use self::{blocklist::Blocklist, own_addresses::Address};
+use super::target::{Target, split_port};
 use crate::{Error, Result, msg};
 
 /// A host name with its own codes.
@@ -32,17 +31,14 @@ pub struct Site {
     pub schemes: Vec<String>,
     /// By name; always holds the default domain.
     pub domains: BTreeMap<String, Domain>,
-    pub blocked_hosts: BTreeSet<String>,
+    pub blocklist: Arc<Blocklist>,
 }
 
 impl Site {
     /// Checks a URL that a link, a rule or a domain is to redirect to.
     pub fn target(&self, field: &str, input: &str) -> Result<String> {
         let target = Target::parse(field, input, &self.schemes)?;
-        if self.is_own_short_link(target.parsed()) {
-            return Err(Error::invalid(field, msg!("url-own-link")));
-        }
-        if self.blocks_url(target.parsed()) {
+        if self.blocklist.holds(target.parsed()) {
             return Err(Error::invalid(field, msg!("url-blocked")));
         }
         Ok(target.into_string())
@@ -50,54 +46,23 @@ impl Site {
 
     /// Whether a stored target is on a blocked host or below one.
     pub fn blocks(&self, target: &str) -> bool {
-        !self.blocked_hosts.is_empty() && Url::parse(target).is_ok_and(|url| self.blocks_url(&url))
+        self.blocklist.stops(target)
     }
 
-    fn blocks_url(&self, url: &Url) -> bool {
-        let host = url.host_str().unwrap_or_default().trim_end_matches('.').to_ascii_lowercase();
-        std::iter::successors(Some(host.as_str()), |host| Some(host.split_once('.')?.1))
-            .any(|host| self.blocked_hosts.contains(host))
-    }
-
-    fn is_own_short_link(&self, url: &Url) -> bool {
-        self.split_short_url(url).is_some_and(|(_, code)| !code.is_empty() && !is_server_path(code))
-    }
-
-    /// The domain and code of a pasted short link, with or without its scheme. Any other text is
-    /// taken for a code in the default domain.
-    pub fn locate(&self, text: &str) -> (String, String) {
-        let url =
-            if text.contains("://") { text.parse() } else { format!("http://{text}").parse() };
-        let found = url.as_ref().ok().and_then(|url| self.split_short_url(url));
-        let (domain, code) = found.filter(|(_, code)| !code.is_empty()).unwrap_or_default();
-        match percent_decode_str(code.trim_end_matches('+')).decode_utf8() {
-            Ok(code) if !code.is_empty() && !code.contains('\0') => (domain.into(), code.into()),
-            _ => (String::new(), text.into()),
-        }
-    }
-
-    /// The domain and the still percent-encoded code, if `url` is on this server.
-    fn split_short_url<'a>(&self, url: &'a Url) -> Option<(&str, &'a str)> {
-        let authority = &url[Position::BeforeHost..Position::AfterPort];
-        let (host, port) = split_port(authority);
-        let (own_host, own_port) = split_port(self.base_url.authority());
-        let same_host = host.trim_end_matches('.') == own_host
-            || (is_loopback(host) && self.base_url.is_loopback());
-        let domain = match self.domain_for_host(authority).name.as_str() {
-            "" if !(same_host && port == own_port) => return None,
-            name => name,
-        };
-        Some((domain, &self.base_url.strip_path(url.path())?[1..]))
-    }
-
-    /// The domain that a `Host` header names. Any unregistered host is the default domain.
+    /// The domain that a `Host` header names. A registered name also stands for its `www.` form,
+    /// unless that is a domain itself. Any other host is the default domain.
     pub fn domain_for_host(&self, host: &str) -> &Domain {
-        let registered = || {
-            let host = host.to_ascii_lowercase();
-            let bare = split_port(&host).0.trim_end_matches('.');
-            self.domains.get(&host).or_else(|| self.domains.get(bare))
+        let registered = |host: &str| {
+            let bare = split_port(host).0.trim_end_matches('.');
+            self.domains.get(host).or_else(|| self.domains.get(bare))
         };
-        (self.domains.len() > 1).then(registered).flatten().unwrap_or_else(|| &self.domains[""])
+        let find = || {
+            let host = host.to_ascii_lowercase();
+            let is_default = self.is_default_host(split_port(&host).0.trim_end_matches('.'));
+            registered(&host)
+                .or_else(|| registered(host.strip_prefix("www.").filter(|_| !is_default)?))
+        };
+        (self.domains.len() > 1).then(find).flatten().unwrap_or_else(|| &self.domains[""])
     }
 
     /// The stored name of a domain that a caller names. No name, or the base URL's, is the default.

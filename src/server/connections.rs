@@ -1,5 +1,7 @@
 //! Accepts connections and, when told to stop, lets their requests finish.
 
+mod roster;
+
 use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
 
 use hyper::{server::conn::http1, service::service_fn};
@@ -7,6 +9,7 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
+use self::roster::{Roster, Seat};
 use crate::http::Frontend;
 
 /// How long a connection may be idle, or take over a request's headers or an answer. It is longer
@@ -22,12 +25,16 @@ const LINGER: Duration = Duration::from_secs(2);
 const MAX_HEAD_BYTES: usize = 128 * 1024;
 
 pub(super) async fn serve(listener: TcpListener, frontend: Frontend, stop: CancellationToken) {
+    let roster = Roster::new(frontend.connection_memory());
     let (frontend, connections) = (Arc::new(frontend), TaskTracker::new());
     while let Some(accepted) = stop.run_until_cancelled(listener.accept()).await {
         match accepted {
             Ok((stream, peer)) => {
                 let peer = peer.ip().to_canonical();
-                connections.spawn(converse(stream, peer, frontend.clone(), stop.child_token()));
+                let (frontend, stop) = (frontend.clone(), stop.child_token());
+                roster.seat(|seat| {
+                    connections.spawn(converse(stream, peer, seat, frontend, stop)).abort_handle()
+                });
             }
             // Most likely out of file descriptors, which closing connections will free.
             Err(error) => {
@@ -47,6 +54,7 @@ pub(super) async fn serve(listener: TcpListener, frontend: Frontend, stop: Cance
 async fn converse(
     mut stream: TcpStream,
     peer: IpAddr,
+    seat: Seat,
     frontend: Arc<Frontend>,
     stop: CancellationToken,
 ) {
@@ -54,11 +62,13 @@ async fn converse(
     #[cfg(target_os = "linux")]
     let _ = socket2::SockRef::from(&stream).set_tcp_user_timeout(Some(CLIENT_TIMEOUT));
 
-    let frontend = &*frontend;
-    let service =
-        service_fn(
-            |request| async move { Ok::<_, Infallible>(frontend.handle(request, peer).await) },
-        );
+    let (frontend, seat) = (&*frontend, &seat);
+    let service = service_fn(|request| async move {
+        seat.set_answering(true);
+        let response = frontend.handle(request, peer).await;
+        seat.set_answering(false);
+        Ok::<_, Infallible>(response)
+    });
     {
         let mut http = http1::Builder::new();
         http.timer(TokioTimer::new())
@@ -66,7 +76,8 @@ async fn converse(
             .max_buf_size(MAX_HEAD_BYTES);
         // Answers are small, and one `send` costs less than a `writev`.
         http.writev(false);
-        let mut connection = pin!(http.serve_connection(TokioIo::new(&mut stream), service));
+        let mut connection =
+            pin!(http.serve_connection(TokioIo::new(seat.watch(&mut stream)), service));
         // A connection's errors are the client's, and nothing can be done about them.
         if stop.run_until_cancelled(connection.as_mut()).await.is_none() {
             connection.as_mut().graceful_shutdown();

@@ -14,7 +14,7 @@ use crate::{
 impl Administration {
     pub fn blocked_hosts(&self, caller: &Caller) -> Result<Vec<String>> {
         caller.require(Scope::Admin)?;
-        Ok(self.cache.site().blocked_hosts.iter().cloned().collect())
+        Ok(self.cache.site().blocklist.0.iter().cloned().collect())
     }
 
     /// Stops every link, old or new, that can lead to one of these hosts or to a host below it.

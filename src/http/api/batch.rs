@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use axum::{
-    Json,
-    extract::{DefaultBodyLimit, FromRequest, Request, State},
+    Extension, Json,
+    extract::{FromRequest, Request, State},
     http::StatusCode,
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
@@ -18,7 +18,7 @@ use crate::{
     app::App,
     http::{
         MAX_BODY_BYTES,
-        extract::{JsonBody, Limited, parse_json, too_large},
+        extract::{BodyLimit, JsonBody, Limited, parse_json, too_large},
         problem::Problem,
     },
     links::{BulkAction, MAX_BATCH, MAX_BULK},
@@ -32,7 +32,7 @@ const MAX_BATCH_BYTES: usize = 8 << 20;
 
 pub(super) fn routes() -> ApiRouter {
     let create = ApiRouter::new().routes(routes!(create_links));
-    create.layer(DefaultBodyLimit::max(MAX_BATCH_BYTES)).routes(routes!(bulk))
+    create.layer(Extension(BodyLimit(MAX_BATCH_BYTES))).routes(routes!(bulk))
 }
 
 #[derive(Deserialize, ToSchema)]

@@ -7,19 +7,18 @@ use std::{collections::HashMap, sync::Arc};
 
 use axum::{
     Router,
-    extract::{DefaultBodyLimit, FromRequest, Multipart, Request, State},
-    http::{StatusCode, header},
+    extract::{FromRequest, Multipart, Request, State},
+    http::header,
     response::Response,
     routing::get,
 };
-use url::form_urlencoded;
 
 use self::answer::{Answer, Format};
 use crate::{
-    Error, Kind, Result,
+    Error, Kind, Result, admission,
     app::App,
     http::{
-        extract::{Limited, too_large},
+        extract::{form_fields, read_body},
         peer::{self, Peer},
     },
     model::account::Caller,
@@ -30,8 +29,7 @@ use crate::{
 const MAX_FORM_BYTES: usize = 256 * 1024;
 
 pub(super) fn router() -> Router<Arc<App>> {
-    let api = get(call).post(call).layer(DefaultBodyLimit::max(MAX_FORM_BYTES));
-    Router::new().route("/yourls-api.php", api)
+    Router::new().route("/yourls-api.php", get(call).post(call))
 }
 
 async fn call(State(app): State<Arc<App>>, peer: Peer, request: Request) -> Response {
@@ -44,6 +42,7 @@ async fn call(State(app): State<Arc<App>>, peer: Peer, request: Request) -> Resp
     let answer = async {
         read?;
         let caller = authenticate(&app, peer, &parameters).await?;
+        admission::admit(&caller).await?;
         actions::run(&app, &caller, &parameters).await
     };
     format.render(answer.await.unwrap_or_else(Answer::refusal))
@@ -78,25 +77,19 @@ impl Parameters {
     }
 
     async fn read(&mut self, request: Request) -> Result<()> {
-        self.add_pairs(request.uri().query().unwrap_or_default().as_bytes());
-        if !peer::text(request.headers(), header::CONTENT_TYPE).starts_with("multipart/") {
-            self.add_pairs(&Limited::from_request(request, &()).await?.0);
+        let (parts, body) = request.into_parts();
+        self.0.extend(form_fields(parts.uri.query().unwrap_or_default().as_bytes())?);
+        let body = read_body(&parts.headers, body, MAX_FORM_BYTES).await?;
+        if !peer::text(&parts.headers, header::CONTENT_TYPE).starts_with("multipart/") {
+            self.0.extend(form_fields(&body)?);
             return Ok(());
         }
-        let unreadable = |status| match status {
-            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
-            _ => Error::unreadable_body(),
-        };
-        let form = Multipart::from_request(request, &()).await;
-        let mut form = form.map_err(|it| unreadable(it.status()))?;
-        while let Some(field) = form.next_field().await.map_err(|it| unreadable(it.status()))? {
+        let form = Multipart::from_request(Request::from_parts(parts, body.into()), &()).await;
+        let mut form = form.map_err(|_| Error::unreadable_body())?;
+        while let Some(field) = form.next_field().await.map_err(|_| Error::unreadable_body())? {
             let name = field.name().unwrap_or_default().to_owned();
-            self.0.insert(name, field.text().await.map_err(|it| unreadable(it.status()))?);
+            self.0.insert(name, field.text().await.map_err(|_| Error::unreadable_body())?);
         }
         Ok(())
-    }
-
-    fn add_pairs(&mut self, pairs: &[u8]) {
-        self.0.extend(form_urlencoded::parse(pairs).into_owned());
     }
 }

@@ -46,7 +46,7 @@ async fn bulk(page: Page, form: Form) -> Result<Response> {
         form.parsed("action")?.ok_or_else(|| Error::invalid("action", msg!("required")))?;
     let ids: Vec<i64> = form.all("link").filter_map(|id| id.parse().ok()).collect();
     at_most("link", ids.len(), MAX_BULK)?;
-    let back = Form::parse(form.get("list").as_bytes());
+    let back = Form::parse(form.get("list").as_bytes())?;
     let list = |done| format!("/-/?{}&done={done}", back.query_with(&[]));
     if ids.is_empty() {
         return Ok(page.redirect(&list("nothing-chosen")));

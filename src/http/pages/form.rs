@@ -11,7 +11,10 @@ use axum::{
 use super::Page;
 use crate::{
     Error, Kind, Result,
-    http::{extract::Limited, problem::with_status_of},
+    http::{
+        extract::{Limited, form_fields},
+        problem::with_status_of,
+    },
 };
 
 /// A form's fields: the body of a POST, or else the query string.
@@ -26,16 +29,16 @@ impl<S: Send + Sync> FromRequest<S> for Form {
 
     async fn from_request(request: Request, state: &S) -> Result<Self> {
         if request.method() == Method::POST {
-            Ok(Self::parse(&Limited::from_request(request, state).await?.0))
+            Self::parse(&Limited::from_request(request, state).await?.0)
         } else {
-            Ok(Self::parse(request.uri().query().unwrap_or_default().as_bytes()))
+            Self::parse(request.uri().query().unwrap_or_default().as_bytes())
         }
     }
 }
 
 impl Form {
-    pub fn parse(bytes: &[u8]) -> Self {
-        Self { pairs: url::form_urlencoded::parse(bytes).into_owned().collect(), error: None }
+    pub fn parse(bytes: &[u8]) -> Result<Self> {
+        Ok(Self { pairs: form_fields(bytes)?.collect(), error: None })
     }
 
     /// Replaces a field's value.

@@ -17,7 +17,7 @@ use crate::{
     },
 };
 
-/// How browsers say that they are only fetching ahead.
+/// How browsers say why they fetch something that nobody has clicked.
 static PURPOSE_HEADERS: [HeaderName; 4] = [
     HeaderName::from_static("sec-purpose"),
     HeaderName::from_static("purpose"),
@@ -31,13 +31,18 @@ pub(super) struct RequestVisitor<'a> {
     pub address: IpAddr,
     named_country: Option<Country>,
     now: Time,
+    /// `prefetch`, `prerender` or `preview`; empty for an ordinary request.
+    purpose: &'a [u8],
     client: OnceLock<Client>,
 }
 
 impl<'a> RequestVisitor<'a> {
     pub fn new(app: &'a App, parts: &'a Parts, socket: IpAddr) -> Self {
+        let mut purposes =
+            PURPOSE_HEADERS.iter().filter_map(|name| Some(parts.headers.get(name)?.as_bytes()));
         Self {
             app,
+            purpose: purposes.find(|it| it.starts_with(b"pre")).unwrap_or_default(),
             parts,
             address: peer::client_address(&app.settings.trusted_proxies, &parts.headers, socket),
             named_country: peer::named_country(app, &parts.headers, socket),
@@ -46,11 +51,14 @@ impl<'a> RequestVisitor<'a> {
         }
     }
 
-    /// Whether this is a HEAD request or a prefetch, neither of which is a click.
+    /// Whether this is a HEAD request, a prefetch or a thumbnail, none of which is a click.
     pub fn is_glance(&self) -> bool {
-        // `prefetch`, `prerender` and `preview`.
-        let says_so = |name| self.header(name).starts_with(b"pre");
-        self.parts.method == Method::HEAD || PURPOSE_HEADERS.iter().any(says_so)
+        self.parts.method == Method::HEAD || !self.purpose.is_empty()
+    }
+
+    /// Whether the browser means to use the answer in place of a click that may follow.
+    pub fn is_prefetch(&self) -> bool {
+        !matches!(self.purpose, b"" | b"preview")
     }
 
     /// `came_from` is given for a visitor who sent a form: the referrer that led them to it.

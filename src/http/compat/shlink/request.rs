@@ -14,7 +14,7 @@ use url::form_urlencoded;
 
 use super::problem;
 use crate::{
-    Error, Kind, Result,
+    Error, Kind, Result, admission,
     app::App,
     http::{
         extract::{Path, parse_pairs},
@@ -32,7 +32,8 @@ impl Key {
         if secret.is_empty() {
             return Err(Error::new(Kind::Unauthenticated, msg!("compat-key-missing")));
         }
-        app.accounts.authenticate_key(secret).await.map(Self)
+        let caller = app.accounts.authenticate_key(secret).await?;
+        admission::admit(&caller).await.map(|()| Self(caller))
     }
 }
 
