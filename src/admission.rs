@@ -145,8 +145,9 @@ pub fn keep_reserved() -> impl Send + Sync + 'static {
     current()
 }
 
-/// Waits for a turn to search, which lasts until the result is dropped.
-pub async fn search_turn() -> Result<Option<Grant>> {
-    let Some(tab) = current() else { return Ok(None) };
-    tab.budget.searches.take(&tab.spender(), 1).await.map(Some)
+/// Does work that may read much of the database, once it is the current request's turn.
+pub async fn search<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
+    let Some(tab) = current() else { return work.await };
+    let _turn = tab.budget.searches.take(&tab.spender(), 1).await?;
+    work.await
 }

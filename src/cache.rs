@@ -1,6 +1,6 @@
 //! What this process remembers of the database, kept true by following the change table.
 
-use std::{sync::Arc, time::Duration};
+use std::{collections::BTreeSet, sync::Arc, time::Duration};
 
 use arc_swap::{ArcSwap, Guard};
 use axum::http::HeaderValue;
@@ -22,6 +22,9 @@ use crate::{
 /// A database that takes longer to say whether anything changed counts as down.
 const POLL_TIMEOUT: Duration = Duration::from_secs(2);
 
+/// A link may have a megabyte of aliases.
+const LINKS_PER_ALIAS_READ: usize = 32;
+
 /// What a cache entry costs beyond its text, in bytes.
 const ENTRY_OVERHEAD: usize = 176;
 
@@ -30,10 +33,18 @@ const ENTRY_OVERHEAD: usize = 176;
 pub struct Route {
     pub link_id: i64,
     pub location: HeaderValue,
-    /// The whole link, if a visit needs more than a 302 to `location`.
-    pub special: Option<Arc<Link>>,
+    /// What a visit needs beyond a 302 to `location`, if anything.
+    pub special: Option<Arc<Special>>,
     /// Whether the blocklist stops the link. A change to the blocklist empties the cache.
     pub blocked: bool,
+}
+
+#[derive(Debug)]
+pub struct Special {
+    /// Without title, tags and aliases, and with the code that it was found by.
+    pub link: Link,
+    /// For a link that forwards paths: a path that starts with one of these may be another link's.
+    pub longer_codes: Option<Vec<String>>,
 }
 
 /// Whom an API key stands for, and until when.
@@ -48,11 +59,11 @@ pub struct RouteSize;
 
 impl Weighter<CompactString, Route> for RouteSize {
     fn weight(&self, key: &CompactString, route: &Route) -> u64 {
-        let link = route.special.as_ref().map_or(0, |link| {
-            let rule = size_of::<crate::model::link::rule::Rule>();
-            size_of::<Link>() + link.targets().map(|url| rule + url.len()).sum::<usize>()
+        let special = route.special.as_deref().map_or(0, |Special { link, longer_codes }| {
+            let codes = longer_codes.iter().flatten().map(|code| size_of::<String>() + code.len());
+            link.weight() + codes.sum::<usize>()
         });
-        (ENTRY_OVERHEAD + key.len() + route.location.len() + link) as u64
+        (ENTRY_OVERHEAD + key.len() + route.location.len() + special) as u64
     }
 }
 
@@ -114,17 +125,19 @@ impl Cache {
             return Ok(());
         }
         let changes = self.store.changes_between(*seen, latest).await?;
-        let mut site_changed = false;
+        let (mut site_changed, mut aliased) = (false, BTreeSet::new());
         for change in changes.unwrap_or_else(|| vec![Change::Access, Change::Site]) {
             match change {
-                Change::Codes { domain, codes } => {
-                    for code in codes {
-                        self.routes.remove(&route_key(&domain, &code));
-                    }
+                Change::Links { codes, with_aliases } => {
+                    self.forget(codes);
+                    aliased.extend(with_aliases);
                 }
                 Change::Access => self.keys.clear(),
                 Change::Site => site_changed = true,
             }
+        }
+        for links in Vec::from_iter(aliased).chunks(LINKS_PER_ALIAS_READ) {
+            self.forget(self.store.aliases_of(links).await?);
         }
         // Once, and last: a long blocklist is slow to read, and a revoked key must not wait for it.
         if site_changed {
@@ -138,6 +151,12 @@ impl Cache {
     pub async fn catch_up(&self) {
         if let Err(error) = self.sync().await {
             tracing::warn!(%error, "cannot read back a change");
+        }
+    }
+
+    fn forget(&self, codes: Vec<(String, String)>) {
+        for (domain, code) in codes {
+            self.routes.remove(&route_key(&domain, &code));
         }
     }
 

@@ -1,9 +1,10 @@
 //! Everything that can be done with links, with the permission check for each.
 
-mod alike;
-mod browse;
+mod claims;
 mod create;
 mod edit;
+mod list;
+mod lookups;
 mod resolve;
 mod tagging;
 mod visit;
@@ -11,16 +12,15 @@ mod writer;
 
 use std::sync::Arc;
 
+use self::{claims::Claims, lookups::Lookups, writer::Writer};
 pub use self::{
-    browse::Search,
     create::{Created, Draft, MAX_BATCH},
     edit::{BulkAction, MAX_BULK},
     resolve::Resolution,
-    visit::{Admission, Approach},
+    visit::{Approach, Verdict},
 };
-use self::{resolve::Lookups, writer::Writer};
 use crate::{
-    Error, Kind, Result,
+    Error, Kind, Result, admission,
     cache::Cache,
     clicks::Clicks,
     config::Settings,
@@ -29,22 +29,24 @@ use crate::{
     metrics::Metrics,
     model::{
         account::{Caller, Scope},
-        link::{
-            Edit, Link,
-            fields::at_most,
-            query::{LinkFilter, LinkQuery},
-        },
-        paging::{Paged, page_size},
-        text,
+        link::{Link, history::Edit, reading::Reading},
     },
     msg,
     passwords::Passwords,
-    store::Store,
+    store::{Store, fitting},
 };
 
-const MAX_SEARCH_CHARS: usize = 2048;
-const MAX_SEARCH_WORDS: usize = 16;
-const MAX_LISTED_TAGS: usize = 1000;
+/// The most text that the links of one request may hold.
+const MAX_READ_BYTES: usize = 8 << 20;
+
+/// The most text that a link's history may hold when it is read. As JSON values, it takes far more.
+const MAX_HISTORY_BYTES: usize = 2 << 20;
+const MEMORY_PER_HISTORY_BYTE: usize = 12;
+
+/// What links take on their way from rows to an answer, or through an edit.
+fn memory_for(links: usize, text_bytes: usize) -> usize {
+    links * 2048 + text_bytes * 4
+}
 
 pub struct Links {
     store: Store,
@@ -55,7 +57,7 @@ pub struct Links {
     metrics: Arc<Metrics>,
     writer: Writer,
     lookups: Lookups,
-    finding: [tokio::sync::Mutex<()>; 32],
+    claims: Claims,
     /// For what anonymous callers may do: create and report.
     pub limiter: Limiter,
 }
@@ -71,10 +73,10 @@ impl Links {
         settings: &Settings,
     ) -> Self {
         Self {
-            writer: writer::spawn(store.clone(), ids.clone(), metrics.clone()),
-            lookups: resolve::spawn(store.clone(), cache.clone()),
+            writer: writer::spawn(store.clone(), cache.clone(), ids.clone(), metrics.clone()),
+            lookups: lookups::spawn(store.clone(), cache.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
-            finding: Default::default(),
+            claims: Claims::spawn(store.clone()),
             store: store.clone(),
             cache: cache.clone(),
             ids: ids.clone(),
@@ -87,76 +89,60 @@ impl Links {
     /// The link with this code or alias. One that the caller may not see is as good as unknown.
     pub async fn get(&self, caller: &Caller, domain: Option<&str>, code: &str) -> Result<Link> {
         caller.require(Scope::Read)?;
-        let domain = self.cache.site().domain_named(domain)?.to_owned();
-        match self.behind_code(&domain, code).await {
-            Ok(link) if caller.sees(&link) => Ok(link),
-            Err(error) if error.kind != Kind::Gone => Err(error),
-            _ => Err(unknown()),
-        }
+        let id = self.ids_of(domain, &[code]).await?.pop().flatten().ok_or_else(unknown)?;
+        self.get_by_id(caller, id).await
     }
 
     /// [`Links::get`], by ID.
     pub async fn get_by_id(&self, caller: &Caller, id: i64) -> Result<Link> {
-        caller.require(Scope::Read)?;
-        self.store.links_by_id(&[id]).await?.pop().filter(|it| caller.sees(it)).ok_or_else(unknown)
+        self.get_all(caller, &[id]).await?.pop().ok_or_else(unknown)
     }
 
-    /// The link that a visitor would reach, read afresh and with no permission check.
-    pub(crate) async fn behind_code(&self, domain: &str, code: &str) -> Result<Link> {
-        if !resolve::could_be_code(code) {
-            return Err(unknown());
+    /// Those of the links with these IDs that the caller may see, each once and in that order.
+    pub async fn get_all(&self, caller: &Caller, ids: &[i64]) -> Result<Vec<Link>> {
+        caller.require(Scope::Read)?;
+        let mut links = self.read_all(ids).await?;
+        links.retain(|link| caller.sees(link));
+        Ok(links)
+    }
+
+    /// The ID of the link or deleted code that each code names, with no permission check.
+    pub async fn ids_of(&self, domain: Option<&str>, codes: &[&str]) -> Result<Vec<Option<i64>>> {
+        let domain = self.cache.site().domain_named(domain)?.to_owned();
+        let readings: Vec<_> = codes.iter().map(|code| Reading::of_code(code)).collect();
+        let found = self.store.look_up(&domain, &readings).await?;
+        Ok(found.into_iter().map(|found| Some(found?.candidate.id)).collect())
+    }
+
+    /// Reads links once there is memory for them, with no permission check. If they hold too much
+    /// text, only the first are read. Also returns how many of `ids` that covers.
+    pub(crate) async fn read_some(&self, ids: &[i64]) -> Result<(Vec<Link>, usize)> {
+        let sizes = self.store.link_sizes(ids).await?;
+        let count = fitting(sizes.iter().copied(), MAX_READ_BYTES);
+        admission::reserve(memory_for(count, sizes[..count].iter().sum::<i64>() as usize)).await?;
+        Ok((self.store.links_in_order(&ids[..count]).await?, count))
+    }
+
+    /// [`Links::read_some`], for a caller who needs them all.
+    pub(crate) async fn read_all(&self, ids: &[i64]) -> Result<Vec<Link>> {
+        match self.read_some(ids).await? {
+            (links, count) if count == ids.len() => Ok(links),
+            _ => Err(too_much_text()),
         }
-        let found =
-            self.store.look_up(domain, &[code]).await?.pop().flatten().ok_or_else(unknown)?;
-        let link = self.store.links_by_id(&[found.candidate.id]).await?.pop();
-        link.ok_or_else(|| Error::new(Kind::Gone, msg!("link-deleted")))
-    }
-
-    pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Paged<Link>> {
-        let filter = self.filter(caller, query)?;
-        // A pasted short link means that one link, also if its code is only an alias now.
-        let pasted = query.q.as_deref().unwrap_or_default().trim();
-        let (domain, code) = self.cache.site().locate(pasted);
-        if code != pasted
-            && let Ok(link) = self.get(caller, Some(&domain), &code).await
-        {
-            return Ok(Paged { items: vec![link], next: None });
-        }
-        let after = query.cursor.as_deref().map(str::parse).transpose()?;
-        let (sort, limit) = (query.sort.unwrap_or_default(), page_size(query.limit)?);
-        self.store.list_links(&filter, sort, after, limit).await
-    }
-
-    /// The links that the caller may see and the query asks for.
-    pub fn filter(&self, caller: &Caller, query: &LinkQuery) -> Result<LinkFilter> {
-        caller.require(Scope::Read)?;
-        let site = self.cache.site();
-        let search = text::prose("q", query.q.as_deref().unwrap_or(""), MAX_SEARCH_CHARS)?;
-        // A pasted short link is searched for by its code.
-        let word = |word| match site.locate(word).1 {
-            // And a pasted target in the form in which it is stored.
-            word if word.contains("://") => site.target("q", &word).unwrap_or(word),
-            word => word,
-        };
-        let words: Vec<_> = search.iter().flat_map(|it| it.split_whitespace()).map(word).collect();
-        at_most("q", words.len(), MAX_SEARCH_WORDS)?;
-        let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
-        let filter = LinkFilter::new(caller.reach(), tag, domain, &site)?;
-        Ok(LinkFilter { words, state: query.state, ..filter })
-    }
-
-    /// The tags on the links that the caller may see.
-    pub async fn tags(&self, caller: &Caller) -> Result<Vec<String>> {
-        caller.require(Scope::Read)?;
-        self.store.tags(caller.reach(), MAX_LISTED_TAGS).await
     }
 
     /// The edits of a link that [`Links::get`] returned, newest first.
     pub async fn history(&self, link: &Link) -> Result<Vec<Edit>> {
-        self.store.link_history(link.id).await
+        let (count, bytes) = self.store.history_within(link.id, MAX_HISTORY_BYTES).await?;
+        admission::reserve(bytes * MEMORY_PER_HISTORY_BYTE).await?;
+        self.store.link_history(link.id, count).await
     }
 }
 
-fn unknown() -> Error {
+pub(crate) fn unknown() -> Error {
     Error::not_found(msg!("link-unknown"))
+}
+
+fn too_much_text() -> Error {
+    Error::new(Kind::Invalid, msg!("links-too-large", max = MAX_READ_BYTES >> 20))
 }

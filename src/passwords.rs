@@ -1,17 +1,17 @@
 //! Hashes and checks the passwords of users and links, and throttles guessing.
 
-use std::{net::IpAddr, sync::Arc};
+use std::net::IpAddr;
 
 use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use sha2::{Digest, Sha256};
-use tokio::sync::Semaphore;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
     Error, Result,
+    admission::{self, Pool, Spender},
     limiter::{subscriber, too_often},
     model::{
         text,
@@ -27,12 +27,19 @@ const MAX_PASSWORD_CHARS: usize = 1024;
 const WINDOW: i64 = 15 * MINUTE;
 const GUESSES_PER_ADDRESS_AND_SUBJECT: i64 = 10;
 const GUESSES_PER_ADDRESS: i64 = 100;
+
+/// Past this many from everywhere, each address gets one guess. Refusing all would let strangers lock
+/// out those who know the password.
 const GUESSES_PER_SUBJECT: i64 = 200;
+
+/// One hash takes 19 MB and a core.
+const MAX_HASHES_AT_ONCE: usize = 2;
 
 pub struct Passwords {
     store: Store,
-    /// One hash takes 19 MB and a core, so only a few run at once.
-    permits: Arc<Semaphore>,
+    /// A caller gets one turn at a time, so a crowd with the right password never looks like many
+    /// open guesses, and one with many passwords to hash cannot hold up the others.
+    turns: Pool,
     throttle_key: String,
 }
 
@@ -42,7 +49,7 @@ impl Passwords {
         let fresh = format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             store: store.clone(),
-            permits: Arc::new(Semaphore::new(cores.min(4))),
+            turns: Pool::new(cores.min(MAX_HASHES_AT_ONCE), 1),
             throttle_key: store.constant("throttle_key", &fresh).await?,
         })
     }
@@ -53,9 +60,9 @@ impl Passwords {
             return Err(Error::invalid("password", msg!("too-short", min = min_chars)));
         }
         let password = normalised(password);
-        let permit = self.permits.clone().acquire_owned().await.map_err(Error::internal)?;
+        let turn = self.turns.take(&admission::spender(), 1).await?;
         let hash = tokio::task::spawn_blocking(move || {
-            let _permit = permit;
+            let _turn = turn;
             Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())
         });
         hash.await?.map_err(|cause| Error::internal(cause.to_string()))
@@ -71,21 +78,11 @@ impl Passwords {
         address: IpAddr,
     ) -> Result<bool> {
         text::limit("password", guess, MAX_PASSWORD_CHARS)?;
-        // Taken first, so that a crowd with the right password never looks like many open guesses.
-        let permit = self.permits.clone().acquire_owned().await.map_err(Error::internal)?;
-        let address = subscriber(address).to_string();
-        let counts = [
-            (self.throttled(subject, &address), GUESSES_PER_ADDRESS_AND_SUBJECT),
-            (self.throttled("", &address), GUESSES_PER_ADDRESS),
-            (self.throttled(subject, ""), GUESSES_PER_SUBJECT),
-        ];
-        for (key, allowed) in &counts {
-            let (count, since) = self.store.count_attempt(key, WINDOW).await?;
-            if count > *allowed {
-                let left = (since.plus(WINDOW).0 - Time::now().0) / SECOND;
-                return Err(too_often(left.max(1).unsigned_abs()));
-            }
-        }
+        let address = subscriber(address);
+        let turn = self.turns.take(&Spender::Address(address), 1).await?;
+        // With the hash in it, a new password starts with no guesses counted.
+        let counted =
+            self.count_guess(&[subject, hash.unwrap_or_default()].join(" "), address).await?;
 
         let (guess, hash) = (normalised(guess), hash.and_then(|hash| PasswordHash::new(hash).ok()));
         let check = tokio::task::spawn_blocking(move || {
@@ -96,15 +93,33 @@ impl Passwords {
                     false
                 }
             };
-            (right, permit)
+            (right, turn)
         });
-        let (right, _permit) = check.await?;
+        let (right, _turn) = check.await?;
         if right {
-            for (key, _) in &counts {
+            for key in &counted {
                 self.store.forgive_attempt(key).await?;
             }
         }
         Ok(right)
+    }
+
+    /// Refuses a guess too many. Returns the counts that it was added to.
+    async fn count_guess(&self, subject: &str, address: IpAddr) -> Result<[[u8; 32]; 3]> {
+        let address = &address.to_string();
+        let keys = [(subject, &**address), ("", address), (subject, "")]
+            .map(|(subject, address)| self.throttled(subject, address));
+        let within = |(count, since): (i64, Time), allowed| {
+            let left = (since.plus(WINDOW).0 - Time::now().0) / SECOND;
+            if count <= allowed { Ok(()) } else { Err(too_often(left.max(1).unsigned_abs())) }
+        };
+        let count = |key| self.store.count_attempt(key, WINDOW);
+        let own = count(&keys[0]).await?;
+        within(own, GUESSES_PER_ADDRESS_AND_SUBJECT)?;
+        within(count(&keys[1]).await?, GUESSES_PER_ADDRESS)?;
+        let everybody = count(&keys[2]).await?;
+        within(own, 1).or_else(|_| within(everybody, GUESSES_PER_SUBJECT))?;
+        Ok(keys)
     }
 
     fn throttled(&self, subject: &str, address: &str) -> [u8; 32] {

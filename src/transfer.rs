@@ -6,8 +6,6 @@ mod import;
 
 use std::sync::Arc;
 
-use tokio::sync::Semaphore;
-
 pub use self::{
     export::{ExportFormat, ExportOptions},
     import::{
@@ -17,9 +15,6 @@ pub use self::{
 };
 use crate::{cache::Cache, id::Ids, links::Links, store::Store};
 
-/// Further imports wait, because each takes memory.
-const IMPORTS_AT_ONCE: usize = 2;
-
 pub struct Transfer {
     store: Store,
     cache: Arc<Cache>,
@@ -27,7 +22,6 @@ pub struct Transfer {
     links: Arc<Links>,
     /// Held from looking a batch up to storing it, so that a file sent twice is added once.
     turn: tokio::sync::Mutex<()>,
-    imports: Arc<Semaphore>,
 }
 
 impl Transfer {
@@ -38,7 +32,6 @@ impl Transfer {
             ids: ids.clone(),
             links: links.clone(),
             turn: Default::default(),
-            imports: Arc::new(Semaphore::new(IMPORTS_AT_ONCE)),
         }
     }
 }

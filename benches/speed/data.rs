@@ -216,7 +216,8 @@ impl Data {
 }
 
 async fn create(app: &App, owner: &Caller, links: impl Iterator<Item = LinkFields>) -> Vec<Stored> {
-    let created = app.links.create_many(owner, links.map(Ok).collect()).await.unwrap();
+    let created =
+        app.links.create_many(owner, Vec::from_iter(links).into_iter().map(Ok)).await.unwrap();
     let links = created.into_iter().map(|created| created.unwrap().link);
     links.map(|link| Stored { id: link.id, code: link.code, url: link.url }).collect()
 }

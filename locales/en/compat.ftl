@@ -24,4 +24,3 @@ compat-callback-invalid = A callback is a JavaScript name of up to { $max } lett
 compat-link-added = The link was created.
 compat-link-exists = A link to this address exists already.
 compat-not-simple = Ask for statistics as XML or JSON.
-compat-page-too-large = These links hold more than { $max } MiB of targets. Ask for fewer at a time.

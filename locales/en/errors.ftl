@@ -31,7 +31,8 @@ url-no-host = The address has no host name.
 url-no-slashes = The address must start with { $scheme }://
 url-backslash = The host part holds a backslash, which browsers and other programs read differently.
 url-invalid = The address is not valid: { $cause }.
-url-own-link = This is already a short link on this server.
+url-own-link = This leads to a short link on this server. Use that link’s destination instead.
+redirect-loop = This would send visitors round in a circle on this server.
 url-blocked = Links to this host are blocked on this server.
 slug-character = “{ $character }” is not allowed. Use letters, digits, hyphens, underscores and dots.
 slug-dot = A slug must not start or end with a dot or a joiner.
@@ -45,6 +46,8 @@ split-alone = A split needs two or more targets.
 only-when-creating = This can only be given when a link is created.
 link-unknown = There is no such link.
 link-deleted = This link was deleted.
+link-too-large = With its rules and earlier slugs, this link would hold more than { $max } MiB.
+links-too-large = These links hold more than { $max } MiB of text. Ask for fewer at a time.
 not-your-link = Only the link’s owner or an administrator can change it.
 domain-unknown = This domain is not registered here. An administrator can add it.
 domain-in-use = The default domain, and any that still has links, cannot be removed.
@@ -88,6 +91,6 @@ clock-behind = Links cannot be created right now: this server’s clock is behin
 
 ## Edits
 
-link-banned = An administrator disabled this link after a report, and only an administrator can enable or delete it.
+link-banned = An administrator disabled this link, and only an administrator can enable or delete it.
 bulk-refused = Nothing was changed, because of { $code }: { $cause }
 edited-meanwhile = Somebody changed this link after you opened it; its history says how. Saving again replaces their changes with this form.

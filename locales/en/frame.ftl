@@ -47,8 +47,10 @@ gate-password = This link needs a password
 gate-password-text = Whoever gave you the link can tell you the password.
 gate-limited = This link has limited uses
 gate-limited-text = Continuing uses one of them.
+gate-confirm = Open this link?
+gate-confirm-text = It asks first, so that programs which scan links do not open it.
 preview = Where this link leads
-preview-varies = Depending on the visitor, it leads to one of these:
+preview-varies = Other visitors may be sent elsewhere, and so may you at another time.
 preview-hidden = This link is protected, so its destination is not shown.
 report-this = Report this link
 

@@ -26,4 +26,3 @@ compat-callback-invalid = 回调须为 JavaScript 名称，由字母、数字、
 compat-link-added = 链接已创建。
 compat-link-exists = 已有指向此地址的链接。
 compat-not-simple = 请以 XML 或 JSON 格式获取统计数据。
-compat-page-too-large = 这些链接的目标网址合计超过 { $max } MiB。请减少每次请求的数量。

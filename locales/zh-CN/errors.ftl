@@ -33,7 +33,8 @@ url-no-host = 网址缺少主机名。
 url-no-slashes = 网址必须以 { $scheme }:// 开头
 url-backslash = 主机部分含有反斜杠，浏览器与其他程序对它的理解不同。
 url-invalid = 网址无效：{ $cause }。
-url-own-link = 这已经是本服务器上的短链接。
+url-own-link = 此地址指向本服务器上的短链接。请改用该链接的目标地址。
+redirect-loop = 这会让访客在本服务器上循环跳转。
 url-blocked = 本服务器禁止指向该主机的链接。
 slug-character = 不能使用“{ $character }”。请使用文字、数字、连字符、下划线和点。
 slug-dot = 短码不能以点或连接符开头或结尾。
@@ -47,6 +48,8 @@ split-alone = 分流至少需要两个目标。
 only-when-creating = 此项只能在创建链接时指定。
 link-unknown = 没有这个链接。
 link-deleted = 该链接已被删除。
+link-too-large = 连同规则和以前的短码，此链接将超过 { $max } MiB。
+links-too-large = 这些链接包含的文本超过 { $max } MiB。请减少每次请求的数量。
 not-your-link = 只有链接的所有者或管理员才能修改它。
 domain-unknown = 该域名尚未在此登记，管理员可以添加。
 domain-in-use = 默认域名以及仍有链接的域名不能移除。
@@ -90,6 +93,6 @@ clock-behind = 目前无法创建链接：本服务器的时钟落后于已发�
 
 ## Edits
 
-link-banned = 该链接因被举报而由管理员停用，只有管理员才能重新启用或删除。
+link-banned = 管理员已停用此链接，只有管理员才能启用或删除它。
 bulk-refused = 由于 { $code }，未做任何更改：{ $cause }
 edited-meanwhile = 在您打开之后有人修改了此链接，详情见修改记录。再次保存将以本表单覆盖对方的修改。

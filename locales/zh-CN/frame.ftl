@@ -49,8 +49,10 @@ gate-password = 此链接需要密码
 gate-password-text = 请向分享者索取密码。
 gate-limited = 此链接限制打开次数
 gate-limited-text = 继续将用掉一次。
+gate-confirm = 要打开此链接吗？
+gate-confirm-text = 它会先询问，以免被扫描链接的程序打开。
 preview = 此链接的去向
-preview-varies = 视访客而定，它会指向以下之一：
+preview-varies = 其他访客可能会被带到别处，你在其他时间访问也可能如此。
 preview-hidden = 此链接受到保护，因此不显示目标网址。
 report-this = 举报此链接
 

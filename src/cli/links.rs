@@ -1,8 +1,11 @@
 //! `shorten`, `list` and `inspect`.
 
+mod options;
+
 use clap::Args;
 use jiff::tz::TimeZone;
 
+use self::options::OptionFlags;
 use super::output::{self, Format};
 use crate::{
     Error, Result,
@@ -50,18 +53,8 @@ pub(super) struct Shorten {
     /// Make visitors type this
     #[arg(long)]
     password: Option<String>,
-    /// Where visitors go once the link has ended
-    #[arg(long, value_name = "URL")]
-    fallback_url: Option<String>,
-    /// Add the visitor's query string to the target
-    #[arg(long)]
-    forward_query: bool,
-    /// Add what follows the code to the target's path
-    #[arg(long)]
-    forward_path: bool,
-    /// 301, 302, 307 or 308
-    #[arg(long, value_name = "STATUS")]
-    redirect_status: Option<u16>,
+    #[command(flatten)]
+    options: OptionFlags,
     /// The link's owner
     #[arg(long)]
     user: Option<String>,
@@ -98,11 +91,8 @@ impl Shorten {
             expires_at: Some(self.expires_at),
             max_clicks: Some(self.max_clicks),
             password: Some(self.password),
-            fallback_url: Some(self.fallback_url),
-            forward_query: Some(self.forward_query),
-            forward_path: Some(self.forward_path),
-            redirect_status: self.redirect_status,
-            ..LinkFields::for_url(self.url)
+            url: Some(self.url),
+            ..self.options.0
         };
         let caller = acting_for(app, self.user.as_deref()).await?;
         app.ids.borrow_worker().await?;
@@ -121,7 +111,7 @@ pub(super) struct List {
     /// Only links in this domain
     #[arg(long)]
     domain: Option<String>,
-    /// active, scheduled, ended or disabled
+    /// active, scheduled, ended, disabled or blocked
     #[arg(long)]
     state: Option<State>,
     /// newest, oldest or clicks

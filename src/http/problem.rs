@@ -7,7 +7,7 @@ use axum::{
     http::{HeaderValue, StatusCode, header},
     response::{IntoResponse, Response},
 };
-use governor::{DefaultDirectRateLimiter, Quota};
+use governor::{DefaultKeyedRateLimiter, Quota};
 use serde::Serialize;
 
 use crate::{Error, Kind};
@@ -65,11 +65,13 @@ impl From<&Error> for Problem {
 /// fault is ours.
 pub fn with_status_of(error: &Error, response: impl IntoResponse) -> Response {
     // In an outage every request fails alike.
-    static LOG_BUDGET: LazyLock<DefaultDirectRateLimiter> =
-        LazyLock::new(|| DefaultDirectRateLimiter::direct(Quota::per_second(NonZeroU32::MIN)));
+    static LOG_BUDGET: LazyLock<DefaultKeyedRateLimiter<u16>> = LazyLock::new(|| {
+        let burst = NonZeroU32::MIN.saturating_add(19);
+        DefaultKeyedRateLimiter::keyed(Quota::per_second(NonZeroU32::MIN).allow_burst(burst))
+    });
 
     let (status, _) = status_and_code(error.kind);
-    if error.kind == Kind::Internal || (status.is_server_error() && LOG_BUDGET.check().is_ok()) {
+    if error.is_ours() && LOG_BUDGET.check_key(&status.as_u16()).is_ok() {
         tracing::error!(%error, "a request failed");
     }
     let mut response = (status, response).into_response();

@@ -12,7 +12,11 @@ use crate::{
     Error, Result,
     config::{CodeStyle, IdScheme, IdSettings},
     metrics::IdMetrics,
-    model::{link::as_string, snowflake::FIRST_SNOWFLAKE, time::Time},
+    model::{
+        link::{as_string, reading::Reading},
+        snowflake::FIRST_SNOWFLAKE,
+        time::Time,
+    },
     msg,
     store::Store,
 };
@@ -135,7 +139,7 @@ impl Ids {
 
     /// Takes apart the ID behind a stored code, a decimal ID, or a code in the current style.
     pub async fn inspect(&self, domain: &str, text: &str) -> Result<Inspection> {
-        let stored = self.store.look_up(domain, &[text]).await?.pop().flatten();
+        let stored = self.store.look_up(domain, &[Reading::of_code(text)]).await?.pop().flatten();
         let decoded = || match self.settings.code_style {
             CodeStyle::Plain => base62::decode(text),
             CodeStyle::Scrambled => self.coder.unscramble(text),

@@ -1,21 +1,22 @@
 //! Creating links. The form, the APIs, the command line and the importer all come through here.
 
-use std::time::Duration;
+use std::{sync::Arc, time::Duration};
 
-use super::Links;
+use super::{Links, MAX_READ_BYTES, memory_for, too_much_text, writer::Stored};
 use crate::{
-    Error, Result,
+    Error, Result, admission,
     model::{
         account::{Caller, Reach, Scope},
         link::{
-            BriefLink, CreatedLink, Link,
+            Link,
             fields::{LinkFields, at_most},
+            view::{BriefLink, CreatedLink},
         },
         slug::MIN_CODE_LENGTH,
         time::Time,
     },
     msg,
-    store::{NewLink, Store},
+    store::{NewLink, Reuse, Store},
 };
 
 /// The most links that one request may create.
@@ -43,14 +44,32 @@ impl Links {
         self.commit_one(self.draft(caller, fields).await?).await
     }
 
+    /// Creates a link, unless the caller has one that is [alike](Reuse::Alike). A caller who may not read
+    /// links finds only what `reuse` or a visit would tell them, and learns only its code and target.
+    pub async fn find_or_create(&self, caller: &Caller, fields: &LinkFields) -> Result<Created> {
+        let (mut draft, may_read) = (self.draft(caller, fields).await?, caller.may(Scope::Read));
+        draft.new.reuse = match may_read {
+            true => Reuse::Alike,
+            false if draft.new.link.is_conditional() => Reuse::Never,
+            false => Reuse::AlikeToAVisitor,
+        };
+        let mut created = self.commit_one(draft).await?;
+        if created.reused && !may_read {
+            let Link { domain, code, url, .. } = created.link;
+            created.link = Link { domain, code, url, created_at: Time::now(), ..Link::default() };
+        }
+        Ok(created)
+    }
+
     /// Creates each link that can be. The outcomes are in the order of `requests`.
     pub async fn create_many(
         &self,
         caller: &Caller,
-        requests: Vec<Result<LinkFields>>,
+        requests: impl ExactSizeIterator<Item = Result<LinkFields>>,
     ) -> Result<Vec<Result<Created>>> {
         caller.require(Scope::Create)?;
         at_most("links", requests.len(), MAX_BATCH)?;
+        admission::reserve(memory_for(requests.len(), 0)).await?;
         let (mut drafts, mut refusals) = (Vec::new(), Vec::new());
         for fields in requests {
             let draft = async { self.draft(caller, &fields?).await }.await;
@@ -78,18 +97,24 @@ impl Links {
         }
 
         let mut link = Link { owner: caller.user, created_at: Time::now(), ..Link::default() };
-        {
+        let leads_here = {
             let site = self.cache.site();
             link.domain = site.domain_named(fields.domain.as_deref())?.to_owned();
             fields.apply(&mut link, &site)?;
-        }
+            link.leads_to(&site)
+        };
         if let Some(Some(password)) = &fields.password {
             link.password_hash = Some(self.passwords.hash(password, 1).await?);
         }
         Ok(Draft {
             code_length: fields.code_length.or(self.ids.default_length()),
             new: NewLink {
-                reuse: fields.reuse == Some(true) && link.is_reusable(),
+                reuse: if fields.reuse == Some(true) && link.is_reusable() {
+                    Reuse::Plain
+                } else {
+                    Reuse::Never
+                },
+                leads_here,
                 may_retake: may_retake(caller),
                 link,
             },
@@ -98,10 +123,25 @@ impl Links {
 
     /// Stores drafts, and answers once they are durable.
     pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
-        Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await?
+        let stored = Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await??;
+        // A reused link may hold far more than the request did. Nothing was made for it, so it can fail.
+        let weight =
+            |stored: &Stored| if let Stored::Before(link) = stored { link.weight() } else { 0 };
+        let reused_bytes = stored.iter().flatten().map(weight).sum();
+        let room = match reused_bytes > MAX_READ_BYTES {
+            true => Err(too_much_text()),
+            false => admission::reserve(memory_for(0, reused_bytes)).await,
+        };
+        let created = |stored| match stored {
+            Stored::New(link) => Ok(Created { link, reused: false }),
+            Stored::Before(link) => {
+                room.clone().map(|()| Created { link: Arc::unwrap_or_clone(link), reused: true })
+            }
+        };
+        Ok(stored.into_iter().map(|stored| stored.and_then(created)).collect())
     }
 
-    pub(super) async fn commit_one(&self, draft: Draft) -> Result<Created> {
+    async fn commit_one(&self, draft: Draft) -> Result<Created> {
         self.commit(vec![draft]).await?.pop().ok_or_else(|| Error::internal("no outcome"))?
     }
 

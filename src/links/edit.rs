@@ -1,21 +1,24 @@
 //! Editing and deleting links, one at a time or in bulk.
 
-use serde_json::{Value, json};
+use std::time::Duration;
 
-use super::{Links, create::may_retake};
+use super::{Links, create::may_retake, unknown};
 use crate::{
     Error, Result,
     model::{
         account::{Caller, Scope},
         link::{
-            FieldChange, Link,
+            Link,
             fields::{LinkFields, parse_tag},
         },
         named::named_enum,
     },
     msg,
-    store::Editor,
+    store::{Editor, NodeRecord},
 };
+
+/// Within this long, every node has stored the clicks that it holds.
+const FLUSH_DELAY: Duration = Duration::from_millis(1500);
 
 /// The most links that one bulk action may touch.
 pub const MAX_BULK: usize = 200;
@@ -54,140 +57,100 @@ impl Links {
             cleared_or_absent => cleared_or_absent.clone(),
         };
         if link.max_clicks.is_none() && matches!(fields.max_clicks, Some(Some(_))) {
-            self.clicks.flush().await?;
+            self.await_clicks_so_far().await?;
         }
         let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
-        self.change(caller, link.id, alias_id, |link| {
-            link.password_hash = password_hash.unwrap_or(link.password_hash.take());
-            fields.apply(link, &self.cache.site())
-        })
-        .await
+        let edit = |link: &mut Link| {
+            if let Some(hash) = &password_hash {
+                link.password_hash.clone_from(hash);
+            }
+            self.apply(caller, fields, link)
+        };
+        self.change(caller, &[link.id], alias_id, edit).await?.pop().ok_or_else(unknown)
+    }
+
+    /// A new limit counts the clicks so far, some of which are still in this node's memory or another's.
+    async fn await_clicks_so_far(&self) -> Result<()> {
+        if self.store.nodes().await?.into_iter().filter(NodeRecord::is_alive).count() > 1 {
+            tokio::time::sleep(FLUSH_DELAY).await;
+        }
+        self.clicks.flush().await.map(drop)
+    }
+
+    /// Sets the fields. An administrator who disables somebody else's link bans it, and only an
+    /// administrator lifts that by enabling it.
+    fn apply(&self, caller: &Caller, fields: &LinkFields, link: &mut Link) -> Result<()> {
+        match fields.disabled {
+            Some(true) => link.banned |= caller.would_ban(link),
+            Some(false) => {
+                caller.require_unbanned(link).map_err(|error| error.at("disabled"))?;
+                link.banned = false;
+            }
+            None => {}
+        }
+        fields.apply(link, &self.cache.site())
     }
 
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
     pub async fn delete(&self, caller: &Caller, link: &Link) -> Result<()> {
         caller.require_editor(link)?;
-        // Or its owner could take the code again, for the same target.
-        require_unbanned(caller, link)?;
-        self.store.delete_link(link.id).await?;
+        self.store.delete_links(&[link.id], |link| caller.require_unbanned(link)).await?;
         self.cache.catch_up().await;
         Ok(())
     }
 
-    /// Does one thing to each of `links`, or nothing if any of them would refuse it.
+    /// Does one thing to all of `links`, in one transaction, or nothing if any of them refuses it.
     pub async fn bulk(
         &self,
         caller: &Caller,
-        mut links: Vec<Link>,
+        links: Vec<Link>,
         action: BulkAction,
         tag: Option<&str>,
     ) -> Result<()> {
         caller.require(Scope::Write)?;
         links.iter().try_for_each(|link| caller.require_editor(link))?;
+        let ids: Vec<_> = links.into_iter().map(|link| link.id).collect();
         let tag = match action {
             BulkAction::Tag | BulkAction::Untag => parse_tag("tag", tag.unwrap_or_default())?,
             _ => String::new(),
         };
-        links.sort_unstable_by_key(|link| link.id);
-        links.dedup_by_key(|link| link.id);
-        let edit = |link: &mut Link| {
-            let mut tags = link.tags.clone();
-            let fields = match action {
-                BulkAction::Tag | BulkAction::Untag => {
-                    tags.retain(|it| *it != tag);
-                    tags.extend((action == BulkAction::Tag).then(|| tag.clone()));
-                    LinkFields { tags: Some(Some(tags)), ..LinkFields::default() }
-                }
-                _ => LinkFields {
-                    disabled: Some(action == BulkAction::Disable),
-                    ..LinkFields::default()
-                },
-            };
-            fields.apply(link, &self.cache.site())
+        let blame = |code: &str, error: Error| {
+            let message = msg!("bulk-refused", code = code, cause = &error.message);
+            error.saying(message)
         };
-        // Deleting is tried as enabling, since a ban refuses both alike.
-        for link in &links {
-            edited(caller, &mut link.clone(), edit).map_err(|mut error| {
-                error.message = msg!("bulk-refused", code = &link.code, cause = &error.message);
-                error
-            })?;
+        if action == BulkAction::Delete {
+            let check =
+                |link: &Link| caller.require_unbanned(link).map_err(|it| blame(&link.code, it));
+            self.store.delete_links(&ids, check).await?;
+            self.cache.catch_up().await;
+            return Ok(());
         }
-        for link in &links {
-            match action {
-                BulkAction::Delete => self.delete(caller, link).await?,
-                _ => drop(self.change(caller, link.id, None, edit).await?),
+        let edit = |link: &mut Link| {
+            let mut fields = LinkFields::default();
+            if matches!(action, BulkAction::Tag | BulkAction::Untag) {
+                let others = link.tags.iter().filter(|it| **it != tag);
+                let added = (action == BulkAction::Tag).then_some(&tag);
+                fields.tags = Some(Some(others.chain(added).cloned().collect()));
+            } else {
+                fields.disabled = Some(action == BulkAction::Disable);
             }
-        }
-        Ok(())
+            self.apply(caller, &fields, link).map_err(|error| blame(&link.code, error))
+        };
+        self.change(caller, &ids, None, edit).await.map(drop)
     }
 
-    /// Applies `edit` to the link as it is now, so that concurrent edits of other fields survive.
+    /// Applies `edit` to the links as they are now, so that concurrent edits of other fields survive.
     pub(crate) async fn change(
         &self,
         caller: &Caller,
-        id: i64,
+        ids: &[i64],
         alias_id: Option<i64>,
-        edit: impl FnOnce(&mut Link) -> Result<()>,
-    ) -> Result<Link> {
+        edit: impl Fn(&mut Link) -> Result<()>,
+    ) -> Result<Vec<Link>> {
         let editor = Editor { name: &caller.name, may_retake: may_retake(caller), alias_id };
-        let link = self.store.edit_link(id, editor, |link| edited(caller, link, edit)).await?;
+        let site = self.cache.site().clone();
+        let links = self.store.edit_links(&site, ids, editor, edit).await?;
         self.cache.catch_up().await;
-        Ok(link)
+        Ok(links)
     }
-}
-
-fn require_unbanned(caller: &Caller, link: &Link) -> Result<()> {
-    if link.banned && !caller.is_admin() {
-        Err(Error::forbidden(msg!("link-banned")))
-    } else {
-        Ok(())
-    }
-}
-
-/// Applies an edit, unless it lifts a ban that the caller may not, and says what it changed.
-fn edited(
-    caller: &Caller,
-    link: &mut Link,
-    edit: impl FnOnce(&mut Link) -> Result<()>,
-) -> Result<Vec<FieldChange>> {
-    let before = link.clone();
-    edit(link)?;
-    if !link.disabled {
-        require_unbanned(caller, link).map_err(|error| error.at("disabled"))?;
-        link.banned = false;
-    }
-    Ok(differences(&before, link))
-}
-
-/// What changed, under the API's field names. Of a password, only whether there is one is told.
-fn differences(before: &Link, after: &Link) -> Vec<FieldChange> {
-    let [before, after] = [before, after].map(|link| {
-        let routing = &link.routing;
-        [
-            ("url", json!(link.url)),
-            ("slug", json!(link.code)),
-            ("title", json!(link.title)),
-            ("tags", json!(link.tags)),
-            ("shared", json!(link.shared)),
-            ("disabled", json!(link.disabled)),
-            ("banned", json!(link.banned)),
-            ("starts_at", json!(link.starts_at)),
-            ("expires_at", json!(link.expires_at)),
-            ("max_clicks", json!(link.max_clicks)),
-            ("password", json!(link.password_hash)),
-            ("fallback_url", json!(routing.fallback_url)),
-            ("forward_query", json!(routing.forward_query)),
-            ("forward_path", json!(routing.forward_path)),
-            ("redirect_status", json!(routing.redirect_status)),
-            ("rules", json!(routing.rules)),
-            ("splits", json!(routing.splits)),
-        ]
-    });
-    let changed = before.into_iter().zip(after).filter(|(before, after)| before != after);
-    let change = |((field, from), (_, to)): ((&str, Value), (_, Value))| {
-        let shown =
-            |value: Value| if field == "password" { json!(!value.is_null()) } else { value };
-        FieldChange { field: field.into(), from: shown(from), to: shown(to) }
-    };
-    changed.map(change).collect()
 }

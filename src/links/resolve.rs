@@ -1,127 +1,88 @@
-//! From a requested code to its [`Route`]: out of the cache, or with one read shared by all misses.
+//! From a requested path to its [`Route`]: out of the cache, or with one read shared by all misses.
 
-use std::{collections::BTreeMap, sync::Arc, time::Duration};
+use std::time::Duration;
 
-use axum::http::HeaderValue;
-use foldhash::HashMap;
-use futures_util::future::try_join_all;
+use quick_cache::sync::GuardResult;
 
-use super::Links;
-use crate::{
-    Error, Result,
-    batcher::Batcher,
-    cache::{Cache, Route, route_key},
-    model::slug::MAX_SLUG_CHARS,
-    store::{Found, Store},
+use super::{
+    Links,
+    lookups::{Answer, LOOKUP_TIMEOUT},
 };
-
-/// A visitor gets a 503 rather than a longer wait.
-const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1700);
-
-/// A large batch is read in parts, so that a database that is not in memory has several pages on
-/// their way at once.
-const PARALLEL_READS: usize = 3;
-const MIN_CODES_PER_READ: usize = 16;
+use crate::{
+    Result,
+    cache::{Route, route_key},
+    model::link::reading::{Reading, Tail, could_be_code, decode},
+    store::Store,
+};
 
 #[derive(Clone, Debug)]
 pub enum Resolution {
-    Found(Route),
+    /// With what follows the code.
+    Found(Route, Tail),
     Deleted,
     Unknown,
 }
 
-/// Takes a domain and a code. The answer says whether the code matched exactly.
-pub(super) type Lookups = Batcher<(String, String), Result<(Resolution, bool)>>;
-
-/// Whether it is worth asking the database. Punctuation and decomposed letters may add length.
-pub(super) fn could_be_code(code: &str) -> bool {
-    code.len() <= 12 * MAX_SLUG_CHARS && !code.contains(char::is_control)
-}
-
 impl Links {
-    pub async fn resolve(&self, domain: &str, code: &str) -> Result<Resolution> {
-        if !could_be_code(code) {
-            return Ok(Resolution::Unknown);
-        }
-        if let Some(route) = self.cache.routes.get(&route_key(domain, code)) {
+    /// Finds what a visitor means by a percent-encoded path, without its first slash.
+    pub async fn resolve(&self, domain: &str, path: &str) -> Result<Resolution> {
+        if let Some(route) = self.cached(domain, &decode(path)) {
             self.metrics.cache_hits.inc();
-            return Ok(Resolution::Found(route));
+            return Ok(Resolution::Found(route, Tail::Nothing));
         }
-        self.metrics.cache_misses.inc();
         // Boxed, to keep the future of a cache hit small.
-        Box::pin(Store::within(LOOKUP_TIMEOUT, self.load(domain, code))).await
+        Box::pin(self.resolve_readings(domain, path)).await
     }
 
-    async fn load(&self, domain: &str, code: &str) -> Result<Resolution> {
-        let key = route_key(domain, code);
-        // Whoever holds the guard fills the cache. The others do not queue behind it, which for a
-        // code that cannot be cached would take a read each; they join the same batch.
-        let guard = match self.cache.routes.get_value_or_guard(&key, Some(Duration::ZERO)) {
-            quick_cache::sync::GuardResult::Value(route) => return Ok(Resolution::Found(route)),
-            quick_cache::sync::GuardResult::Guard(guard) => Some(guard),
-            quick_cache::sync::GuardResult::Timeout => None,
+    fn cached(&self, domain: &str, code: &str) -> Option<Route> {
+        could_be_code(code).then(|| self.cache.routes.get(&route_key(domain, code)))?
+    }
+
+    async fn resolve_readings(&self, domain: &str, path: &str) -> Result<Resolution> {
+        let (readings, whole) = (Reading::of_path(path), decode(path));
+        let forwards_it = |route: &Route| {
+            let longer = route.special.as_ref().and_then(|it| it.longer_codes.as_ref());
+            longer.is_some_and(|codes| !codes.iter().any(|code| whole.starts_with(code)))
         };
-        let (resolution, exact) = self.lookups.ask((domain.to_owned(), code.to_owned())).await??;
-        if let (Some(guard), Resolution::Found(route), true) = (guard, &resolution, exact) {
-            // This fails if the link changed meanwhile, and then it must not be cached.
-            let _ = guard.insert(route.clone());
-        }
-        Ok(resolution)
-    }
-}
-
-pub(super) fn spawn(store: Store, cache: Arc<Cache>) -> Lookups {
-    Batcher::spawn(256, move |requests: Vec<(String, String)>| {
-        let (store, cache) = (store.clone(), cache.clone());
-        async move {
-            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, &requests)).await {
-                Ok(answers) => answers.into_iter().map(Ok).collect(),
-                Err(error) => vec![Err(error); requests.len()],
+        for Reading { code, tail } in readings.iter().filter(|it| matches!(it.tail, Tail::Path(_)))
+        {
+            if let Some(route) = self.cached(domain, code).filter(forwards_it) {
+                self.metrics.cache_hits.inc();
+                return Ok(Resolution::Found(route, *tail));
             }
         }
-    })
-}
-
-async fn read(
-    store: &Store,
-    cache: &Cache,
-    requests: &[(String, String)],
-) -> Result<Vec<(Resolution, bool)>> {
-    let mut by_domain = BTreeMap::<&str, (Vec<usize>, Vec<&str>)>::new();
-    for (position, (domain, code)) in requests.iter().enumerate() {
-        by_domain.entry(domain).or_default().extend([(position, code.as_str())]);
+        if readings.is_empty() {
+            return Ok(Resolution::Unknown);
+        }
+        self.metrics.cache_misses.inc();
+        Store::within(LOOKUP_TIMEOUT, self.load(domain, readings)).await
     }
-    let mut all_found = vec![None; requests.len()];
-    for (domain, (positions, codes)) in by_domain {
-        let parts = codes.chunks(codes.len().div_ceil(PARALLEL_READS).max(MIN_CODES_PER_READ));
-        let found = try_join_all(parts.map(|codes| store.look_up(domain, codes))).await?;
-        for (position, found) in positions.into_iter().zip(found.into_iter().flatten()) {
-            all_found[position] = found;
+
+    async fn load(&self, domain: &str, readings: Vec<Reading>) -> Result<Resolution> {
+        // Whoever holds a code's guard fills the cache. The others do not queue behind it, which for a
+        // code that cannot be cached would take a read each; they join the same batch.
+        let guard = |Reading { code, .. }: &Reading| match self
+            .cache
+            .routes
+            .get_value_or_guard(&route_key(domain, code), Some(Duration::ZERO))
+        {
+            GuardResult::Guard(guard) => Some((code.clone(), guard)),
+            _ => None,
+        };
+        let guards: Vec<_> = readings.iter().filter_map(guard).collect();
+        loop {
+            match self.lookups.ask((domain.to_owned(), readings.clone())).await?? {
+                Answer::Found { route, code, tail } => {
+                    if let Some((_, guard)) = guards.into_iter().find(|guard| guard.0 == code) {
+                        // This fails if the link changed meanwhile, and then it must not be cached.
+                        let _ = guard.insert(route.clone());
+                    }
+                    return Ok(Resolution::Found(route, tail));
+                }
+                Answer::Deleted => return Ok(Resolution::Deleted),
+                Answer::Unknown => return Ok(Resolution::Unknown),
+                Answer::AskAgain => {}
+            }
         }
     }
-
-    let special = all_found.iter().flatten().filter(|found| found.candidate.special);
-    let ids: Vec<_> = special.map(|found| found.candidate.id).collect();
-    let links = store.links_by_id(&ids).await?;
-    let links: HashMap<_, _> = links.into_iter().map(|link| (link.id, Arc::new(link))).collect();
-
-    let site = cache.site();
-    let answer = |found: Option<Found>| {
-        let Some(Found { candidate, exact }) = found else {
-            return Ok((Resolution::Unknown, false));
-        };
-        let special = links.get(&candidate.id).cloned();
-        let Some(url) = candidate.url.filter(|_| special.is_some() || !candidate.special) else {
-            return Ok((Resolution::Deleted, false));
-        };
-        let blocked = match &special {
-            Some(link) => link.targets().any(|url| site.blocks(url)),
-            None => site.blocks(&url),
-        };
-        // The link was read later than `url`, and an edit may lie between.
-        let url = special.as_ref().map_or(&url, |link| &link.url);
-        let location = HeaderValue::from_str(url).map_err(Error::internal)?;
-        Ok((Resolution::Found(Route { link_id: candidate.id, location, special, blocked }), exact))
-    };
-    all_found.into_iter().map(answer).collect()
 }

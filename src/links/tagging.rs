@@ -2,20 +2,20 @@
 
 use std::sync::Arc;
 
-use super::{Links, MAX_BULK};
+use super::{Links, MAX_BULK, MAX_READ_BYTES, memory_for};
 use crate::{
-    Error, Kind, Result,
+    Error, Kind, Result, admission,
     model::{
         account::{Caller, Scope},
         link::{
             Link,
             fields::{MAX_TAG_CHARS, parse_tag, parse_tags},
-            query::{LinkQuery, Sort},
+            query::{Direction, LinkQuery, Sort},
         },
         text,
     },
     msg,
-    store::{Direction, Numbered, TagCount, TagOrder, Window},
+    store::{Numbered, TagCount, TagOrder, Window},
 };
 
 impl Links {
@@ -27,9 +27,9 @@ impl Links {
         order: (TagOrder, Direction),
         window: Window,
     ) -> Result<Numbered<TagCount>> {
-        let visible = self.filter(caller, &LinkQuery::default())?;
+        let visible = self.visible(caller)?;
         let part = text::prose("q", part, MAX_TAG_CHARS)?.unwrap_or_default();
-        self.store.tag_counts(&visible, &text::fold(&part), order, window).await
+        admission::search(self.store.tag_counts(&visible, &text::fold(&part), order, window)).await
     }
 
     /// Refuses a tag that is on no link that the caller may see.
@@ -73,7 +73,10 @@ impl Links {
         new: Option<String>,
     ) -> Result<()> {
         let (links, caller) = (self.clone(), caller.clone());
+        admission::reserve(memory_for(MAX_BULK, MAX_READ_BYTES)).await?;
+        let reserved = admission::keep_reserved();
         let task = tokio::spawn(async move {
+            let _reserved = reserved;
             let (mut seen, mut edited) = (0, 0);
             for old in &old {
                 let counts = links.retag(&caller, old, new.as_deref()).await?;
@@ -85,7 +88,7 @@ impl Links {
         task.await?
     }
 
-    /// Each link gets an edit of its own, with its history and webhooks. Returns how many links
+    /// Each link gets an entry in its history, and a webhook event. Returns how many links
     /// the caller saw with the tag, and how many of those they could edit.
     async fn retag(&self, caller: &Caller, old: &str, new: Option<&str>) -> Result<(usize, usize)> {
         let query = LinkQuery { tag: Some(old.into()), ..LinkQuery::default() };
@@ -97,16 +100,15 @@ impl Links {
         };
         let (mut seen, mut edited, mut after) = (0, 0, None);
         loop {
-            let page = self.store.list_links(&filter, Sort::Oldest, after, MAX_BULK).await?;
-            seen += page.items.len();
-            for link in &page.items {
-                if caller.may_edit(link) {
-                    match self.change(caller, link.id, None, replace).await {
-                        Err(error) if error.kind != Kind::NotFound => return Err(error),
-                        _ => edited += 1,
-                    }
-                }
+            let page = self.page(&filter, Sort::Oldest, after, MAX_BULK).await?;
+            let editable = page.items.iter().filter(|link| caller.may_edit(link));
+            let ids: Vec<_> = editable.map(|link| link.id).collect();
+            match self.change(caller, &ids, None, replace).await {
+                // One of them was deleted meanwhile.
+                Err(error) if error.kind == Kind::NotFound => continue,
+                changed => edited += changed?.len(),
             }
+            seen += page.items.len();
             after = page.next;
             if after.is_none() {
                 return Ok((seen, edited));

@@ -2,7 +2,7 @@
 
 use std::net::IpAddr;
 
-use super::Links;
+use super::{Links, claims::Claim};
 use crate::{
     Result,
     cache::route_key,
@@ -19,16 +19,20 @@ pub enum Approach<'a> {
     Submit {
         password: &'a str,
         address: IpAddr,
+        /// The number that the form was given when it was shown.
+        form: Option<i64>,
     },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Admission {
+pub enum Verdict {
     Granted,
+    /// The same form was sent a moment ago, and its click has been counted.
+    GrantedAgain,
     NeedsPassword {
         wrong: bool,
     },
-    /// The link is limited and the visitor may be a machine. A person can press a button.
+    /// The visitor may be a machine. A person can press a button.
     NeedsConfirmation,
     Closed(State),
 }
@@ -40,13 +44,18 @@ impl Links {
         link: &Link,
         visitor: &(impl Visitor + Sync),
         approach: Approach<'_>,
-    ) -> Result<Admission> {
-        match link.state(visitor.time()) {
-            State::Active if link.is_guarded() => {
+    ) -> Result<Verdict> {
+        match (link.own_state(visitor.time()), approach) {
+            (State::Active, _) if !link.has_gate() => Ok(Verdict::Granted),
+            (State::Active, _) => Box::pin(self.guard(link, visitor, approach)).await,
+            // The last click may have gone to this very form.
+            (State::Ended, Approach::Submit { form: Some(form), .. })
+                if !link.has_expired(visitor.time())
+                    && Box::pin(self.store.is_repeated_form(link.id, form)).await? =>
+            {
                 Box::pin(self.guard(link, visitor, approach)).await
             }
-            State::Active => Ok(Admission::Granted),
-            state => Ok(Admission::Closed(state)),
+            (state, _) => Ok(Verdict::Closed(state)),
         }
     }
 
@@ -55,34 +64,37 @@ impl Links {
         link: &Link,
         visitor: &(impl Visitor + Sync),
         approach: Approach<'_>,
-    ) -> Result<Admission> {
+    ) -> Result<Verdict> {
         match (link.password_hash.as_deref(), approach) {
-            (hash @ Some(_), Approach::Submit { password, address }) => {
+            (hash @ Some(_), Approach::Submit { password, address, .. }) => {
                 let subject = format!("link {}", link.id);
                 if !self.passwords.verify(&subject, hash, password, address).await? {
-                    return Ok(Admission::NeedsPassword { wrong: true });
+                    return Ok(Verdict::NeedsPassword { wrong: true });
                 }
             }
-            (Some(_), _) => return Ok(Admission::NeedsPassword { wrong: false }),
+            (Some(_), _) => return Ok(Verdict::NeedsPassword { wrong: false }),
             (None, Approach::Submit { .. }) => {}
-            (None, Approach::Open) if !visitor.client().bot => {}
-            (None, _) => return Ok(Admission::NeedsConfirmation),
+            (None, Approach::Open) if !link.options.confirm && !visitor.client().bot => {}
+            (None, _) => return Ok(Verdict::NeedsConfirmation),
         }
         if link.max_clicks.is_none() {
-            return Ok(Admission::Granted);
+            return Ok(Verdict::Granted);
         }
-        let left = self.store.use_click(link.id).await?;
-        if left.is_none_or(|left| left == 0) {
+        let form = if let Approach::Submit { form, .. } = approach { form } else { None };
+        let claim = self.claims.claim(link.id, form).await?;
+        if claim.as_ref().is_none_or(|claim| claim.was_last) {
             // Read again, the link is known to be used up, and visits stop costing a write.
-            for code in link.aliases.iter().chain([&link.code]) {
-                self.cache.routes.remove(&route_key(&link.domain, code));
-            }
+            self.cache.routes.remove(&route_key(&link.domain, &link.code));
         }
-        Ok(if left.is_some() { Admission::Granted } else { Admission::Closed(State::Ended) })
+        Ok(match claim.map(Claim::serve) {
+            Some(true) => Verdict::Granted,
+            Some(false) => Verdict::GrantedAgain,
+            None => Verdict::Closed(State::Ended),
+        })
     }
 
     /// A link for its preview page, which anybody may open.
-    pub async fn preview(&self, domain: &str, code: &str) -> Result<Link> {
-        self.behind_code(domain, code).await
+    pub async fn preview(&self, id: i64) -> Result<Link> {
+        self.read_all(&[id]).await?.pop().ok_or_else(super::unknown)
     }
 }

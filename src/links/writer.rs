@@ -2,25 +2,45 @@
 
 use std::sync::Arc;
 
-use super::{Created, Draft, MAX_BATCH};
+use super::Draft;
 use crate::{
     Error, Kind, Result,
     batcher::Batcher,
+    cache::Cache,
     id::Ids,
     metrics::Metrics,
-    model::slug::is_reserved,
+    model::{link::Link, slug::is_reserved},
     msg,
-    store::{Insertion, Store},
+    store::{Insertion, Store, fitting},
 };
 
 /// How often a link is tried with a new ID before its creation fails.
 const MAX_ATTEMPTS: usize = 12;
 
-/// A request is a list of drafts; it fails as a whole only if nothing could be stored.
-pub(super) type Writer = Batcher<Vec<Draft>, Result<Vec<Result<Created>>>>;
+/// The most that one transaction holds. A link counts as at least a two-thousandth of it.
+const TRANSACTION_BYTES: usize = 2 << 20;
+const MIN_LINK_BYTES: usize = TRANSACTION_BYTES / 2000;
 
-pub(super) fn spawn(store: Store, ids: Arc<Ids>, metrics: Arc<Metrics>) -> Writer {
-    let committer = Arc::new(Committer { store, ids, metrics });
+#[expect(
+    clippy::large_enum_variant,
+    reason = "nearly every link is new, and a box would cost each one"
+)]
+pub(super) enum Stored {
+    New(Link),
+    /// Shared, because one large link may stand in for a whole batch.
+    Before(Arc<Link>),
+}
+
+/// A request is a list of drafts; it fails as a whole only if nothing could be stored.
+pub(super) type Writer = Batcher<Vec<Draft>, Result<Vec<Result<Stored>>>>;
+
+pub(super) fn spawn(
+    store: Store,
+    cache: Arc<Cache>,
+    ids: Arc<Ids>,
+    metrics: Arc<Metrics>,
+) -> Writer {
+    let committer = Arc::new(Committer { store, cache, ids, metrics });
     Batcher::spawn(256, move |requests| {
         let committer = committer.clone();
         async move { committer.serve(requests).await }
@@ -29,6 +49,7 @@ pub(super) fn spawn(store: Store, ids: Arc<Ids>, metrics: Arc<Metrics>) -> Write
 
 struct Committer {
     store: Store,
+    cache: Arc<Cache>,
     ids: Arc<Ids>,
     metrics: Arc<Metrics>,
 }
@@ -36,28 +57,36 @@ struct Committer {
 struct Job {
     draft: Draft,
     generated: bool,
-    /// Whether an existing link stood in for it, or why it failed. `None` while it is still to do.
-    outcome: Option<Result<bool>>,
+    /// The existing link that stood in for it, or why it failed. `None` while it is still to do.
+    outcome: Option<Result<Option<Arc<Link>>>>,
 }
 
 impl Committer {
-    async fn serve(&self, requests: Vec<Vec<Draft>>) -> Vec<Result<Vec<Result<Created>>>> {
+    async fn serve(&self, requests: Vec<Vec<Draft>>) -> Vec<Result<Vec<Result<Stored>>>> {
         let sizes: Vec<_> = requests.iter().map(Vec::len).collect();
         let job =
             |draft: Draft| Job { generated: draft.new.link.code.is_empty(), draft, outcome: None };
         let mut jobs: Vec<_> = requests.into_iter().flatten().map(job).collect();
-        for chunk in jobs.chunks_mut(2 * MAX_BATCH) {
+        let mut left = &mut jobs[..];
+        while !left.is_empty() {
+            let sizes =
+                left.iter().map(|job| job.draft.new.link.weight().max(MIN_LINK_BYTES) as i64);
+            let chunk;
+            (chunk, left) = left.split_at_mut(fitting(sizes, TRANSACTION_BYTES));
             self.finish(chunk).await;
         }
 
         let mut outcomes = jobs.into_iter().map(|job| {
             let crowded =
                 || Err(Error::new(Kind::Conflict, msg!("codes-used-up")).at("code_length"));
-            Ok(Created { reused: job.outcome.unwrap_or_else(crowded)?, link: job.draft.new.link })
+            Ok(job
+                .outcome
+                .unwrap_or_else(crowded)?
+                .map_or(Stored::New(job.draft.new.link), Stored::Before))
         });
         let answer = |size| {
             let outcomes: Vec<Result<_>> = outcomes.by_ref().take(size).collect();
-            let down = |it: &Result<_>| it.as_ref().is_err_and(|it| it.kind == Kind::Unavailable);
+            let down = |it: &Result<_>| it.as_ref().is_err_and(Error::is_ours);
             match outcomes.first() {
                 Some(Err(error)) if outcomes.iter().all(down) => Err(error.clone()),
                 _ => Ok(outcomes),
@@ -89,7 +118,8 @@ impl Committer {
                 self.draw(job, attempt).await?;
             }
             let new: Vec<_> = open.iter().map(|job| &job.draft.new).collect();
-            let insertions = self.store.insert_links(&new).await?;
+            let site = self.cache.site().clone();
+            let insertions = self.store.insert_links(&site, &new).await?;
             for (job, insertion) in open.into_iter().zip(insertions) {
                 job.outcome = self.settle(job, insertion);
             }
@@ -117,16 +147,14 @@ impl Committer {
         }
     }
 
-    fn settle(&self, job: &mut Job, insertion: Insertion) -> Option<Result<bool>> {
+    fn settle(&self, job: &Job, insertion: Insertion) -> Option<Result<Option<Arc<Link>>>> {
         match insertion {
             Insertion::Inserted => {
                 self.metrics.links_created.inc();
-                return Some(Ok(false));
+                return Some(Ok(None));
             }
-            Insertion::Reused(link) => {
-                job.draft.new.link = *link;
-                return Some(Ok(true));
-            }
+            Insertion::Reused(link) => return Some(Ok(Some(link))),
+            Insertion::Refused(error) => return Some(Err(error)),
             Insertion::CodeTaken if !job.generated => {
                 return Some(Err(Error::new(Kind::SlugTaken, msg!("slug-taken")).at("slug")));
             }

@@ -1,25 +1,34 @@
-//! A link, as the services hold it and as callers see it.
+//! A link, as the services hold it.
 
 mod access;
 pub mod fields;
+pub mod history;
+pub mod options;
 pub mod query;
+pub mod reading;
 pub mod routing;
 pub mod rule;
+pub mod view;
 
 use serde::{Deserialize, Serialize, Serializer};
-use utoipa::ToSchema;
 
 use self::{
-    routing::{Choice, QR_MARK, Routing},
-    rule::{DescribedVisitor, Visitor},
+    options::Options,
+    routing::{Choice, QR_MARK},
+    rule::{DescribedVisitor, Rule, Visitor},
 };
 use super::{
     account::UserId,
     named::named_enum,
-    site::{Site, base_url::BaseUrl},
+    site::{Blocklist, Site, base_url::BaseUrl},
     time::Time,
 };
 
+/// The most that a link's [weight](Link::weight) may grow to.
+pub const MAX_LINK_BYTES: usize = 1 << 20;
+
+/// A field that is searched or indexed stands here, and has a column. Any other is an [option](options).
+/// Whatever must handle every field takes a link apart without `..`, so that a new one is not forgotten.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Link {
@@ -39,7 +48,7 @@ pub struct Link {
     pub aliases: Vec<String>,
     pub shared: bool,
     pub disabled: bool,
-    /// Disabled after a report. Only an administrator can enable it again.
+    /// Disabled by an administrator. Only one can enable it, delete it, or take its codes again.
     pub banned: bool,
     pub starts_at: Option<Time>,
     pub expires_at: Option<Time>,
@@ -47,7 +56,8 @@ pub struct Link {
     /// Visits let through under `max_clicks`. Unlike `clicks`, it is counted before the redirect.
     pub used_clicks: i64,
     pub password_hash: Option<String>,
-    pub routing: Routing,
+    #[serde(rename = "routing")]
+    pub options: Options,
     /// People, not bots.
     pub clicks: i64,
     #[serde(skip)]
@@ -61,20 +71,34 @@ named_enum! {
         Scheduled = "scheduled",
         Ended = "ended",
         Disabled = "disabled",
+        Blocked = "blocked",
     }
 }
 
 impl Link {
-    pub fn state(&self, now: Time) -> State {
+    pub fn state(&self, blocklist: &Blocklist) -> State {
+        if self.is_stopped_by(blocklist) { State::Blocked } else { self.own_state(Time::now()) }
+    }
+
+    pub fn is_stopped_by(&self, blocklist: &Blocklist) -> bool {
+        self.targets().any(|url| blocklist.stops(url))
+    }
+
+    /// The state that the link's own fields give it, whatever the blocklist says.
+    pub fn own_state(&self, now: Time) -> State {
         if self.disabled {
             State::Disabled
-        } else if self.expires_at.is_some_and(|end| end <= now) || self.is_used_up() {
+        } else if self.has_expired(now) || self.is_used_up() {
             State::Ended
         } else if self.starts_at.is_some_and(|start| now < start) {
             State::Scheduled
         } else {
             State::Active
         }
+    }
+
+    pub fn has_expired(&self, now: Time) -> bool {
+        self.expires_at.is_some_and(|end| end <= now)
     }
 
     fn is_used_up(&self) -> bool {
@@ -86,15 +110,20 @@ impl Link {
         self.password_hash.is_some() || self.max_clicks.is_some()
     }
 
+    /// Whether a visitor may have to send a form before they are redirected.
+    pub fn has_gate(&self) -> bool {
+        self.is_guarded() || self.options.confirm
+    }
+
     /// Whether what a visitor gets depends on who they are or when they come.
     pub fn is_conditional(&self) -> bool {
         let timed = self.starts_at.is_some() || self.expires_at.is_some();
-        self.disabled || timed || self.is_guarded() || self.routing.varies()
+        self.disabled || timed || self.has_gate() || self.options.varies()
     }
 
     /// Whether a visit needs anything but a 302 to `url`.
     pub fn is_special(&self) -> bool {
-        self.is_conditional() || self.routing != Routing::default()
+        self.is_conditional() || self.options != Options::default()
     }
 
     /// Whether this link may stand in for another with the same target.
@@ -105,38 +134,58 @@ impl Link {
     pub fn target(&self, choice: Choice) -> &str {
         match choice {
             Choice::Target => &self.url,
-            Choice::Rule(position) => &self.routing.rules[position].url,
-            Choice::Split(position) => &self.routing.splits[position].url,
+            Choice::Rule(position) => &self.options.rules[position].url,
+            Choice::Split(position) => &self.options.splits[position].url,
         }
     }
 
     /// Why and where a described visitor would land: one URL, or any arm of the split.
     pub fn landing(&self, visitor: &DescribedVisitor) -> (Choice, Vec<String>) {
-        let choice = self.routing.choose(visitor, || 0);
+        let choice = self.options.choose(visitor, || 0);
         let targets = match choice {
-            Choice::Split(_) => self.routing.splits.iter().map(|split| &*split.url).collect(),
+            Choice::Split(_) => self.options.splits.iter().map(|split| &*split.url).collect(),
             _ => vec![self.target(choice)],
         };
-        let forwarded = |target| self.routing.forward(target, "", visitor.query()).into_owned();
+        let forwarded = |target| self.options.forward(target, "", visitor.query()).into_owned();
         (choice, targets.into_iter().map(forwarded).collect())
-    }
-
-    /// Where a visitor can land while the link is active. Splits take the place of `url`.
-    pub fn destinations(&self) -> Vec<&str> {
-        let own = self.routing.splits.is_empty().then_some(&self.url);
-        let others = self.routing.splits.iter().map(|split| &split.url);
-        let all =
-            own.into_iter().chain(others).chain(self.routing.rules.iter().map(|rule| &rule.url));
-        let mut seen = std::collections::HashSet::new();
-        all.map(String::as_str).filter(|url| seen.insert(*url)).collect()
     }
 
     /// Every URL that the link names.
     pub fn targets(&self) -> impl Iterator<Item = &String> {
         std::iter::once(&self.url)
-            .chain(self.routing.rules.iter().map(|rule| &rule.url))
-            .chain(self.routing.splits.iter().map(|split| &split.url))
-            .chain(&self.routing.fallback_url)
+            .chain(self.options.rules.iter().map(|rule| &rule.url))
+            .chain(self.options.splits.iter().map(|split| &split.url))
+            .chain(&self.options.fallback_url)
+    }
+
+    /// Whether any target is on this server, and so could be a short link.
+    pub fn leads_to(&self, site: &Site) -> bool {
+        self.targets().any(|url| site.address_of(url).is_some())
+    }
+
+    /// The name of the field that holds one of the [targets](Link::targets).
+    pub fn field_of_target(&self, position: usize) -> String {
+        let (rules, splits) = (self.options.rules.len(), self.options.splits.len());
+        match position.checked_sub(1) {
+            None => "url".into(),
+            Some(at) if at < rules => format!("rules[{at}].url"),
+            Some(at) if at < rules + splits => format!("splits[{}].url", at - rules),
+            Some(_) => "fallback_url".into(),
+        }
+    }
+
+    /// About how many bytes of memory the link takes.
+    pub fn weight(&self) -> usize {
+        let conditions =
+            self.options.rules.iter().flat_map(|rule| [&rule.when.query, &rule.when.language]);
+        let texts = [&self.domain, &self.code]
+            .into_iter()
+            .chain(self.targets())
+            .chain(&self.tags)
+            .chain(&self.aliases);
+        let texts = texts.chain(conditions.chain([&self.title, &self.password_hash]).flatten());
+        let texts: usize = texts.map(|text| size_of::<String>() + text.len()).sum();
+        size_of::<Self>() + self.options.rules.len() * size_of::<Rule>() + texts
     }
 
     pub fn short_url(&self, base: &BaseUrl) -> String {
@@ -147,94 +196,9 @@ impl Link {
     pub fn qr_url(&self, base: &BaseUrl) -> String {
         format!("{}?{QR_MARK}", self.short_url(base))
     }
-
-    pub fn view(self, site: &Site) -> LinkView {
-        LinkView {
-            short_url: self.short_url(&site.base_url),
-            state: self.state(Time::now()),
-            id: self.id,
-            code: self.code,
-            url: self.url,
-            domain: (!self.domain.is_empty()).then_some(self.domain),
-            created_at: self.created_at,
-            clicks: self.clicks,
-            title: self.title,
-            tags: self.tags,
-            aliases: self.aliases,
-            shared: self.shared,
-            disabled: self.disabled,
-            starts_at: self.starts_at,
-            expires_at: self.expires_at,
-            max_clicks: self.max_clicks,
-            has_password: self.password_hash.is_some(),
-            routing: self.routing,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[schema(as = Link)]
-pub struct LinkView {
-    /// A string, because IDs exceed 2^53.
-    #[serde(serialize_with = "as_string")]
-    #[schema(value_type = String, example = "27034072375234560")]
-    pub id: i64,
-    pub code: String,
-    pub short_url: String,
-    pub url: String,
-    /// Null for the default domain.
-    pub domain: Option<String>,
-    pub created_at: Time,
-    /// Clicks by people, not bots.
-    pub clicks: i64,
-    pub state: State,
-    pub title: Option<String>,
-    pub tags: Vec<String>,
-    /// Earlier codes, which still redirect.
-    pub aliases: Vec<String>,
-    pub shared: bool,
-    pub disabled: bool,
-    pub starts_at: Option<Time>,
-    pub expires_at: Option<Time>,
-    pub max_clicks: Option<i64>,
-    pub has_password: bool,
-    #[serde(flatten)]
-    pub routing: Routing,
-}
-
-/// A link. Of a reused one, a caller who may not read links gets only `code`, `short_url` and `url`.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(untagged)]
-pub enum CreatedLink {
-    Whole(Box<LinkView>),
-    Brief(BriefLink),
-}
-
-#[derive(Clone, Debug, Serialize, ToSchema)]
-#[serde(deny_unknown_fields)]
-pub struct BriefLink {
-    pub code: String,
-    pub short_url: String,
-    pub url: String,
 }
 
 /// Writes an ID as a JSON string.
 pub fn as_string<S: Serializer>(id: &i64, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(id)
-}
-
-/// One entry of a link's history.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct Edit {
-    pub at: Time,
-    /// The user or key that made the edit.
-    pub editor: String,
-    pub changes: Vec<FieldChange>,
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
-pub struct FieldChange {
-    pub field: String,
-    pub from: serde_json::Value,
-    pub to: serde_json::Value,
 }

@@ -69,11 +69,6 @@ pub fn is_server_path(path: &str) -> bool {
     SERVER_PATHS.contains(&path) || SERVER_PREFIXES.iter().any(|prefix| path.starts_with(prefix))
 }
 
-/// The code without what running text sticks to the end of a link.
-pub fn without_trailing_punctuation(code: &str) -> &str {
-    code.trim_end_matches(['/', '.', ',', ';', ':', '!', '?', ')', ']'])
-}
-
 /// A code as it stands in a short link.
 pub fn encode_path(code: &str) -> Cow<'_, str> {
     utf8_percent_encode(code, IN_PATH).into()

@@ -2,8 +2,9 @@
 
 use std::borrow::Cow;
 
+use foldhash::HashMap;
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
-use url::{Host, Url};
+use url::{Host, Url, form_urlencoded};
 
 use crate::{Error, Result, i18n::Message, msg};
 
@@ -92,6 +93,44 @@ impl Target {
 /// Percent-encodes what [`Target::parse`] would, to compare text with stored targets.
 pub fn encode_like_target(text: &str) -> Cow<'_, str> {
     utf8_percent_encode(text, SPACE).into()
+}
+
+/// The host of a stored target, as a browser reads it.
+pub fn host_of(target: &str) -> Option<String> {
+    Url::parse(target).ok()?.host_str().map(String::from)
+}
+
+/// What comes before the query, the query with its `?`, and the fragment with its `#`.
+pub fn split_target(target: &str) -> (&str, &str, &str) {
+    let (address, fragment) = target.split_at(target.find('#').unwrap_or(target.len()));
+    let (base, query) = address.split_at(address.find('?').unwrap_or(address.len()));
+    (base, query, fragment)
+}
+
+/// Sets encoded `name=value` pairs in a target's query. They take the place of the target's own of
+/// the same name, or else go last. Every other byte stays.
+pub fn with_pairs(target: &str, pairs: &[impl AsRef<str>]) -> String {
+    fn name(pair: &str) -> Option<Cow<'_, str>> {
+        form_urlencoded::parse(pair.as_bytes()).next().map(|(name, _)| name)
+    }
+    let mut by_name = HashMap::<_, Vec<&str>>::default();
+    for pair in pairs.iter().map(AsRef::as_ref) {
+        by_name.entry(name(pair)).or_default().push(pair);
+    }
+    let (base, query, fragment) = split_target(target);
+    let mut joined = Vec::new();
+    for own in query.get(1..).unwrap_or_default().split('&') {
+        match by_name.get_mut(&name(own)) {
+            Some(replacements) => joined.append(replacements),
+            None => joined.push(own),
+        }
+    }
+    let is_left = |pair: &&str| by_name.get(&name(pair)).is_some_and(|left| !left.is_empty());
+    let mut added = pairs.iter().map(AsRef::as_ref).filter(is_left).peekable();
+    // A query that is empty, or ends in `&`, has room for the next pair already.
+    joined.pop_if(|last| last.is_empty() && added.peek().is_some());
+    joined.extend(added);
+    [base, "?", &joined.join("&"), fragment].concat()
 }
 
 /// Splits off the scheme, unless what precedes the colon is a host before its port.

@@ -1,11 +1,14 @@
 //! The hosts that no link may lead to.
 
+use std::sync::Arc;
+
 use super::Administration;
 use crate::{
-    Error, Result,
+    Error, Result, admission,
     model::{
-        account::{Caller, Scope},
-        site::parse_host,
+        account::{Caller, Reach, Scope},
+        link::{State, query::LinkFilter},
+        site::{Blocklist, parse_host},
         target::split_port,
     },
     msg,
@@ -15,6 +18,28 @@ impl Administration {
     pub fn blocked_hosts(&self, caller: &Caller) -> Result<Vec<String>> {
         caller.require(Scope::Admin)?;
         Ok(self.cache.site().blocklist.0.iter().cloned().collect())
+    }
+
+    /// How many links blocking these hosts would stop that the blocklist does not stop already.
+    pub async fn count_links_to(&self, caller: &Caller, hosts: &[&str]) -> Result<usize> {
+        caller.require(Scope::Admin)?;
+        let hosts = hosts.iter().map(|host| blocklist_entry(host)).collect::<Result<_>>()?;
+        let (new, old) = (Arc::new(Blocklist(hosts)), self.cache.site().blocklist.clone());
+        let suspects = LinkFilter {
+            state: Some((State::Blocked, new.clone())),
+            ..LinkFilter::all(Reach::All)
+        };
+        let (mut count, mut after) = (0, i64::MIN);
+        while let links = admission::search(self.store.links_after(&suspects, after)).await?
+            && let Some(last) = links.last()
+        {
+            count += links
+                .iter()
+                .filter(|link| link.is_stopped_by(&new) && !link.is_stopped_by(&old))
+                .count();
+            after = last.id;
+        }
+        Ok(count)
     }
 
     /// Stops every link, old or new, that can lead to one of these hosts or to a host below it.

@@ -5,7 +5,8 @@ use crate::{
     Error, Kind, Result,
     model::{
         account::{Caller, Scope},
-        site::{Domain, parse_host},
+        link::Link,
+        site::{Domain, Site, parse_host},
     },
     msg,
 };
@@ -25,13 +26,8 @@ impl Administration {
             Ok(known) => known.to_owned(),
             Err(_) => parse_host("name", &domain.name)?,
         };
-        let mut with_it = crate::model::site::Site::clone(&site);
-        with_it
-            .domains
-            .entry(name.clone())
-            .or_insert(Domain { name: name.clone(), ..Domain::default() });
         let check = |field, url: &Option<String>| {
-            url.as_deref().map(|url| with_it.target(field, url)).transpose()
+            url.as_deref().map(|url| site.target(field, url)).transpose()
         };
         let root_url = check("root_url", &domain.root_url)?;
         let domain = Domain {
@@ -39,9 +35,26 @@ impl Administration {
             root_url,
             not_found_url: check("not_found_url", &domain.not_found_url)?,
         };
+        let mut with_it = Site::clone(&site);
+        with_it.domains.insert(domain.name.clone(), domain.clone());
+        for (field, url) in
+            [("root_url", &domain.root_url), ("not_found_url", &domain.not_found_url)]
+        {
+            if let Some(url) = url {
+                self.refuse_loop(&with_it, url).await.map_err(|error| error.at(field))?;
+            }
+        }
         self.store.save_domain(&domain).await?;
         self.cache.catch_up().await;
         Ok(domain)
+    }
+
+    async fn refuse_loop(&self, site: &Site, url: &str) -> Result<()> {
+        if site.circles_from(url) {
+            return Err(Error::new(Kind::Invalid, msg!("redirect-loop")));
+        }
+        let as_link = Link { url: url.into(), ..Link::default() };
+        self.store.own_link_refusals(site, &[&as_link]).await?.pop().flatten().map_or(Ok(()), Err)
     }
 
     /// Removes a domain that has no links left.

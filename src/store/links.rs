@@ -1,22 +1,31 @@
 //! Links, with their codes, tags and history.
 
-mod browse;
+mod codes;
 mod creation;
+mod deletion;
 mod edits;
 mod filters;
 mod lists;
 mod lookup;
+mod loops;
 mod numbered;
+mod reuse;
 pub(super) mod rows;
+mod sizes;
+mod spending;
 mod tags;
 pub(super) mod targets;
 
 pub use self::{
-    browse::{LinkOrder, Refinement, TagSet},
+    codes::BareCode,
     creation::{Insertion, NewLink},
     edits::Editor,
+    lists::Start,
     lookup::{Candidate, Found},
-    numbered::{Direction, Numbered, Window},
+    numbered::{Numbered, Window},
+    reuse::Reuse,
+    sizes::fitting,
+    spending::Ticket,
     tags::{TagCount, TagOrder},
-    targets::target_hash,
+    targets::{target_hash, target_hash_for},
 };

@@ -12,13 +12,13 @@ use crate::{Result, model::site::Domain};
 
 impl Store {
     pub async fn domains(&self) -> Result<Vec<Domain>> {
-        sql!("SELECT * FROM domains").all(&self.quick).await
+        sql!("SELECT name, root_url, not_found_url FROM domains").all(&self.quick).await
     }
 
     /// Adds a domain, or sets the redirects of one that exists.
     pub async fn save_domain(&self, domain: &Domain) -> Result<()> {
         let save = sql!(
-            "INSERT INTO domains VALUES (?, ?, ?) ON CONFLICT (name)
+            "INSERT INTO domains (name, root_url, not_found_url) VALUES (?, ?, ?) ON CONFLICT (name)
              DO UPDATE SET root_url = excluded.root_url, not_found_url = excluded.not_found_url",
             &domain.name,
             domain.root_url.as_ref(),

@@ -3,7 +3,7 @@
 use crate::model::time::Time;
 
 /// A bound value. Nulls have a type, because PostgreSQL needs one.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub(super) enum Arg {
     Bool(bool),
     Int(Option<i64>),
@@ -47,7 +47,7 @@ impl From<bool> for Arg {
 }
 
 /// SQL text with a `?` for each argument. Only literals become text, so no input can.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Sql {
     pub(super) text: String,
     pub(super) args: Vec<Arg>,
@@ -86,10 +86,16 @@ impl Sql {
         self
     }
 
-    /// Appends a parenthesised list for `IN`. It may be empty, and hold up to 30,000 values.
-    pub fn list<T: Into<Arg>>(mut self, values: impl IntoIterator<Item = T>) -> Self {
+    /// Appends a parenthesised list for `IN` or `NOT IN`. It may be empty, and hold up to 30,000 values.
+    pub fn list<T: Into<Arg>>(mut self, values: impl IntoIterator<Item = T>) -> Self
+    where
+        Option<T>: Into<Arg>,
+    {
         let mut values: Vec<Arg> = values.into_iter().map(Into::into).collect();
-        let Some(last) = values.last().cloned() else { return self.then("(NULL)") };
+        let Some(last) = values.last().cloned() else {
+            // `()` is no SQL, and nothing is ever `NOT IN (NULL)`. An empty query has the list's type.
+            return self.then(sql!("(SELECT ? WHERE FALSE)", None::<T>));
+        };
         // Repeating a value changes nothing, and leaves few distinct statements to prepare.
         values.resize(values.len().next_power_of_two().min(values.len().max(30_000)), last);
         self.text.push_str(" (?");
@@ -97,6 +103,41 @@ impl Sql {
         self.text.push(')');
         self.args.extend(values);
         self
+    }
+
+    /// Appends the parts, with `separator` between them.
+    pub fn joined<T: Into<Self>>(
+        self,
+        separator: &'static str,
+        parts: impl IntoIterator<Item = T>,
+    ) -> Self {
+        let add = |all: Self, (at, part): (usize, T)| {
+            all.then(if at == 0 { "" } else { separator }).then(part)
+        };
+        parts.into_iter().enumerate().fold(self, add)
+    }
+
+    /// Sets columns of the rows of `table` that have these IDs, in one statement. Each of `rows`, of
+    /// which there is at least one, has an ID and then a value for each of `columns`.
+    pub fn update<Row: IntoIterator<Item = Arg>>(
+        table: &'static str,
+        columns: &[&'static str],
+        rows: impl IntoIterator<Item = Row>,
+    ) -> Self {
+        let row = |row: Row| {
+            let values = row.into_iter().map(|arg| Self::new("?", vec![arg]));
+            Self::from("(").joined(",", values).then(")")
+        };
+        let set = |&column: &&'static str| sql!(column).then("= fresh.").then(column);
+        sql!("WITH fresh (fresh_id,")
+            .joined(",", columns.iter().copied())
+            .then(") AS (VALUES")
+            .joined(",", rows.into_iter().map(row))
+            .then(") UPDATE")
+            .then(table)
+            .then("SET")
+            .joined(",", columns.iter().map(set))
+            .then("FROM fresh WHERE id = fresh_id")
     }
 }
 

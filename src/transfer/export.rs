@@ -10,10 +10,14 @@ use tokio::task::spawn_blocking;
 
 use super::Transfer;
 use crate::{
-    Error, Result,
+    Error, Result, admission,
     model::{
         account::{Caller, UserId},
-        link::{Link, query::LinkQuery, routing::Routing},
+        link::{
+            Link,
+            options::{OPTIONS, Options},
+            query::LinkQuery,
+        },
         named::named_enum,
         paging::MAX_PAGE,
         site::base_url::BaseUrl,
@@ -58,9 +62,27 @@ pub struct ExportOptions {
     pub lossless: bool,
 }
 
-const CSV_HEADER: &str = "code,domain,short_url,url,title,tags,created_at,clicks,aliases,shared,\
-    disabled,guarded,starts_at,expires_at,max_clicks,fallback_url,forward_query,forward_path,\
-    redirect_status,rules,splits\n";
+/// The options follow these.
+const CSV_COLUMNS: [&str; 15] = [
+    "code",
+    "domain",
+    "short_url",
+    "url",
+    "title",
+    "tags",
+    "created_at",
+    "clicks",
+    "aliases",
+    "shared",
+    "disabled",
+    "guarded",
+    "starts_at",
+    "expires_at",
+    "max_clicks",
+];
+
+/// Two pages are under way at a time, each as links and as text.
+const EXPORT_MEMORY: usize = 6 << 20;
 
 impl Transfer {
     /// The links that the caller may see, oldest ID first.
@@ -72,6 +94,7 @@ impl Transfer {
         let ExportOptions { format, tag, domain, lossless } = options;
         let is_whole = tag.is_none() && domain.is_none();
         let filter = self.links.filter(caller, &LinkQuery { tag, domain, ..Default::default() })?;
+        admission::reserve(EXPORT_MEMORY).await?;
         let format = format.unwrap_or_default();
         let mut owners = None;
         if lossless && format == ExportFormat::JsonLines && caller.is_admin() {
@@ -85,7 +108,7 @@ impl Transfer {
         let store = self.store.clone();
         let links = pages(move |after| {
             let (store, filter) = (store.clone(), filter.clone());
-            async move { store.links_after(&filter, after, MAX_PAGE).await }
+            async move { store.links_after(&filter, after).await }
         });
         let store = self.store.clone();
         let deleted = pages(move |after| {
@@ -93,7 +116,9 @@ impl Transfer {
             async move { store.deleted_codes_after(after, MAX_PAGE).await }
         });
         let pages = links.chain(deleted.take(if with_deleted { usize::MAX } else { 0 }));
-        let header = (format == ExportFormat::Csv).then(|| Ok(CSV_HEADER.into()));
+        let columns =
+            Vec::from_iter(CSV_COLUMNS.into_iter().chain(OPTIONS.iter().map(|it| it.name)));
+        let header = (format == ExportFormat::Csv).then(|| Ok((columns.join(",") + "\n").into()));
         // One page is written while the next is read.
         let written = pages.map_ok(move |links| writer.clone().page(links)).try_buffered(2);
         Ok(stream::iter(header).chain(written))
@@ -140,42 +165,60 @@ impl Writer {
         fn text(value: Option<impl ToString>) -> Cow<'static, str> {
             value.map(|value| value.to_string().into()).unwrap_or_default()
         }
-        fn json(list: &[impl Serialize]) -> Cow<'static, str> {
-            text((!list.is_empty()).then(|| serde_json::json!(list)))
-        }
         /// Joined, unless the importer would take that for JSON.
         fn joined(list: &[String], separator: &str) -> Cow<'static, str> {
             let joined = list.join(separator);
-            if joined.starts_with('[') { json(list) } else { joined.into() }
+            if joined.starts_with('[') {
+                serde_json::json!(list).to_string().into()
+            } else {
+                joined.into()
+            }
         }
         let flag = |set: bool| Cow::from(if set { "true" } else { "false" });
 
         let mut table = csv::Writer::from_writer(Vec::new());
         for link in links {
-            let cells = [
-                Cow::from(&link.code),
-                Cow::from(&link.domain),
+            let Link {
+                id: _,
+                domain,
+                code,
+                typed: _,
+                url,
+                owner: _,
+                created_at,
+                title,
+                tags,
+                aliases,
+                shared,
+                disabled,
+                banned: _,
+                starts_at,
+                expires_at,
+                max_clicks,
+                used_clicks: _,
+                password_hash: _,
+                options,
+                clicks,
+                bot_clicks: _,
+            } = link;
+            let cells: [_; CSV_COLUMNS.len()] = [
+                Cow::from(code),
+                Cow::from(domain),
                 link.short_url(&self.base_url).into(),
-                Cow::from(&link.url),
-                link.title.as_deref().unwrap_or_default().into(),
-                joined(&link.tags, ", "),
-                text(Some(link.created_at)),
-                text(Some(link.clicks)),
-                joined(&link.aliases, " "),
-                flag(link.shared),
-                flag(link.disabled),
+                Cow::from(url),
+                title.as_deref().unwrap_or_default().into(),
+                joined(tags, ", "),
+                text(Some(created_at)),
+                text(Some(clicks)),
+                joined(aliases, " "),
+                flag(*shared),
+                flag(*disabled),
                 flag(link.is_guarded()),
-                text(link.starts_at),
-                text(link.expires_at),
-                text(link.max_clicks),
-                link.routing.fallback_url.as_deref().unwrap_or_default().into(),
-                flag(link.routing.forward_query),
-                flag(link.routing.forward_path),
-                text(Some(link.routing.redirect_status)),
-                json(&link.routing.rules),
-                json(&link.routing.splits),
+                text(*starts_at),
+                text(*expires_at),
+                text(*max_clicks),
             ];
-            for cell in cells {
+            for cell in cells.into_iter().chain(options.texts().map(Cow::from)) {
                 table.write_field(spreadsheet_cell(&cell).as_bytes()).map_err(Error::internal)?;
             }
             table.write_record(None::<&[u8]>).map_err(Error::internal)?;
@@ -186,33 +229,56 @@ impl Writer {
     fn json_lines(&self, links: &[Link], typed: &HashMap<i64, Vec<String>>) -> Result<Vec<u8>> {
         let mut lines = Vec::new();
         for link in links {
+            let Link {
+                id,
+                domain,
+                code,
+                typed: is_typed,
+                url,
+                owner,
+                created_at,
+                title,
+                tags,
+                aliases,
+                shared,
+                disabled,
+                banned,
+                starts_at,
+                expires_at,
+                max_clicks,
+                used_clicks,
+                password_hash,
+                options,
+                clicks,
+                bot_clicks: _,
+            } = link;
             let private = self.owners.as_ref().map(|owners| Private {
-                deleted: link.url.is_empty(),
-                banned: link.banned,
-                owner: link.owner.and_then(|owner| owners.get(&owner)),
-                typed_codes: (link.typed.then_some(&link.code).into_iter())
-                    .chain(typed.get(&link.id).into_iter().flatten())
+                deleted: url.is_empty(),
+                banned: *banned,
+                owner: owner.and_then(|owner| owners.get(&owner)),
+                typed_codes: (is_typed.then_some(code).into_iter())
+                    .chain(typed.get(id).into_iter().flatten())
                     .collect(),
-                used_clicks: link.used_clicks,
-                password_hash: link.password_hash.as_deref(),
+                used_clicks: *used_clicks,
+                password_hash: password_hash.as_deref(),
             });
             let line = Line {
-                code: &link.code,
-                domain: &link.domain,
+                code,
+                domain,
                 short_url: link.short_url(&self.base_url),
-                url: Some(&*link.url).filter(|url| !url.is_empty()),
-                created_at: link.created_at,
-                clicks: link.clicks,
-                title: link.title.as_deref(),
-                tags: &link.tags,
-                aliases: &link.aliases,
-                shared: link.shared,
-                disabled: link.disabled,
+                url: Some(&**url).filter(|url| !url.is_empty()),
+                created_at: *created_at,
+                clicks: *clicks,
+                title: title.as_deref(),
+                tags,
+                aliases,
+                shared: *shared,
+                disabled: *disabled,
                 guarded: private.is_none() && link.is_guarded(),
-                starts_at: link.starts_at,
-                expires_at: link.expires_at,
-                max_clicks: link.max_clicks,
-                routing: Some(&link.routing).filter(|routing| !is_default(*routing)),
+                starts_at: *starts_at,
+                expires_at: *expires_at,
+                max_clicks: *max_clicks,
+                options: Some(options).filter(|options| !is_default(*options)),
                 private,
             };
             serde_json::to_writer(&mut lines, &line).map_err(Error::internal)?;
@@ -250,7 +316,7 @@ struct Line<'a> {
     #[serde(skip_serializing_if = "is_default")]
     max_clicks: Option<i64>,
     #[serde(flatten)]
-    routing: Option<&'a Routing>,
+    options: Option<&'a Options>,
     #[serde(flatten)]
     private: Option<Private<'a>>,
 }

@@ -35,7 +35,7 @@ pub use self::{
 };
 use super::Transfer;
 use crate::{
-    Error, Result,
+    Error, Result, admission,
     links::MAX_BATCH,
     model::{
         account::{Caller, Scope},
@@ -50,7 +50,9 @@ use crate::{
 const BATCH_BYTES: usize = 256 << 10;
 
 /// How many batches are taken together, so that they can be stored in an order that suits the indexes.
-const WINDOW: usize = 20;
+/// A server takes fewer, to stay within what it reserves for an upload.
+const COMMAND_WINDOW: usize = 20;
+const SERVER_WINDOW: usize = 5;
 
 #[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -105,9 +107,9 @@ impl Transfer {
         require_import(caller)?;
         let zone = options.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
         let encoding = options.encoding.as_deref().map(encoding_named).transpose()?;
-        // The threads that read keep the permit, also if the caller hangs up.
-        let permit = self.imports.clone().acquire_owned().await.map_err(Error::internal)?;
-        let (input, site) = (Arc::new((file, permit)), self.cache.site().clone());
+        // The threads that read keep the upload's memory reserved, also if the caller hangs up.
+        let (input, site) =
+            (Arc::new((file, admission::keep_reserved())), self.cache.site().clone());
         let (total, evidence, mut report) = {
             let (input, site) = (input.clone(), site.clone());
             spawn_blocking(move || survey(&input.0, encoding, &site)).await??
@@ -132,14 +134,16 @@ impl Transfer {
             trusts_hashes: options.trusted,
             owners,
         };
-        let (sender, mut batches) = mpsc::channel(WINDOW);
+        let size = if options.trusted { COMMAND_WINDOW } else { SERVER_WINDOW };
+        let (sender, mut batches) = mpsc::channel(size);
         let reading = {
             let input = input.clone();
             spawn_blocking(move || send_batches(&input.0, encoding, &drafter, &sender))
         };
 
-        let (mut claims, mut done, mut window) = (Claims::default(), 0, Vec::new());
-        while batches.recv_many(&mut window, WINDOW).await > 0 {
+        let (mut claims, mut done, mut window) =
+            (Claims::new(options.dry_run).await?, 0, Vec::new());
+        while batches.recv_many(&mut window, size).await > 0 {
             let mut entries = Vec::with_capacity(window.iter().map(|it| it.entries.len()).sum());
             let mut remarks = Vec::new();
             for batch in window.drain(..) {

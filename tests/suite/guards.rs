@@ -1,11 +1,16 @@
 //! Links with times, limits and passwords.
 
+mod limits;
+
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
-use snowlink::model::time::Time;
+use snowlink::model::{
+    account::{Caller, Role},
+    time::Time,
+};
 
-use crate::support::{Reply, TestServer, eventually};
+use crate::support::{PASSWORD, Reply, TestServer, eventually};
 
 const TARGET: &str = "https://example.com/confidential";
 
@@ -96,21 +101,6 @@ async fn a_person_taken_for_a_bot_continues_with_the_button_and_counts_as_a_pers
 }
 
 #[tokio::test]
-async fn a_limit_set_later_counts_the_clicks_so_far() {
-    let server = TestServer::start().await;
-    let path = link(&server, json!({})).await;
-    server.anonymous.get(&path).await.expect(302);
-    server.flush().await;
-    server
-        .admin
-        .patch(&format!("/api/v1/links{path}"), json!({ "max_clicks": 2 }))
-        .await
-        .expect(200);
-    server.anonymous.get(&path).await.expect(302);
-    server.anonymous.get(&path).await.expect(410);
-}
-
-#[tokio::test]
 async fn a_password_combines_with_a_limit_and_is_never_posted_on() {
     let server = TestServer::start().await;
     let path =
@@ -125,7 +115,11 @@ async fn a_password_combines_with_a_limit_and_is_never_posted_on() {
     // The form was opened before the guards were lifted.
     let open = json!({ "password": null, "max_clicks": null });
     server.admin.patch(&format!("/api/v1/links{path}"), open).await.expect(200);
-    enter("sésame").await.expect(303);
+    server
+        .anonymous
+        .submit(&path, &[("password", "sésame"), ("snowlink_form", "1")])
+        .await
+        .expect(303);
 }
 
 #[tokio::test]
@@ -139,6 +133,42 @@ async fn guesses_are_throttled_but_a_crowd_with_the_password_is_not() {
     guesses.sort_unstable();
     assert_eq!(guesses, [[403; 10].as_slice(), &[429; 2]].concat());
     assert_eq!(enter("right").await, 429);
+}
+
+#[tokio::test]
+async fn strangers_guesses_lock_nobody_out_and_a_new_password_clears_the_count() {
+    let server = TestServer::with(&["--trusted-proxies", "127.0.0.1"]).await;
+    let user = server.user("chief", Role::Admin).await;
+    let path = link(&server, json!({ "password": PASSWORD })).await;
+    for path in [&*path, "/-/login"] {
+        let enter = async |from: u8, password: &str| {
+            let client = server.anonymous.with("x-forwarded-for", format!("192.0.2.{from}"));
+            client.submit(path, &[("name", "chief"), ("password", password)]).await.status
+        };
+        // Two guesses from one address and one from another leave the only count of three.
+        server.database.sql("DELETE FROM attempts").await;
+        assert_eq!(
+            [enter(1, "wrong").await, enter(1, "wrong").await, enter(2, "wrong").await],
+            [403; 3]
+        );
+        server.database.sql("UPDATE attempts SET count = 200 WHERE count = 3").await;
+        assert_eq!(
+            [enter(3, "wrong").await, enter(3, "wrong").await, enter(1, "wrong").await],
+            [403, 429, 429]
+        );
+        assert_eq!([enter(4, PASSWORD).await, enter(4, PASSWORD).await], [303; 2]);
+    }
+    server
+        .app
+        .accounts
+        .reset_password(&Caller::operator(), user.id, "a new password")
+        .await
+        .unwrap();
+    let guesser = server.anonymous.with("x-forwarded-for", "192.0.2.3");
+    guesser
+        .submit("/-/login", &[("name", "chief"), ("password", "a new password")])
+        .await
+        .expect(303);
 }
 
 #[tokio::test]

@@ -185,7 +185,7 @@ async fn the_utm_builder_replaces_only_its_own_parameters() {
         .get("/-/tools?url=example.com%2Fa%3Futm_source%3Dold%26x%3D%252f%23top&utm_source=a%26b")
         .await;
     let form = browser.get(built.expect(303).location()).await.text;
-    assert!(form.contains("value=\"https://example.com/a?x=%2f&#38;utm_source=a%26b#top\""));
+    assert!(form.contains("value=\"https://example.com/a?utm_source=a%26b&#38;x=%2f#top\""));
 }
 
 #[tokio::test]

@@ -8,10 +8,13 @@ use snowlink::{
     model::{
         click::client::Client,
         language,
-        link::routing::Routing,
+        link::{
+            options::Options,
+            reading::{Reading, Tail},
+        },
         paging::Cursor,
         site::parse_host,
-        slug::{encode_path, parse_exact_code, parse_slug, without_trailing_punctuation},
+        slug::{encode_path, parse_exact_code, parse_slug},
         target::Target,
         time::Time,
     },
@@ -66,10 +69,11 @@ fn an_accepted_target_is_printable_ascii_stable_and_means_what_was_typed() {
 
 #[test]
 fn forwarding_never_changes_the_host() {
-    let routing = Routing { forward_path: true, forward_query: true, ..Routing::default() };
+    let options = Options { forward_path: true, forward_query: true, ..Options::default() };
     for_all_texts(|text| {
         for target in ["https://example.com", "https://example.com?a", "https://example.com#a"] {
-            let forwarded = url::Url::parse(&routing.forward(target, text, text)).unwrap();
+            let forwarded =
+                url::Url::parse(&options.forward(target, &format!("/{text}"), text)).unwrap();
             assert_eq!(forwarded.host_str(), Some("example.com"), "{text:?}");
         }
     });
@@ -79,10 +83,10 @@ fn forwarding_never_changes_the_host() {
 fn an_accepted_slug_or_code_survives_the_trip_through_a_url() {
     for_all_texts(|text| {
         let slug = parse_slug(text).ok();
-        assert!(
-            slug.as_deref().is_none_or(|slug| without_trailing_punctuation(slug) == slug),
-            "{text:?}"
-        );
+        if let Some(code) = slug.clone() {
+            let readings = Reading::of_path(&encode_path(&format!("{code}。")));
+            assert!(readings.contains(&Reading { code, tail: Tail::Nothing }), "{text:?}");
+        }
         for code in slug.into_iter().chain(parse_exact_code(text)) {
             let url =
                 url::Url::parse(&format!("https://sho.example/{}", encode_path(&code))).unwrap();

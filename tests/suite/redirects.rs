@@ -1,5 +1,8 @@
 //! Which requests reach which link, and how they are answered.
 
+mod loops;
+mod reading;
+
 use reqwest::Method;
 use serde_json::json;
 
@@ -15,24 +18,6 @@ async fn the_default_redirect_is_a_302_that_is_not_cached() {
     assert_eq!((reply.location(), reply.header("cache-control")), (TARGET, "no-store"));
     assert_eq!(reply.header("set-cookie"), "");
     assert!(code.len() == 10 && code.bytes().all(|byte| byte.is_ascii_alphanumeric()), "{code}");
-}
-
-#[tokio::test]
-async fn punctuation_that_running_text_adds_is_ignored() {
-    let server = TestServer::start().await;
-    let code = server.admin.create(json!({ "url": TARGET })).await;
-    for end in ["/", ".", ",", ").", "!", "%5D", "%3F", "?a=b"] {
-        assert_eq!(
-            server.anonymous.visit(&format!("{code}{end}")).await.location(),
-            TARGET,
-            "{end}"
-        );
-    }
-    for path in
-        [format!("{code}x"), format!("{code}/more"), "%00".into(), "%FF".into(), "a".repeat(5000)]
-    {
-        server.anonymous.visit(&path).await.expect(404);
-    }
 }
 
 #[tokio::test]
@@ -186,8 +171,16 @@ async fn a_query_and_path_are_forwarded_raw_and_only_on_request() {
         (
             "https://example.com/a?x=%2f#top",
             "?y=a+b%2B&x=2",
-            "https://example.com/a?x=%2f&y=a+b%2B&x=2#top",
+            "https://example.com/a?x=2&y=a+b%2B#top",
         ),
+        (
+            "https://example.com/?a=%2f&&utm%5Fsource=site&b",
+            "?utm_source=mail",
+            "https://example.com/?a=%2f&&utm_source=mail&b",
+        ),
+        ("https://example.com/?t=1&u=2&t=3", "?t=4&t=5", "https://example.com/?t=4&t=5&u=2"),
+        ("https://example.com/a", "/", "https://example.com/a/"),
+        ("https://example.com/a/", "/", "https://example.com/a/"),
         ("https://example.com/a?", "?y", "https://example.com/a?y"),
         ("https://example.com", "/@evil.example/b%20c", "https://example.com/@evil.example/b%20c"),
         ("https://example.com/a/?x=1#top", "/b/?y=2", "https://example.com/a/b/?x=1&y=2#top"),
@@ -212,4 +205,74 @@ async fn the_preview_page_shows_the_target_and_is_no_click() {
     server.anonymous.visit("nothing+").await.expect(404);
     server.flush().await;
     assert_eq!(server.database.clicks().await, 0);
+}
+
+#[tokio::test]
+async fn the_preview_page_shows_only_where_this_visitor_would_land_now() {
+    let server = TestServer::start().await;
+    let rules = json!([
+        { "when": { "after": "2999-01-01T00:00:00Z" }, "url": "https://example.com/launch" },
+        { "when": { "network": "192.0.2.0/24" }, "url": "https://example.com/office" },
+        { "when": { "query": "vip" }, "url": "https://example.com/lounge" },
+    ]);
+    server.admin.create(json!({ "url": TARGET, "slug": "a", "rules": rules })).await;
+    for (path, expected) in [("a+", "page"), ("a+?vip", "lounge")] {
+        let page = server.anonymous.visit(path).await.expect(200).text;
+        let shown = ["page", "launch", "office", "lounge"]
+            .into_iter()
+            .filter(|it| page.contains(&format!("example.com/{it}")));
+        assert_eq!(Vec::from_iter(shown), [expected]);
+    }
+    assert!(server.anonymous.visit("a+?vip").await.text.contains("/a?vip\""));
+}
+
+#[tokio::test]
+async fn another_site_s_form_with_a_password_is_passed_on_by_a_307() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET, "redirect_status": 307 })).await;
+    server
+        .anonymous
+        .submit(&format!("/{code}"), &[("user", "a"), ("password", "b")])
+        .await
+        .expect(307);
+}
+
+#[tokio::test]
+async fn a_prefetch_is_declined_and_is_no_error() {
+    let server = TestServer::start().await;
+    let plain = server.admin.create(json!({ "url": TARGET })).await;
+    let permanent = server.admin.create(json!({ "url": TARGET, "redirect_status": 301 })).await;
+    for (name, value) in
+        [("sec-purpose", "prefetch;prerender"), ("purpose", "prefetch"), ("x-moz", "prefetch")]
+    {
+        for code in [&plain, &permanent] {
+            let reply = server.anonymous.with(name, value).visit(code).await.expect(503);
+            assert_eq!((reply.location(), reply.header("cache-control")), ("", "no-store"));
+        }
+    }
+    let metrics = server.app.metrics.render();
+    assert!(metrics.contains("snowlink_prefetches_declined_total 6"), "{metrics}");
+    assert!(metrics.contains(r#"{handler="redirect",status="5xx"} 0"#), "{metrics}");
+}
+
+#[tokio::test]
+async fn renaming_costs_the_change_table_and_the_cache_the_same_however_many_aliases_there_are() {
+    let here = TestServer::start().await;
+    let there = here.sibling().await;
+    let name = |number: usize| format!("{number:a<100}");
+    let link = json!({ "url": TARGET, "slug": name(0), "redirect_status": 307, "title": "t".repeat(1000) });
+    here.admin.create(link).await;
+    let path = format!("/api/v1/links/{}", name(0));
+    for number in 1..40 {
+        here.admin.patch(&path, json!({ "slug": name(number) })).await.expect(200);
+    }
+    assert_eq!(here.database.count("changes WHERE length(change) > 200").await, 0);
+    there.app.cache.sync().await.unwrap();
+    there.anonymous.visit(&name(7)).await.expect(307);
+    let route = there.app.cache.routes.get(name(7).as_str()).unwrap();
+    assert!(route.special.unwrap().link.weight() < 1000);
+
+    here.admin.patch(&path, json!({ "disabled": true })).await.expect(200);
+    eventually("the alias follows", async || there.anonymous.visit(&name(7)).await.status == 410)
+        .await;
 }

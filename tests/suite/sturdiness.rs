@@ -1,5 +1,7 @@
 //! A database or a client that misbehaves gets a clear answer, loses nothing, and is recovered from.
 
+mod budget;
+
 use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
@@ -17,7 +19,7 @@ async fn shorten(client: &Client) -> Reply {
 }
 
 #[tokio::test]
-async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
+async fn a_broken_schema_is_500_never_404_and_clicks_wait_for_its_repair() {
     let server = TestServer::start().await;
     for slug in ["cached", "uncached"] {
         server.admin.create(json!({ "url": "example.com", "slug": slug })).await;
@@ -34,7 +36,7 @@ async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
         server.admin.get("/api/v1/links/cached").await,
         shorten(&server.admin).await,
     ] {
-        assert!(!reply.expect(503).text.contains("url_mappings"));
+        assert!(!reply.expect(500).text.contains("url_mappings"));
     }
     assert!(server.app.clicks.flush().await.is_err());
     server.anonymous.get("/readyz").await.expect(200);
@@ -45,6 +47,51 @@ async fn a_failing_database_is_503_never_404_and_clicks_wait_for_it() {
     server.anonymous.visit("uncached").await.expect(302);
     eventually("the clicks are stored", async || server.admin.link("cached").await["clicks"] == 2)
         .await;
+}
+
+#[tokio::test]
+async fn a_stored_value_that_cannot_be_read_is_500_with_its_cause_in_the_log() {
+    let database = Database::new().await;
+    let key = database.admin_key().await;
+    database.run_with_input(&["user", "add", "chief"], "a long password").await.ok();
+    let server = Process::serve(&database, &[]).await;
+    database.sql("UPDATE users SET role = 'emperor'").await;
+    server.anonymous.submit("/-/login", &[("name", "chief"), ("password", "x")]).await.expect(500);
+    database.sql("ALTER TABLE link_tags RENAME TO away").await;
+    let reply = server.anonymous.with_key(&key).get("/api/v1/tags").await.expect(500);
+    assert_eq!((reply.header("retry-after"), &reply.json()["code"]), ("", &json!("internal")));
+    assert!(
+        server.log().contains("column role") && server.log().contains("link_tags"),
+        "{}",
+        server.log()
+    );
+}
+
+#[tokio::test]
+async fn a_bulk_action_that_fails_at_its_end_does_nothing_and_can_be_sent_again() {
+    let server = TestServer::start().await;
+    let codes: Vec<_> = (0..200).map(|number| format!("link{number}")).collect();
+    let links =
+        Vec::from_iter(codes.iter().map(|slug| json!({ "url": "example.com", "slug": slug })));
+    server.admin.post("/api/v1/links/batch", json!({ "links": links })).await.expect(200);
+    for (action, done) in [
+        ("tag", "link_tags"),
+        ("disable", "url_mappings WHERE disabled"),
+        ("delete", "url_mappings WHERE url IS NULL"),
+    ] {
+        let send = || {
+            server
+                .admin
+                .post("/api/v1/bulk", json!({ "codes": codes, "action": action, "tag": "t" }))
+        };
+        server.database.sql("ALTER TABLE changes RENAME TO away").await;
+        send().await.expect(500);
+        assert_eq!(server.database.count(done).await, 0);
+        server.database.sql("ALTER TABLE away RENAME TO changes").await;
+        send().await.expect(204);
+        assert_eq!(server.database.count(done).await, 200);
+    }
+    assert_eq!(server.database.count("changes").await, 3);
 }
 
 #[tokio::test]

@@ -21,10 +21,10 @@ use crate::{
         extract::{BodyLimit, JsonBody, Limited, parse_json, too_large},
         problem::Problem,
     },
-    links::{BulkAction, MAX_BATCH, MAX_BULK},
+    links::{BulkAction, MAX_BATCH, MAX_BULK, unknown},
     model::{
         account::Scope,
-        link::{CreatedLink, fields::at_most},
+        link::{fields::at_most, view::CreatedLink},
     },
 };
 
@@ -78,12 +78,14 @@ async fn create_links(
     caller.require(Scope::Create)?;
     let Limited(body) = Limited::from_request(request, &()).await?;
     at_most("links", parse_json::<Size>(&body)?.links.len(), MAX_BATCH)?;
-    let Batch { links } = parse_json(&body)?;
-    let parse = |link: &RawValue| match link.get().as_bytes() {
-        bytes if bytes.len() > MAX_BODY_BYTES => Err(too_large()),
-        bytes => parse_json(bytes),
-    };
-    let requests = links.into_iter().map(parse).collect();
+    // Each is parsed only when its turn comes, and the body is freed with the last.
+    let links = parse_json::<Batch>(&body)?.links.into_iter();
+    let links: Vec<_> = links.map(|link| body.slice_ref(link.get().as_bytes())).collect();
+    drop(body);
+    let requests = links.into_iter().map(|link| match link.len() > MAX_BODY_BYTES {
+        true => Err(too_large()),
+        false => parse_json(&link),
+    });
     let result = |outcome| match outcome {
         Ok(created) => BatchResult::Link(app.links.created_view(&caller, created)),
         Err(error) => BatchResult::Error(Problem::from(&error)),
@@ -106,7 +108,7 @@ struct Bulk {
 
 /// Tag, disable, enable or delete many links
 ///
-/// Nothing is done if any of them would refuse it.
+/// It is done to all of them or to none.
 #[utoipa::path(post, path = "/api/v1/bulk", tag = "Links", request_body = Bulk,
     responses((status = 204, description = "Done")))]
 async fn bulk(
@@ -116,10 +118,12 @@ async fn bulk(
 ) -> Result<StatusCode> {
     caller.require(Scope::Write)?;
     at_most("codes", bulk.codes.len(), MAX_BULK)?;
-    let mut links = Vec::new();
-    for (position, code) in bulk.codes.iter().enumerate() {
-        let link = app.links.get(&caller, bulk.domain.as_deref(), code).await;
-        links.push(link.map_err(|error| error.at(&format!("codes[{position}]")))?);
+    let codes: Vec<_> = bulk.codes.iter().map(String::as_str).collect();
+    let ids = app.links.ids_of(bulk.domain.as_deref(), &codes).await?;
+    let links = app.links.get_all(&caller, &Vec::from_iter(ids.iter().flatten().copied())).await?;
+    if let Some(position) = ids.iter().position(|&id| !links.iter().any(|link| Some(link.id) == id))
+    {
+        return Err(unknown().at(&format!("codes[{position}]")));
     }
     app.links.bulk(&caller, links, bulk.action, bulk.tag.as_deref()).await?;
     Ok(StatusCode::NO_CONTENT)

@@ -26,8 +26,12 @@ use crate::{
     model::{
         account::Scope,
         link::{
-            CreatedLink, Edit, LinkView, fields::LinkFields, query::LinkQuery, routing::Choice,
+            fields::LinkFields,
+            history::Edit,
+            query::LinkQuery,
+            routing::Choice,
             rule::DescribedVisitor,
+            view::{CreatedLink, LinkView},
         },
     },
 };

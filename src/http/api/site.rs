@@ -2,7 +2,11 @@
 
 use std::sync::Arc;
 
-use axum::{Json, extract::State, http::StatusCode};
+use axum::{
+    Json,
+    extract::State,
+    http::{HeaderMap, StatusCode},
+};
 use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 use utoipa_axum::routes;
@@ -11,8 +15,11 @@ use super::{ApiRouter, Auth, Code, InDomain};
 use crate::{
     Result,
     app::App,
-    http::extract::{JsonBody, Path, Query},
-    model::{account::Scope, link::LinkView, site::Domain, time::Time},
+    http::{
+        extract::{JsonBody, Path, Query},
+        peer,
+    },
+    model::{link::view::LinkView, site::Domain, time::Time},
     site::ReportedLink,
 };
 
@@ -21,7 +28,7 @@ pub(super) fn routes() -> ApiRouter {
         .routes(routes!(list_domains))
         .routes(routes!(save_domain, remove_domain))
         .routes(routes!(list_blocked_hosts))
-        .routes(routes!(block_host, unblock_host))
+        .routes(routes!(count_links_to_host, block_host, unblock_host))
         .routes(routes!(report_link, list_reports))
         .routes(routes!(close_reports))
 }
@@ -91,6 +98,25 @@ async fn list_blocked_hosts(
     Ok(Json(Blocklist { hosts: app.site.blocked_hosts(&caller)? }))
 }
 
+#[derive(Serialize, ToSchema)]
+struct Stopped {
+    /// Not counting those that are blocked already.
+    links: usize,
+}
+
+/// Count the links that blocking a host would stop
+///
+/// Needs the `admin` scope. It changes nothing.
+#[utoipa::path(get, path = "/api/v1/blocklist/{host}", tag = "Server",
+    params(("host" = String, Path)), responses((status = 200, description = "The count", body = Stopped)))]
+async fn count_links_to_host(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(host): Path<String>,
+) -> Result<Json<Stopped>> {
+    Ok(Json(Stopped { links: app.site.count_links_to(&caller, &[&host]).await? }))
+}
+
 /// Block a host and those below it
 ///
 /// Needs the `admin` scope. Existing links that can lead there stop too.
@@ -120,7 +146,7 @@ async fn unblock_host(
 #[derive(Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 struct NewReport {
-    /// The short link, or its code.
+    /// The short link, or its code in the domain that this request goes to.
     link: String,
     reason: String,
 }
@@ -131,14 +157,22 @@ struct NewReport {
 async fn report_link(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
+    headers: HeaderMap,
     JsonBody(report): JsonBody<NewReport>,
 ) -> Result<StatusCode> {
-    app.site.report(&caller, &report.link, &report.reason).await.map(|()| StatusCode::NO_CONTENT)
+    app.site
+        .report(&caller, peer::host(&headers), &report.link, &report.reason)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }
 
 #[derive(Serialize, ToSchema)]
 struct Report {
     link: LinkView,
+    /// If so, `link` has only its code, and the target that was reported.
+    deleted: bool,
+    /// Where the link led when it was reported, and no longer does.
+    former_targets: Vec<String>,
     first_at: Option<Time>,
     reasons: Vec<String>,
 }
@@ -155,10 +189,12 @@ struct Reports {
 #[utoipa::path(get, path = "/api/v1/reports", tag = "Server",
     responses((status = 200, description = "The queue", body = Reports)))]
 async fn list_reports(State(app): State<Arc<App>>, Auth(caller): Auth) -> Result<Json<Reports>> {
-    let report = |ReportedLink { link, reports }| Report {
-        link: link.view(&app.cache.site()),
-        first_at: reports.first().map(|report| report.at),
-        reasons: reports.into_iter().map(|report| report.reason).collect(),
+    let report = |reported: ReportedLink| Report {
+        former_targets: reported.former_targets(),
+        deleted: reported.is_deleted,
+        link: reported.link.view(&app.cache.site()),
+        first_at: reported.reports.first().map(|report| report.at),
+        reasons: reported.reports.into_iter().map(|report| report.reason).collect(),
     };
     Ok(Json(Reports {
         reports: app.site.reported(&caller).await?.into_iter().map(report).collect(),
@@ -176,7 +212,8 @@ async fn close_reports(
     Path(Code { code }): Path<Code>,
     Query(InDomain { domain }): Query<InDomain>,
 ) -> Result<StatusCode> {
-    caller.require(Scope::Admin)?;
-    let link = app.links.get(&caller, domain.as_deref(), &code).await?;
-    app.site.close_reports(&caller, &link, false).await.map(|()| StatusCode::NO_CONTENT)
+    app.site
+        .close_reports_of(&caller, domain.as_deref(), &code)
+        .await
+        .map(|()| StatusCode::NO_CONTENT)
 }

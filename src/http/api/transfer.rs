@@ -38,7 +38,7 @@ async fn import_links(
     headers: HeaderMap,
     body: Body,
 ) -> Result<Json<ImportSummary>> {
-    admit_upload(&caller, peer::text(&headers, header::CONTENT_LENGTH))?;
+    admit_upload(&caller, peer::text(&headers, header::CONTENT_LENGTH)).await?;
     if peer::text(&headers, header::CONTENT_TYPE).starts_with("multipart/") {
         return Err(Error::new(Kind::Malformed, msg!("import-not-a-form")));
     }

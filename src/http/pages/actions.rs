@@ -7,7 +7,7 @@ use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result,
     http::extract::Path,
-    links::{BulkAction, MAX_BULK},
+    links::{BulkAction, MAX_BULK, unknown},
     model::{
         account::Scope,
         link::{Link, fields::at_most},
@@ -51,12 +51,14 @@ async fn bulk(page: Page, form: Form) -> Result<Response> {
     if ids.is_empty() {
         return Ok(page.redirect(&list("nothing-chosen")));
     }
-    let mut links = Vec::new();
-    for id in ids {
-        links.push(page.app.links.get_to_edit(&page.caller, id).await?);
+    let links = page.app.links.get_all(&page.caller, &ids).await?;
+    if ids.iter().any(|&id| !links.iter().any(|link| link.id == id)) {
+        return Err(unknown());
     }
+    links.iter().try_for_each(|link| page.caller.require_editor(link))?;
     match action {
         BulkAction::Delete if !form.has("confirmed") => {
+            links.iter().try_for_each(|link| page.caller.require_unbanned(link))?;
             return Ok(page.render(&Confirm {
                 page: &page,
                 what: "delete",

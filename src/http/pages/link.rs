@@ -8,10 +8,7 @@ use super::{Page, PageRouter, form::Form};
 use crate::{
     Result,
     http::{extract::Path, qr},
-    model::{
-        link::{Edit, Link, State},
-        time::Time,
-    },
+    model::link::{Link, State, history::Edit},
 };
 
 pub(super) fn routes() -> PageRouter {

@@ -11,8 +11,10 @@ use crate::{
         link::{
             Link,
             fields::{LinkFields, split_tags},
-            routing::{MAX_SPLITS, Split},
-            rule::{Conditions, DescribedVisitor, MAX_RULES, Rule, parse_network},
+            options::Options,
+            rule::{
+                Conditions, DescribedVisitor, MAX_RULES, MAX_SPLITS, Rule, Split, parse_network,
+            },
         },
         time::{self, SECOND, Time},
     },
@@ -77,8 +79,11 @@ pub fn time_in(form: &Form, name: &str, zone: &TimeZone) -> Result<Option<Time>>
     form.text(name).map(|text| Time::parse_in(&text, zone)).transpose().map_err(|it| it.at(name))
 }
 
-/// The fields that both forms have.
-fn common(form: &Form, zone: &TimeZone) -> Result<LinkFields> {
+/// The fields that both forms have. `limit_before` is the click limit that the form was shown with.
+fn common(form: &Form, zone: &TimeZone, limit_before: Option<i64>) -> Result<LinkFields> {
+    let max_clicks = form.number("max_clicks")?;
+    // Otherwise the first mail scanner to come by would use a one-time link up.
+    let becomes_one_time = max_clicks == Some(1) && limit_before != max_clicks;
     Ok(LinkFields {
         slug: form.text("slug"),
         title: Some(form.text("title")),
@@ -86,7 +91,8 @@ fn common(form: &Form, zone: &TimeZone) -> Result<LinkFields> {
         shared: Some(form.has("shared")),
         starts_at: Some(time_in(form, "starts_at", zone)?),
         expires_at: Some(time_in(form, "expires_at", zone)?),
-        max_clicks: Some(form.number("max_clicks")?),
+        max_clicks: Some(max_clicks),
+        confirm: Some(form.has("confirm") || becomes_one_time),
         password: Some(form.get("password")).filter(|it| !it.is_empty()).map(|it| Some(it.into())),
         fallback_url: Some(form.text("fallback_url")),
         ..LinkFields::for_url(form.get("url"))
@@ -94,13 +100,13 @@ fn common(form: &Form, zone: &TimeZone) -> Result<LinkFields> {
 }
 
 pub fn new_link(form: &Form, page: &Page) -> Result<LinkFields> {
-    Ok(LinkFields { domain: form.text("domain"), ..common(form, &zone(form, page)?)? })
+    Ok(LinkFields { domain: form.text("domain"), ..common(form, &zone(form, page)?, None)? })
 }
 
 /// The editor's fields. The rows must have been renumbered with [`Rows::write`].
 pub fn edit(form: &Form, page: &Page, link: &Link) -> Result<LinkFields> {
     let zone = &zone(form, page)?;
-    let common = common(form, zone)?;
+    let common = common(form, zone, link.max_clicks)?;
     // The form cannot show milliseconds, or which of a repeated hour is meant.
     let unless_untouched = |typed: Option<Option<Time>>, stored: Option<Time>| {
         typed.filter(|typed| typed.map(|it| shown(it, zone)) != stored.map(|it| shown(it, zone)))
@@ -111,15 +117,16 @@ pub fn edit(form: &Form, page: &Page, link: &Link) -> Result<LinkFields> {
         Ok(Split { url: form.get(SPLITS.field(position, "url")).into(), weight })
     });
     Ok(LinkFields {
-        disabled: Some(form.has("disabled")),
+        // An administrator who only saves a link that its owner disabled does not ban it.
+        disabled: Some(form.has("disabled")).filter(|&disabled| disabled != link.disabled),
         starts_at: unless_untouched(common.starts_at, link.starts_at),
         expires_at: unless_untouched(common.expires_at, link.expires_at),
         password: if form.has("remove_password") { Some(None) } else { common.password.clone() },
         forward_query: Some(form.has("forward_query")),
         forward_path: Some(form.has("forward_path")),
         redirect_status: form.number("redirect_status")?,
-        rules: Some(Some(rules.collect::<Result<_>>()?)),
-        splits: Some(Some(splits.collect::<Result<_>>()?)),
+        rules: Some(rules.collect::<Result<_>>()?),
+        splits: Some(splits.collect::<Result<_>>()?),
         ..common
     })
 }
@@ -168,22 +175,56 @@ pub fn filled(link: &Link, page: &Page) -> Form {
     }
     let time = |time: Option<Time>| text(time.map(|time| shown(time, &page.zone)));
     let tick = |on: bool| text(on.then_some("on"));
-    let (mut form, routing) = (Form::default(), &link.routing);
+    // A new field or option stops the build here, until it has its place in the form.
+    let Link {
+        id: _,
+        domain: _,
+        code,
+        typed: _,
+        url,
+        owner: _,
+        created_at: _,
+        title,
+        tags,
+        aliases: _,
+        shared,
+        disabled,
+        banned: _,
+        starts_at,
+        expires_at,
+        max_clicks,
+        used_clicks: _,
+        password_hash: _,
+        options,
+        clicks: _,
+        bot_clicks: _,
+    } = link.clone();
+    let Options {
+        fallback_url,
+        forward_query,
+        forward_path,
+        redirect_status,
+        rules,
+        splits,
+        confirm,
+    } = options;
+    let mut form = Form::default();
     let fields = [
-        ("url", link.url.clone()),
-        ("slug", link.code.clone()),
-        ("title", text(link.title.as_ref())),
-        ("tags", link.tags.join(", ")),
-        ("shared", tick(link.shared)),
-        ("disabled", tick(link.disabled)),
-        ("starts_at", time(link.starts_at)),
-        ("expires_at", time(link.expires_at)),
+        ("url", url),
+        ("slug", code),
+        ("title", text(title)),
+        ("tags", tags.join(", ")),
+        ("shared", tick(shared)),
+        ("disabled", tick(disabled)),
+        ("starts_at", time(starts_at)),
+        ("expires_at", time(expires_at)),
         ("tz", page.zone_name().into()),
-        ("max_clicks", text(link.max_clicks)),
-        ("fallback_url", text(routing.fallback_url.as_ref())),
-        ("forward_query", tick(routing.forward_query)),
-        ("forward_path", tick(routing.forward_path)),
-        ("redirect_status", routing.redirect_status.to_string()),
+        ("max_clicks", text(max_clicks)),
+        ("fallback_url", text(fallback_url)),
+        ("forward_query", tick(forward_query)),
+        ("forward_path", tick(forward_path)),
+        ("confirm", tick(confirm)),
+        ("redirect_status", redirect_status.to_string()),
     ];
     fields.into_iter().for_each(|(name, value)| form.set(name, value));
     let rule_row = |Rule { when, url }: &Rule| {
@@ -200,9 +241,9 @@ pub fn filled(link: &Link, page: &Page) -> Form {
             time(when.before),
         ]
     };
-    RULES.write(&mut form, routing.rules.iter().map(rule_row).collect());
+    RULES.write(&mut form, rules.iter().map(rule_row).collect());
     let split_row = |split: &Split| vec![split.url.clone(), split.weight.to_string()];
-    SPLITS.write(&mut form, routing.splits.iter().map(split_row).collect());
+    SPLITS.write(&mut form, splits.iter().map(split_row).collect());
     form.set("version", version(link));
     form
 }

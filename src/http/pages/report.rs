@@ -1,10 +1,10 @@
 //! The form with which anybody reports an abusive link.
 
 use askama::Template;
-use axum::{response::Response, routing::get};
+use axum::{http::HeaderMap, response::Response, routing::get};
 
 use super::{Page, PageRouter, form::Form};
-use crate::Result;
+use crate::{Result, http::peer};
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new().route("/-/report", get(show).post(report))
@@ -21,8 +21,13 @@ async fn show(page: Page, form: Form) -> Response {
     form.status(page.render(&Report { page: &page, form: &form }))
 }
 
-async fn report(page: Page, mut form: Form) -> Result<Response> {
-    match page.app.site.report(&page.caller, form.get("link"), form.get("reason")).await {
+async fn report(page: Page, headers: HeaderMap, mut form: Form) -> Result<Response> {
+    match page
+        .app
+        .site
+        .report(&page.caller, peer::host(&headers), form.get("link"), form.get("reason"))
+        .await
+    {
         Ok(()) => return Ok(page.redirect("/-/report?done=reported")),
         Err(error) => form.refuse(error)?,
     }

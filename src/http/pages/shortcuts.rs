@@ -6,7 +6,7 @@ use axum::{response::Response, routing::get};
 use super::{Page, PageRouter, form::Form};
 use crate::{
     Result,
-    model::{link::routing::with_parameters, slug::encode_component},
+    model::{slug::encode_component, target::with_pairs},
 };
 
 const UTM_PARAMETERS: [&str; 5] =
@@ -29,10 +29,12 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
     page.require_user()?;
     if form.has("url") {
         let given = UTM_PARAMETERS.into_iter().filter(|name| form.has(name));
-        let parameters: Vec<_> = given.map(|name| (name, form.get(name).trim())).collect();
+        let pairs: Vec<_> = given
+            .map(|name| format!("{name}={}", encode_component(form.get(name).trim())))
+            .collect();
         match page.app.cache.site().target("url", form.get("url")) {
             Ok(url) => {
-                let url = with_parameters(&url, &parameters);
+                let url = if pairs.is_empty() { url } else { with_pairs(&url, &pairs) };
                 return Ok(page.redirect(&format!("/-/?url={}", encode_component(&url))));
             }
             Err(error) => form.refuse(error)?,

@@ -70,7 +70,7 @@ async fn import(page: &Page, request: Request, form: &mut Form) -> Result<Import
     fn unreadable<E>(_: E) -> Error {
         Error::unreadable_body()
     }
-    admit_upload(&page.caller, peer::text(request.headers(), header::CONTENT_LENGTH))?;
+    admit_upload(&page.caller, peer::text(request.headers(), header::CONTENT_LENGTH)).await?;
     let mut parts = Multipart::from_request(request, &()).await.map_err(unreadable)?;
     let mut file = None;
     while let Some(mut part) = parts.next_field().await.map_err(unreadable)? {

@@ -13,7 +13,7 @@ use crate::{
     Error, Kind,
     app::App,
     http::problem::{status_and_code, with_status_of},
-    links::Admission,
+    links::Verdict,
     model::{
         click::client::without_query,
         link::{Link, State},
@@ -86,7 +86,8 @@ pub fn failure(app: &Arc<App>, parts: &Parts, error: &Error) -> Response {
 struct Gate<'a> {
     page: &'a Page,
     form: &'a Form,
-    needs_password: bool,
+    /// The messages are `gate-` and this.
+    reason: &'a str,
 }
 
 /// The page for a visitor who was not let through. It never tells the target, or even the title.
@@ -94,28 +95,31 @@ pub fn refusal(
     app: &Arc<App>,
     parts: &Parts,
     link: &Link,
-    admission: Admission,
+    verdict: Verdict,
     referrer: &str,
 ) -> Response {
     let mut form = Form::default();
     form.set("referrer", String::from_utf8_lossy(without_query(referrer.as_bytes())));
-    match admission {
-        Admission::Closed(state) => return notice(app, parts, closed(link, state)),
-        Admission::NeedsPassword { wrong: true } => {
+    form.set("snowlink_form", rand::random::<i64>());
+    match verdict {
+        Verdict::Closed(state) => return notice(app, parts, closed(link, state)),
+        Verdict::NeedsPassword { wrong: true } => {
             form.error = Some(Error::forbidden(msg!("password-wrong")).at("password"));
         }
         _ => {}
     }
     let page = &Page::for_visitor(app, parts);
-    form.status(page.render(&Gate {
-        page,
-        form: &form,
-        needs_password: link.password_hash.is_some(),
-    }))
+    let reason = match link {
+        Link { password_hash: Some(_), .. } => "password",
+        Link { max_clicks: Some(_), .. } => "limited",
+        _ => "confirm",
+    };
+    form.status(page.render(&Gate { page, form: &form, reason }))
 }
 
 fn closed(link: &Link, state: State) -> Notice {
     match (state, link.starts_at) {
+        (State::Blocked, _) => Notice::Blocked,
         (State::Disabled, _) => Notice::Disabled,
         (State::Scheduled, Some(start)) => Notice::Scheduled(start),
         _ => Notice::Ended,
@@ -129,18 +133,20 @@ struct Preview<'a> {
     short_url: String,
     /// `None` for a link whose target only a visitor who gets through may learn.
     open_link: Option<&'a Link>,
+    destination: &'a str,
+    /// With its `?`. Rules may depend on it, so the button passes it on.
+    query: String,
 }
 
 /// `/{code}+`: where a link leads, without going there.
-pub fn preview(app: &Arc<App>, parts: &Parts, link: &Link) -> Response {
-    match link.state(Time::now()) {
-        _ if link.targets().any(|url| app.cache.site().blocks(url)) => {
-            notice(app, parts, Notice::Blocked)
-        }
+pub fn preview(app: &Arc<App>, parts: &Parts, link: &Link, destination: &str) -> Response {
+    match link.state(&app.cache.site().blocklist) {
         State::Active => {
             let page = &Page::for_visitor(app, parts);
-            let open_link = (!link.is_guarded()).then_some(link);
-            page.render(&Preview { page, short_url: link.short_url(&app.base_url), open_link })
+            let (short_url, open_link) =
+                (link.short_url(&app.base_url), (!link.is_guarded()).then_some(link));
+            let query = parts.uri.query().map(|query| format!("?{query}")).unwrap_or_default();
+            page.render(&Preview { page, short_url, open_link, destination, query })
         }
         state => notice(app, parts, closed(link, state)),
     }

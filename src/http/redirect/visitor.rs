@@ -1,6 +1,6 @@
 //! A request for a short link, seen as a visitor.
 
-use std::{hash::Hasher, net::IpAddr, sync::OnceLock};
+use std::{borrow::Cow, hash::Hasher, net::IpAddr, sync::OnceLock};
 
 use axum::http::{HeaderName, HeaderValue, Method, header, request::Parts};
 use siphasher::sip::SipHasher13;
@@ -12,7 +12,11 @@ use crate::{
     model::{
         click::{Country, client::Client},
         language,
-        link::{routing::QR_MARK, rule::Visitor},
+        link::{
+            Link,
+            routing::{Choice, QR_MARK},
+            rule::Visitor,
+        },
         time::Time,
     },
 };
@@ -75,8 +79,14 @@ impl<'a> RequestVisitor<'a> {
         self.app.clicks.record_miss(domain, code, &self.visit());
     }
 
+    /// Why and where the link sends this visitor, with `rest` as the path to forward.
+    pub fn landing<'l>(&self, link: &'l Link, rest: &str) -> (Choice, Cow<'l, str>) {
+        let choice = link.options.choose(self, || self.draw(link.id));
+        (choice, link.options.forward(link.target(choice), rest, self.query()))
+    }
+
     /// The same number whenever this visitor comes to this link, on any node, without a cookie.
-    pub fn lot(&self, link_id: i64) -> u64 {
+    fn draw(&self, link_id: i64) -> u64 {
         let mut hasher = SipHasher13::new_with_keys(link_id.cast_unsigned(), 0);
         match crate::limiter::subscriber(self.address) {
             IpAddr::V4(address) => hasher.write(&address.octets()),

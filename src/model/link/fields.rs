@@ -4,12 +4,13 @@ use serde::{Deserialize, Deserializer};
 use utoipa::ToSchema;
 
 use super::{
-    Link,
-    routing::{MAX_SPLITS, REDIRECT_STATUSES, Split},
-    rule::{MAX_RULES, Rule},
+    Link, MAX_LINK_BYTES,
+    options::{OptionValue, Options, with_options},
+    routing::REDIRECT_STATUSES,
+    rule::{MAX_RULES, MAX_SPLITS, Rule, Split},
 };
 use crate::{
-    Error, Result,
+    Error, Kind, Result,
     model::{
         site::Site,
         slug::{encode_path, parse_slug},
@@ -23,56 +24,75 @@ pub const MAX_TITLE_CHARS: usize = 1000;
 pub const MAX_TAG_CHARS: usize = 100;
 pub const MAX_TAGS: usize = 50;
 
-/// A link's fields. In an edit, a field that is left out stays as it is. Null clears a field
-/// that can be empty, and leaves any other as it is.
-#[derive(Clone, Default, Deserialize, ToSchema)]
-#[serde(default, deny_unknown_fields)]
-pub struct LinkFields {
-    /// The target, up to 32 KiB.
-    #[schema(example = "https://example.com/a/long/address")]
-    pub url: Option<String>,
-    /// A chosen code, up to 128 characters. In an edit, the old code stays as an alias.
-    pub slug: Option<String>,
-    /// Only when creating: a registered domain.
-    pub domain: Option<String>,
-    /// Only when creating: answer with an existing plain link to the same target, if there is one.
-    pub reuse: Option<bool>,
-    /// Only when creating: cut the generated code to this length.
-    #[schema(minimum = 4, maximum = 255)]
-    pub code_length: Option<u8>,
-    #[serde(deserialize_with = "clearable")]
-    pub title: Option<Option<String>>,
-    #[serde(deserialize_with = "clearable")]
-    pub tags: Option<Option<Vec<String>>>,
-    /// Let every user see the link and its statistics.
-    pub shared: Option<bool>,
-    pub disabled: Option<bool>,
-    #[serde(deserialize_with = "clearable")]
-    pub starts_at: Option<Option<Time>>,
-    #[serde(deserialize_with = "clearable")]
-    pub expires_at: Option<Option<Time>>,
-    /// End the link after this many people.
-    #[serde(deserialize_with = "clearable")]
-    #[schema(minimum = 1)]
-    pub max_clicks: Option<Option<i64>>,
-    /// Visitors must type this.
-    #[serde(deserialize_with = "clearable")]
-    pub password: Option<Option<String>>,
-    /// Where visitors go once the link has expired or is used up.
-    #[serde(deserialize_with = "clearable")]
-    pub fallback_url: Option<Option<String>>,
-    /// Add the visitor's query string to the target.
-    pub forward_query: Option<bool>,
-    /// Add what follows `/{code}/` to the target's path.
-    pub forward_path: Option<bool>,
-    /// 301, 302 (the default), 307 or 308.
-    pub redirect_status: Option<u16>,
-    /// Up to 100; the first match wins.
-    #[serde(deserialize_with = "clearable")]
-    pub rules: Option<Option<Vec<Rule>>>,
-    /// Two to twenty targets that share the visitors whom no rule matched.
-    #[serde(deserialize_with = "clearable")]
-    pub splits: Option<Option<Vec<Split>>>,
+macro_rules! declare_fields {
+    ($(#[doc = $meaning:tt] $name:ident: $type:ty = $default:expr,)+) => {
+        /// A link's fields. In an edit, a field that is left out stays as it is. Null clears a field
+        /// that can be empty, and leaves any other as it is.
+        #[derive(Clone, Default, Deserialize, ToSchema)]
+        #[serde(default, deny_unknown_fields)]
+        pub struct LinkFields {
+            /// The target, up to 32 KiB.
+            #[schema(example = "https://example.com/a/long/address")]
+            pub url: Option<String>,
+            /// A chosen code, up to 128 characters. In an edit, the old code stays as an alias.
+            pub slug: Option<String>,
+            /// Only when creating: a registered domain.
+            pub domain: Option<String>,
+            /// Only when creating: answer with an existing plain link to the same target, if there is one.
+            pub reuse: Option<bool>,
+            /// Only when creating: cut the generated code to this length.
+            #[schema(minimum = 4, maximum = 255)]
+            pub code_length: Option<u8>,
+            #[serde(deserialize_with = "clearable")]
+            pub title: Option<Option<String>>,
+            #[serde(deserialize_with = "clearable")]
+            pub tags: Option<Option<Vec<String>>>,
+            /// Let every user see the link and its statistics.
+            pub shared: Option<bool>,
+            pub disabled: Option<bool>,
+            #[serde(deserialize_with = "clearable")]
+            pub starts_at: Option<Option<Time>>,
+            #[serde(deserialize_with = "clearable")]
+            pub expires_at: Option<Option<Time>>,
+            /// End the link after this many people.
+            #[serde(deserialize_with = "clearable")]
+            #[schema(minimum = 1)]
+            pub max_clicks: Option<Option<i64>>,
+            /// Visitors must type this.
+            #[serde(deserialize_with = "clearable")]
+            pub password: Option<Option<String>>,
+            $(
+                #[doc = $meaning]
+                #[serde(deserialize_with = "option")]
+                pub $name: Option<$type>,
+            )+
+        }
+
+        impl LinkFields {
+            /// Sets one of the [`OPTIONS`](super::options::OPTIONS) from a cell's or a flag's text.
+            pub fn set_option(&mut self, name: &str, text: &str) -> serde_json::Result<()> {
+                match name {
+                    $(stringify!($name) => self.$name = Some(<$type>::from_text(text)?),)+
+                    _ => return Err(serde::de::Error::unknown_field(name, &[])),
+                }
+                Ok(())
+            }
+
+            fn set_options_of(&self, link: &mut Link) {
+                $(if let Some(value) = &self.$name {
+                    link.options.$name.clone_from(value);
+                })+
+            }
+        }
+    };
+}
+
+with_options!(declare_fields);
+
+fn option<'de, T: OptionValue, D: Deserializer<'de>>(
+    deserializer: D,
+) -> Result<Option<T>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.or_else(T::empty))
 }
 
 /// Tells a null, `Some(None)`, from a field that was left out, `None`.
@@ -89,8 +109,14 @@ impl LinkFields {
 
     /// Checks the fields and sets them on `link`. The password is left to the caller: hashing is slow.
     pub fn apply(&self, link: &mut Link, site: &Site) -> Result<()> {
+        let before = link.clone();
+        // A target that the link has already is no obstacle to an edit, even if it is blocked by now.
+        let target = |field: &str, url: &String| match before.targets().any(|it| it == url) {
+            true if !url.is_empty() => Ok(url.clone()),
+            _ => site.target(field, url),
+        };
         if let Some(url) = &self.url {
-            link.url = site.target("url", url)?;
+            link.url = target("url", url)?;
         }
         if let Some(slug) =
             self.slug.as_ref().filter(|it| link.code.is_empty() || **it != link.code)
@@ -111,7 +137,13 @@ impl LinkFields {
         link.shared = self.shared.unwrap_or(link.shared);
         link.disabled = self.disabled.unwrap_or(link.disabled);
         self.apply_limits(link)?;
-        self.apply_routing(link, site)
+        self.set_options_of(link);
+        check_options(&mut link.options, target)?;
+        let has_grown = link.weight() > before.weight() || link.code != before.code;
+        if has_grown && link.weight() > MAX_LINK_BYTES {
+            return Err(too_heavy());
+        }
+        Ok(())
     }
 
     fn apply_limits(&self, link: &mut Link) -> Result<()> {
@@ -131,28 +163,42 @@ impl LinkFields {
         }
         Ok(())
     }
+}
 
-    fn apply_routing(&self, link: &mut Link, site: &Site) -> Result<()> {
-        let routing = &mut link.routing;
-        routing.forward_query = self.forward_query.unwrap_or(routing.forward_query);
-        routing.forward_path = self.forward_path.unwrap_or(routing.forward_path);
-        routing.redirect_status = self.redirect_status.unwrap_or(routing.redirect_status);
-        if !REDIRECT_STATUSES.contains(&routing.redirect_status) {
-            let message = msg!("not-one-of", choices = "301, 302, 307, 308");
-            return Err(Error::invalid("redirect_status", message));
-        }
-        if let Some(url) = &self.fallback_url {
-            let checked = url.as_deref().map(|url| site.target("fallback_url", url));
-            routing.fallback_url = checked.transpose()?;
-        }
-        if let Some(rules) = &self.rules {
-            routing.rules = check_rules(rules.as_deref().unwrap_or_default(), site)?;
-        }
-        if let Some(splits) = &self.splits {
-            routing.splits = check_splits(splits.as_deref().unwrap_or_default(), site)?;
-        }
-        Ok(())
+pub fn too_heavy() -> Error {
+    Error::new(Kind::Invalid, msg!("link-too-large", max = MAX_LINK_BYTES >> 20))
+}
+
+/// Checks the options, and puts their targets into the form that is stored.
+fn check_options(
+    options: &mut Options,
+    target: impl Fn(&str, &String) -> Result<String>,
+) -> Result<()> {
+    let Options { fallback_url, redirect_status, rules, splits, .. } = options;
+    if !REDIRECT_STATUSES.contains(redirect_status) {
+        let message = msg!("not-one-of", choices = "301, 302, 307, 308");
+        return Err(Error::invalid("redirect_status", message));
     }
+    if let Some(url) = fallback_url {
+        *url = target("fallback_url", url)?;
+    }
+    at_most("rules", rules.len(), MAX_RULES)?;
+    for (position, Rule { when, url }) in rules.iter_mut().enumerate() {
+        when.check(&format!("rules[{position}].when"))?;
+        *url = target(&format!("rules[{position}].url"), url)?;
+    }
+    at_most("splits", splits.len(), MAX_SPLITS)?;
+    if splits.len() == 1 {
+        return Err(Error::invalid("splits", msg!("split-alone")));
+    }
+    for (position, Split { url, weight }) in splits.iter_mut().enumerate() {
+        if *weight == 0 {
+            let field = format!("splits[{position}].weight");
+            return Err(Error::invalid(&field, msg!("at-least", min = 1)));
+        }
+        *url = target(&format!("splits[{position}].url"), url)?;
+    }
+    Ok(())
 }
 
 /// A tag is lower case, so that `News` and `news` are one, and has no comma, which joins tags.
@@ -177,32 +223,6 @@ pub fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {
     tags.dedup();
     at_most("tags", tags.len(), MAX_TAGS)?;
     Ok(tags)
-}
-
-fn check_rules(rules: &[Rule], site: &Site) -> Result<Vec<Rule>> {
-    at_most("rules", rules.len(), MAX_RULES)?;
-    let check = |(position, rule): (usize, &Rule)| {
-        rule.when.check(&format!("rules[{position}].when"))?;
-        let url = site.target(&format!("rules[{position}].url"), &rule.url)?;
-        Ok(Rule { when: rule.when.clone(), url })
-    };
-    rules.iter().enumerate().map(check).collect()
-}
-
-fn check_splits(splits: &[Split], site: &Site) -> Result<Vec<Split>> {
-    at_most("splits", splits.len(), MAX_SPLITS)?;
-    if splits.len() == 1 {
-        return Err(Error::invalid("splits", msg!("split-alone")));
-    }
-    let check = |(position, split): (usize, &Split)| {
-        if split.weight == 0 {
-            let field = format!("splits[{position}].weight");
-            return Err(Error::invalid(&field, msg!("at-least", min = 1)));
-        }
-        let url = site.target(&format!("splits[{position}].url"), &split.url)?;
-        Ok(Split { url, weight: split.weight })
-    };
-    splits.iter().enumerate().map(check).collect()
 }
 
 /// Refuses a list of more than `max` entries.

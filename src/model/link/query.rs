@@ -1,11 +1,21 @@
 //! Which links to list, and in what order.
 
+use std::sync::Arc;
+
 use serde::Deserialize;
 
-use super::{State, fields::parse_tag};
+use super::{
+    State,
+    fields::{parse_tag, parse_tags},
+};
 use crate::{
     Result,
-    model::{account::Reach, named::named_enum, site::Site},
+    model::{
+        account::Reach,
+        named::named_enum,
+        site::{Blocklist, Site},
+        time::Time,
+    },
 };
 
 named_enum! {
@@ -16,6 +26,34 @@ named_enum! {
         Newest = "newest",
         Oldest = "oldest",
         Clicks = "clicks",
+    }
+}
+
+/// What a list is sorted by.
+#[derive(Clone, Copy, Debug)]
+pub enum LinkOrder {
+    Created,
+    Target,
+    Code,
+    Title,
+    /// People, not bots.
+    Clicks,
+    Random,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    Ascending,
+    Descending,
+}
+
+impl Sort {
+    pub fn order(self) -> (LinkOrder, Direction) {
+        match self {
+            Self::Newest => (LinkOrder::Created, Direction::Descending),
+            Self::Oldest => (LinkOrder::Created, Direction::Ascending),
+            Self::Clicks => (LinkOrder::Clicks, Direction::Descending),
+        }
     }
 }
 
@@ -43,15 +81,42 @@ pub struct LinkQuery {
 pub struct LinkFilter {
     pub reach: Reach,
     pub words: Vec<String>,
+    /// A tag that every link has. Unlike `with_tags`, it can serve as the way into the table.
     pub tag: Option<String>,
+    pub with_tags: TagSet,
+    pub without_tags: TagSet,
     pub domain: Option<String>,
-    pub state: Option<State>,
+    /// With the blocklist, which decides what is blocked.
+    pub state: Option<(State, Arc<Blocklist>)>,
+    pub created_from: Option<Time>,
+    pub created_before: Option<Time>,
+    pub without_used_up: bool,
+    pub without_expired: bool,
+}
+
+/// Tags of which a link has any, or all.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct TagSet {
+    pub tags: Vec<String>,
+    pub all: bool,
 }
 
 impl LinkFilter {
     /// Every link within `reach`.
     pub fn all(reach: Reach) -> Self {
-        Self { reach, words: Vec::new(), tag: None, domain: None, state: None }
+        Self {
+            reach,
+            words: Vec::new(),
+            tag: None,
+            with_tags: TagSet::default(),
+            without_tags: TagSet::default(),
+            domain: None,
+            state: None,
+            created_from: None,
+            created_before: None,
+            without_used_up: false,
+            without_expired: false,
+        }
     }
 
     /// The links within `reach` that have this tag and domain, each as a caller typed it.
@@ -59,6 +124,13 @@ impl LinkFilter {
         let tag = tag.map(|tag| parse_tag("tag", tag)).transpose()?;
         let domain = domain.map(|name| site.domain_named(Some(name))).transpose()?;
         Ok(Self { tag, domain: domain.map(String::from), ..Self::all(reach) })
+    }
+
+    /// Narrows the filter by tags as a caller typed them.
+    pub fn with_tags(self, mut with: TagSet, mut without: TagSet) -> Result<Self> {
+        (with.tags, without.tags) = (parse_tags(&with.tags)?, parse_tags(&without.tags)?);
+        let common = with.tags.first().filter(|_| with.all || with.tags.len() == 1).cloned();
+        Ok(Self { tag: self.tag.or(common), with_tags: with, without_tags: without, ..self })
     }
 
     pub fn is_everything(&self) -> bool {

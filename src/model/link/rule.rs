@@ -1,4 +1,4 @@
-//! Rules that send some visitors to another target.
+//! Rules and splits, which send some visitors to another target.
 
 use std::net::IpAddr;
 
@@ -20,12 +20,22 @@ use crate::{
 };
 
 pub const MAX_RULES: usize = 100;
+pub const MAX_SPLITS: usize = 20;
 
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(deny_unknown_fields)]
 pub struct Rule {
     pub when: Conditions,
     pub url: String,
+}
+
+/// One arm of an A/B split. It gets `weight` parts of the visitors whom no rule matched.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
+#[serde(deny_unknown_fields)]
+pub struct Split {
+    pub url: String,
+    #[schema(minimum = 1, maximum = 65535)]
+    pub weight: u16,
 }
 
 /// What a visitor must match. Every condition that is given must hold.

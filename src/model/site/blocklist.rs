@@ -1,5 +1,6 @@
 //! The hosts that no link may lead to.
 
+use crate::model::target::host_of;
 use std::collections::BTreeSet;
 
 use url::Url;
@@ -16,6 +17,11 @@ impl Blocklist {
     /// [`Blocklist::holds`], for a stored target.
     pub fn stops(&self, target: &str) -> bool {
         !self.is_empty() && Url::parse(target).is_ok_and(|url| self.holds(&url))
+    }
+
+    /// The hosts of those of these targets that are not blocked yet.
+    pub fn open_hosts<'a>(&self, targets: impl Iterator<Item = &'a String>) -> BTreeSet<String> {
+        targets.filter(|url| !self.stops(url)).filter_map(|url| host_of(url)).collect()
     }
 
     pub fn holds(&self, url: &Url) -> bool {

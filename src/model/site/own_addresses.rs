@@ -49,19 +49,24 @@ impl Site {
     }
 
     /// Our addresses that a visitor to `url` passes, if no link stands at any of them and so the
-    /// domains' own redirects apply. `None` if those go round in a circle.
-    pub fn way_from(&self, url: &str) -> Option<Vec<Address>> {
+    /// domains' own redirects apply. If those go round in a circle, its first address is also the last.
+    pub fn way_from(&self, url: &str) -> Vec<Address> {
         let (mut way, mut next) = (Vec::new(), self.address_of(url));
         while let Some(address) = next {
-            if way.contains(&address) {
-                return None;
-            }
             let Domain { root_url, not_found_url, .. } = &self.domains[&address.domain];
             let onward = if address.path.is_empty() { root_url } else { not_found_url };
-            next = onward.as_deref().and_then(|url| self.address_of(url));
+            next = onward
+                .as_deref()
+                .filter(|_| !way.contains(&address))
+                .and_then(|url| self.address_of(url));
             way.push(address);
         }
-        Some(way)
+        way
+    }
+
+    /// Whether the domains' redirects would send a visitor to `url` round in a circle.
+    pub fn circles_from(&self, url: &str) -> bool {
+        self.way_from(url).split_last().is_some_and(|(last, earlier)| earlier.contains(last))
     }
 
     /// Where the bare domain sends visitors now.
@@ -76,6 +81,6 @@ impl Site {
 
     /// A redirect was checked when it was saved, but the blocklist and the base URL change.
     fn may_send_to(&self, url: &str) -> bool {
-        !self.blocks(url) && self.way_from(url).is_some()
+        !self.blocks(url) && !self.circles_from(url)
     }
 }

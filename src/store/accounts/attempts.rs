@@ -11,7 +11,8 @@ impl Store {
     pub async fn count_attempt(&self, subject: &[u8], window: i64) -> Result<(i64, Time)> {
         let (now, lapsed) = (Time::now(), Time::now().plus(-window));
         let count = sql!(
-            "INSERT INTO attempts VALUES (?, ?, 1) ON CONFLICT (subject) DO UPDATE SET
+            "INSERT INTO attempts (subject, since, count) VALUES (?, ?, 1)
+             ON CONFLICT (subject) DO UPDATE SET
                 count = CASE WHEN attempts.since < ? THEN 1 ELSE attempts.count + 1 END,
                 since = CASE WHEN attempts.since < ? THEN excluded.since ELSE attempts.since END
              RETURNING count, since",

@@ -1,37 +1,43 @@
 //! Inserts many links in one transaction. Nothing is ever overwritten; the indexes decide conflicts.
 
+use std::sync::Arc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{
-    edits::free_deleted_code,
-    rows::{INSERT_COLUMNS, folded, insert_tags, links_where, values},
+    Reuse,
+    codes::{announce_longer_codes, free_deleted_code},
+    loops::{self, Newcomer},
+    reuse::target,
+    rows::{folded, insert_rows, insert_tags},
 };
 use crate::{
-    Result,
-    model::{account::Reach, link::Link},
+    Error, Result,
+    model::{account::Reach, link::Link, site::Site},
     store::{
         Counter, Event, Store,
         engine::Tx,
         sql::{row, sql},
-        target_hash,
     },
 };
 
 /// A link to insert, with its ID and code already drawn.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct NewLink {
     /// Its `clicks` are stored as a total without detail. Its `aliases` are not stored.
     pub link: Link,
-    /// Prefer an existing reusable link with the same owner, domain and target.
-    pub reuse: bool,
+    pub reuse: Reuse,
     /// Whose deleted code this link may take over.
     pub may_retake: Option<Reach>,
+    /// What [`Link::leads_to`] said, which is too slow to ask while others wait for the commit.
+    pub leads_here: bool,
 }
 
 #[derive(Clone, Debug)]
 pub enum Insertion {
     Inserted,
-    Reused(Box<Link>),
+    Reused(Arc<Link>),
+    Refused(Error),
     /// Another row has the code.
     CodeTaken,
     /// Another row has the ID. The fence is there so that this never happens.
@@ -42,30 +48,13 @@ pub enum Insertion {
 
 impl Store {
     /// Returns, once the commit is durable, what became of each link.
-    pub async fn insert_links(&self, new: &[&NewLink]) -> Result<Vec<Insertion>> {
+    pub async fn insert_links(&self, site: &Site, new: &[&NewLink]) -> Result<Vec<Insertion>> {
         let mut tx = self.writer.begin().await?;
-        let existing = self.reusable_links(&mut tx, new).await?;
-
-        // Of several links that may be reused for each other, only the first is inserted.
         let mut outcomes = vec![Insertion::CodeTaken; new.len()];
-        let mut first_by_target = HashMap::default();
-        let mut followers = Vec::new();
-        let mut fresh = Vec::with_capacity(new.len());
-        for (position, NewLink { link, reuse, .. }) in new.iter().enumerate() {
-            let target = (link.owner, &link.domain, &link.url);
-            if !reuse {
-                fresh.push(position);
-            } else if let Some(found) =
-                existing.get(&target_hash(link)).filter(|it| it.url == link.url)
-            {
-                outcomes[position] = Insertion::Reused(Box::new(found.clone()));
-            } else if let Some(&first) = first_by_target.get(&target) {
-                followers.push((position, first));
-            } else {
-                first_by_target.insert(target, position);
-                fresh.push(position);
-            }
-        }
+        announce_longer_codes(&mut tx, new.iter().map(|it| (&*it.link.domain, &*it.link.code)))
+            .await?;
+        refuse_own_links(&mut tx, site, new, &mut outcomes).await?;
+        let (mut fresh, followers) = self.reuse_links(&mut tx, new, &mut outcomes).await?;
 
         // Nodes that insert the same codes in the same order cannot deadlock.
         fresh.sort_by_cached_key(|&at| {
@@ -83,7 +72,7 @@ impl Store {
         settle_conflicts(&mut tx, new, &fresh, &mut outcomes).await?;
         for (position, first) in followers {
             outcomes[position] = match outcomes[first] {
-                Insertion::Inserted => Insertion::Reused(Box::new(new[first].link.clone())),
+                Insertion::Inserted => Insertion::Reused(Arc::new(new[first].link.clone())),
                 _ => Insertion::Postponed,
             };
         }
@@ -100,27 +89,63 @@ impl Store {
         Ok(outcomes)
     }
 
-    /// The links that those of `new` with `reuse` could be, by target hash.
-    async fn reusable_links(&self, tx: &mut Tx, new: &[&NewLink]) -> Result<HashMap<i64, Link>> {
-        let wanted: Vec<_> = new.iter().filter(|it| it.reuse).map(|it| &it.link).collect();
-        if wanted.is_empty() {
-            return Ok(HashMap::default());
+    /// Settles the links that a stored one stands in for. Returns the positions of those to insert, and
+    /// of each that an earlier one of the batch stands in for, with that one's.
+    async fn reuse_links(
+        &self,
+        tx: &mut Tx,
+        new: &[&NewLink],
+        outcomes: &mut [Insertion],
+    ) -> Result<(Vec<usize>, Vec<(usize, usize)>)> {
+        let (mut fresh, mut reusing) = (Vec::with_capacity(new.len()), Vec::new());
+        for position in (0..new.len()).filter(|&at| !matches!(outcomes[at], Insertion::Refused(_)))
+        {
+            match self.likeness(new[position]) {
+                Some(likeness) => reusing.push((position, likeness)),
+                None => fresh.push(position),
+            }
         }
-        // No index can refuse a second link to one target, so nodes take turns to look and insert.
-        Counter::Reuse.lock(tx).await?;
-        let oldest = sql!("m.id IN (SELECT min(id) FROM url_mappings m WHERE")
-            .then(self.has_target_of(wanted))
-            .then("AND folded IS NULL AND NOT special GROUP BY target_hash)");
-        let links = links_where(tx, oldest).await?;
-        Ok(links.into_iter().map(|link| (target_hash(&link), link)).collect())
+        let wanted: Vec<_> =
+            reusing.iter().map(|(at, likeness)| (&new[*at].link, likeness)).collect();
+        let (mut firsts, mut followers) = (HashMap::<_, Vec<(usize, _)>>::default(), Vec::new());
+        for ((position, likeness), stored) in
+            reusing.iter().zip(self.stored_like(tx, &wanted).await?)
+        {
+            let same_target = firsts.entry(target(&new[*position].link)).or_default();
+            if let Some(link) = stored {
+                outcomes[*position] = Insertion::Reused(link);
+            } else if let Some(&(first, _)) = same_target.iter().find(|it| it.1 == likeness) {
+                followers.push((*position, first));
+            } else {
+                same_target.push((*position, likeness));
+                fresh.push(*position);
+            }
+        }
+        Ok((fresh, followers))
     }
 }
 
-/// Returns the ID and code of each row that went in.
-async fn insert_rows(tx: &mut Tx, links: &[&Link]) -> Result<HashSet<(i64, String)>> {
-    let rows: Vec<_> = links.iter().map(|link| values(link)).collect();
-    let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
-    Ok(tx.insert_returning(INSERT_COLUMNS, rows, tail).await?.into_iter().collect())
+async fn refuse_own_links(
+    tx: &mut Tx,
+    site: &Site,
+    new: &[&NewLink],
+    outcomes: &mut [Insertion],
+) -> Result<()> {
+    let suspects = new.iter().enumerate().filter(|(_, new)| new.leads_here);
+    let (positions, links): (Vec<_>, Vec<_>) = suspects.map(|(at, new)| (at, &new.link)).unzip();
+    if links.is_empty() {
+        return Ok(());
+    }
+    Counter::Changes.lock(tx).await?;
+    let newcomers: Vec<_> = new.iter().map(|new| Newcomer::of(&new.link)).collect();
+    for (position, refusal) in
+        positions.into_iter().zip(loops::refusals(tx, site, &links, &newcomers).await?)
+    {
+        if let Some(error) = refusal {
+            outcomes[position] = Insertion::Refused(error);
+        }
+    }
+    Ok(())
 }
 
 /// Finds out why rows did not go in, and inserts those that only a deleted code was in the way of.

@@ -5,7 +5,11 @@ use crate::{
     Result,
     model::{
         account::Reach,
-        link::{State, query::LinkFilter},
+        link::{
+            State,
+            query::{LinkFilter, TagSet},
+        },
+        site::Blocklist,
         target::encode_like_target,
         text::fold,
         time::Time,
@@ -19,18 +23,12 @@ use crate::{
 /// Up to this many links are quicker to fetch and sort than to find along a sorted index.
 const FEW: usize = 10_000;
 
-impl Store {
-    /// `FROM url_mappings m WHERE` for the links in `filter`, and what to put before a column to sort
-    /// by: a `+`, which keeps its index from being used, if there is a better way in.
-    pub(in crate::store) async fn filtered(
-        &self,
-        filter: &LinkFilter,
-    ) -> Result<(Sql, &'static str)> {
-        let few = self.narrow(filter).await?;
-        let plus = if few.is_some() { "+" } else { "" };
-        Ok((self.among(few, filter), plus))
-    }
+/// Searching the targets for more hosts than this takes longer than parsing them all.
+const MAX_HOSTS_SEARCHED: usize = 32;
 
+const NOT_USED_UP: &str = "AND (m.max_clicks IS NULL OR m.used_clicks < m.max_clicks)";
+
+impl Store {
     /// `FROM url_mappings m WHERE` for the links in `filter`, found through `set` if there is one.
     pub(in crate::store) fn among(&self, set: Option<Sql>, filter: &LinkFilter) -> Sql {
         let way_in = set.map(|set| sql!("AND m.id IN (").then(set).then(")"));
@@ -40,14 +38,19 @@ impl Store {
     }
 
     /// A condition on `url_mappings m` for the links in `filter`. It is written so that no index
-    /// serves it; [`Store::narrow`] decides when one should.
+    /// serves it; [`Store::narrow`] decides when one should. Of a state, it leaves the last word on what
+    /// is blocked to the caller.
     pub(in crate::store) fn link_conditions(&self, filter: &LinkFilter) -> Sql {
         let mut all = sql!("m.url IS NOT NULL AND").then(within(filter.reach));
         if let Some(domain) = &filter.domain {
             all = all.then(sql!("AND m.domain || '' = ?", domain));
         }
-        if let Some(state) = filter.state {
-            all = all.then("AND").then(in_state(state));
+        match &filter.state {
+            Some((State::Blocked, blocklist)) => {
+                all = all.then("AND").then(self.may_be_blocked(blocklist))
+            }
+            Some((state, _)) => all = all.then("AND").then(in_state(*state)),
+            None => {}
         }
         if let Some(tag) = &filter.tag {
             all = all.then(sql!(
@@ -56,19 +59,44 @@ impl Store {
             ));
         }
         for word in &filter.words {
-            let contains = |column: &'static str, text: &str| {
-                let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-                sql!(column)
-                    .then(self.reader.like())
-                    .then(sql!(r"? ESCAPE '\'", format!("%{escaped}%")))
-            };
             all = all
-                .then(contains("AND (m.url", &encode_like_target(word)))
-                .then(contains("OR coalesce(m.folded, m.code)", &fold(word)))
-                .then(contains("OR m.title_folded", &fold(word)))
+                .then("AND (")
+                .then(self.contains("m.url", &encode_like_target(word)))
+                .then("OR ")
+                .then(self.contains("coalesce(m.folded, m.code)", &fold(word)))
+                .then("OR ")
+                .then(self.contains("m.title_folded", &fold(word)))
                 .then(")");
         }
-        all
+        let not_expired = || sql!("AND (m.expires_at IS NULL OR m.expires_at > ?)", Time::now());
+        let others = [
+            tagged(&filter.with_tags, ">="),
+            tagged(&filter.without_tags, "<"),
+            filter.created_from.map(|time| sql!("AND m.created_at >= ?", time)),
+            filter.created_before.map(|time| sql!("AND m.created_at < ?", time)),
+            filter.without_used_up.then(|| sql!(NOT_USED_UP)),
+            filter.without_expired.then(not_expired),
+        ];
+        others.into_iter().flatten().fold(all, Sql::then)
+    }
+
+    fn contains(&self, column: &'static str, text: &str) -> Sql {
+        let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
+        sql!(column).then(self.reader.like()).then(sql!(r"? ESCAPE '\'", format!("%{escaped}%")))
+    }
+
+    /// Only a URL parser can tell a target's host, so this lets more links through than are blocked:
+    /// those that mention a blocked name, and those in which a percent sign could hide one.
+    fn may_be_blocked(&self, Blocklist(hosts): &Blocklist) -> Sql {
+        // An address has many spellings.
+        let is_name = |host: &String| matches!(url::Host::parse(host), Ok(url::Host::Domain(_)));
+        if hosts.is_empty() || hosts.len() > MAX_HOSTS_SEARCHED || !hosts.iter().all(is_name) {
+            return sql!("?", !hosts.is_empty());
+        }
+        let texts = hosts.iter().map(String::as_str).chain(["%"]);
+        let mentions =
+            texts.flat_map(|text| ["m.url", "m.routing"].map(|column| self.contains(column, text)));
+        sql!("(").joined("OR", mentions).then(")")
     }
 
     /// One of the filter's [`sets`] that has few links.
@@ -96,8 +124,9 @@ fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
         filter.domain.as_ref().map(|domain| sql!(IDS).then(sql!("domain = ?", domain))),
         filter
             .state
-            .filter(|&state| state != State::Active)
-            .map(|state| sql!(IDS).then("special AND").then(in_state(state))),
+            .as_ref()
+            .filter(|(state, _)| !matches!(state, State::Active | State::Blocked))
+            .map(|(state, _)| sql!(IDS).then("special AND").then(in_state(*state))),
         match filter.reach {
             Reach::All => None,
             Reach::Unowned => Some(sql!(IDS).then("owner_id IS NULL")),
@@ -109,6 +138,15 @@ fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
     sets.into_iter().flatten()
 }
 
+/// Compares how many of the tags a link has with how many the set asks for.
+fn tagged(set: &TagSet, comparison: &'static str) -> Option<Sql> {
+    let needed = if set.all { set.tags.len() } else { 1 };
+    let count = || {
+        sql!("AND (SELECT count(*) FROM link_tags WHERE link_id = m.id AND tag IN").list(&set.tags)
+    };
+    (!set.tags.is_empty()).then(|| count().then(")").then(comparison).then(sql!("?", needed)))
+}
+
 fn within(reach: Reach) -> Sql {
     match reach {
         Reach::All => sql!("TRUE"),
@@ -117,7 +155,7 @@ fn within(reach: Reach) -> Sql {
     }
 }
 
-/// The twin of [`Link::state`].
+/// The twin of [`Link::own_state`](crate::model::link::Link::own_state).
 fn in_state(state: State) -> Sql {
     sql!(
         "CASE WHEN m.disabled THEN 'disabled'

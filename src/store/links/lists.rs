@@ -1,28 +1,20 @@
-//! Lists and searches links, a page at a time, in a time that does not grow with the page number.
+//! Lists, searches and counts links.
 
-use foldhash::HashMap;
-
+use super::{fitting, numbered::SUMS, rows::links_by_id, sizes::SIZE};
 use crate::{
     Result,
     model::{
-        account::Reach,
         link::{
-            Link,
-            query::{LinkFilter, Sort},
+            Link, State,
+            query::{Direction, LinkFilter, LinkOrder},
         },
-        paging::{Cursor, Paged},
+        paging::{Cursor, MAX_PAGE},
     },
     store::{
-        Store,
+        LinkSet, Store,
         sql::{Sql, sql},
     },
 };
-
-/// The most that the targets and rules on one page may hold. Rendering takes several times as much.
-pub(super) const MAX_PAGE_BYTES: usize = 8 << 20;
-
-/// This many links are not measured, since even the largest would not take much more.
-const ALWAYS_FITTING: usize = 50;
 
 /// Unless a few of this many links along the sorted index fit a filter, a page would take most of
 /// the index, and that is the slowest way through the table.
@@ -32,97 +24,143 @@ const HITS: i64 = 3;
 /// Up to this many links are quicker to reach through an index than by reading the whole table.
 const SOME: usize = 500_000;
 
-/// The tags of up to this many links are read link by link.
-const LINKS_READ_FOR_TAGS: usize = 50_000;
+/// The most text that one step of a walk through all links reads.
+const BYTES_PER_STEP: usize = 512 << 10;
+
+/// Where a page of a list begins.
+#[derive(Clone, Copy, Debug)]
+pub enum Start {
+    /// In a time that does not grow with the page's number. Only for the orders that have an index.
+    After(Cursor),
+    Skipping(usize),
+}
 
 impl Store {
+    /// The places of up to `limit` links in a list.
     pub async fn list_links(
         &self,
         filter: &LinkFilter,
-        sort: Sort,
-        after: Option<Cursor>,
+        order: (LinkOrder, Direction),
+        mut start: Start,
         limit: usize,
-    ) -> Result<Paged<Link>> {
-        let column = if sort == Sort::Clicks { "m.popularity" } else { "m.created_at" };
-        let (beyond, direction) = if sort == Sort::Oldest { (">", "ASC") } else { ("<", "DESC") };
-        let in_order = |from: Sql, plus, count: usize| {
-            let key = || sql!(plus).then(column);
-            let rest = after.map(|after| {
-                let position = sql!("AND (").then(key()).then(", m.id)");
-                position.then(beyond).then(sql!("(?, ?)", after.key, after.id))
-            });
-            let order = sql!("ORDER BY").then(key()).then(direction).then(", m.id").then(direction);
-            from.then(rest.unwrap_or_default()).then(order).then(sql!("LIMIT ?", count))
+    ) -> Result<Vec<Cursor>> {
+        let Some((state, blocklist)) = filter.state.as_ref().filter(|(_, it)| !it.is_empty())
+        else {
+            return self.places(filter, order, start, limit).await;
+        };
+        // SQL cannot tell exactly which links are blocked, so those that it offers are read and sifted.
+        let (mut kept, mut step) = (Vec::new(), limit);
+        loop {
+            let places = self.places(filter, order, start, step).await?;
+            let ids: Vec<_> = places.iter().map(|place| place.id).collect();
+            let sizes = self.link_sizes(&ids).await?;
+            let mut done = 0;
+            while done < ids.len() && kept.len() < limit {
+                let part = done..done + fitting(sizes[done..].iter().copied(), BYTES_PER_STEP);
+                let mut links = self.links_to_visit(&ids[part.clone()]).await?;
+                links.retain(|link| link.is_stopped_by(blocklist) == (*state == State::Blocked));
+                done = part.end;
+                kept.extend(
+                    places[part].iter().filter(|it| links.iter().any(|link| link.id == it.id)),
+                );
+            }
+            if kept.len() >= limit || places.len() < step {
+                kept.truncate(limit);
+                return Ok(kept);
+            }
+            (start, step) = (Start::After(places[step - 1]), MAX_PAGE);
+        }
+    }
+
+    async fn places(
+        &self,
+        filter: &LinkFilter,
+        (order, direction): (LinkOrder, Direction),
+        start: Start,
+        limit: usize,
+    ) -> Result<Vec<Cursor>> {
+        let (key, has_index) = match order {
+            LinkOrder::Created => ("m.created_at", true),
+            LinkOrder::Clicks => ("m.popularity", true),
+            LinkOrder::Target => ("m.url", false),
+            LinkOrder::Code => ("m.code", false),
+            // The engines put nulls at opposite ends.
+            LinkOrder::Title => ("coalesce(m.title_folded, '')", false),
+            LinkOrder::Random => ("random()", false),
+        };
+        let in_order = |along_index: bool, limit: usize| {
+            // A `+` keeps a column's index from being used.
+            let key = sql!(if has_index && !along_index { "+" } else { "" }).then(key);
+            let (rest, skip) = match start {
+                Start::After(Cursor { key: after, id }) => {
+                    let beyond = if direction == Direction::Ascending { ">" } else { "<" };
+                    (
+                        sql!("AND (")
+                            .then(key.clone())
+                            .then(", m.id)")
+                            .then(beyond)
+                            .then(sql!("(?, ?)", after, id)),
+                        0,
+                    )
+                }
+                Start::Skipping(count) => (Sql::default(), count),
+            };
+            let sorted =
+                rest.then("ORDER BY").then(key).then(direction).then(", m.id").then(direction);
+            sorted.then(sql!("LIMIT ? OFFSET ?", limit, skip))
         };
 
-        let (mut from, mut plus) = self.filtered(filter).await?;
-        if plus.is_empty() && !filter.is_everything() {
-            let sample = in_order(sql!("FROM url_mappings m WHERE m.url IS NOT NULL"), "", SAMPLE);
-            let hits = sql!("SELECT count(*) FROM (SELECT 1 FROM (SELECT *")
-                .then(sample)
+        let mut way_in = self.narrow(filter).await?;
+        let mut along_index = has_index && way_in.is_none();
+        if along_index && !filter.is_everything() {
+            let hits = sql!("SELECT count(*) FROM (SELECT 1 FROM (SELECT m.* FROM url_mappings m WHERE m.url IS NOT NULL")
+                .then(in_order(true, SAMPLE))
                 .then(") m WHERE")
                 .then(self.link_conditions(filter))
                 .then(sql!("LIMIT ?) hits", HITS));
             if hits.scalar::<i64>(&self.reader).await? < HITS {
-                (from, plus) = (self.among(self.set_below(SOME, filter).await?, filter), "+");
+                (way_in, along_index) = (self.set_below(SOME, filter).await?, false);
             }
         }
-        let select =
-            sql!("SELECT").then(column).then(", m.id").then(in_order(from, plus, limit + 1));
+        let select = sql!("SELECT").then(if has_index { key } else { "m.id" }).then(", m.id");
+        let select = select.then(self.among(way_in, filter)).then(in_order(along_index, limit));
         let keys: Vec<(i64, i64)> = select.all(&self.reader).await?;
-
-        let ids: Vec<_> = keys.iter().map(|key| key.1).collect();
-        let page = Paged::from_rows(
-            keys.iter().map(|&(key, id)| (Cursor { key, id }, id)).collect(),
-            self.fitting(&ids[..limit.min(ids.len())]).await?,
-        );
-        Ok(Paged { items: self.links_in_order(&page.items).await?, next: page.next })
+        Ok(keys.into_iter().map(|(key, id)| Cursor { key, id }).collect())
     }
 
-    /// How many of these links, from the first on, fit in [`MAX_PAGE_BYTES`].
-    pub(super) async fn fitting(&self, ids: &[i64]) -> Result<usize> {
-        if ids.len() <= ALWAYS_FITTING {
-            return Ok(ids.len());
+    /// One step of a walk through the links in `filter`: the next ones by ID. It is empty at the end.
+    pub async fn links_after(&self, filter: &LinkFilter, mut id: i64) -> Result<Vec<Link>> {
+        loop {
+            let next = sql!("SELECT m.id,").then(SIZE).then(self.among(None, filter));
+            let next = next.then(sql!("AND m.id > ? ORDER BY m.id LIMIT ?", id, MAX_PAGE));
+            let (mut ids, sizes): (Vec<i64>, Vec<i64>) =
+                next.all::<(i64, i64)>(&self.reader).await?.into_iter().unzip();
+            ids.truncate(fitting(sizes, BYTES_PER_STEP));
+            let links = links_by_id(&self.reader, &ids).await?;
+            match ids.last() {
+                // They have all been deleted just now.
+                Some(&last) if links.is_empty() => id = last,
+                _ => return Ok(links),
+            }
         }
-        let sizes = "SELECT id, CAST(coalesce(octet_length(url) + coalesce(octet_length(routing), 0), 0) AS BIGINT)
-                     FROM url_mappings WHERE id IN";
-        let sizes: HashMap<i64, i64> =
-            sql!(sizes).all_of(ids, &self.reader).await?.into_iter().collect();
-        let totals = ids.iter().scan(0, |total, id| {
-            *total += sizes.get(id).map_or(0, |&size| size as usize);
-            Some(*total)
-        });
-        Ok(totals.take_while(|&total| total <= MAX_PAGE_BYTES).count().max(1))
     }
 
-    /// The links with these IDs, in that order, leaving out any that were deleted.
-    pub async fn links_in_order(&self, ids: &[i64]) -> Result<Vec<Link>> {
-        let links = self.links_by_id(ids).await?;
-        let mut links: HashMap<_, _> = links.into_iter().map(|link| (link.id, link)).collect();
-        Ok(ids.iter().filter_map(|id| links.remove(id)).collect())
+    pub async fn count_links(&self, filter: &LinkFilter) -> Result<usize> {
+        let count = if filter.is_everything() {
+            // Without a condition, counting need not look at each row.
+            sql!(
+                "SELECT (SELECT count(*) FROM url_mappings) - count(*) FROM url_mappings WHERE url IS NULL"
+            )
+        } else {
+            sql!("SELECT count(*)").then(self.among(self.narrow(filter).await?, filter))
+        };
+        Ok(count.scalar::<i64>(&self.reader).await? as usize)
     }
 
-    /// The tags on links within `reach`, in alphabetical order.
-    pub async fn tags(&self, reach: Reach, limit: usize) -> Result<Vec<String>> {
-        let filter = LinkFilter::all(reach);
-        if let Some(own) = self.set_below(LINKS_READ_FOR_TAGS, &filter).await? {
-            let select = sql!("SELECT DISTINCT tag FROM link_tags WHERE link_id IN (").then(own);
-            return select.then(sql!(") ORDER BY tag LIMIT ?", limit)).column(&self.reader).await;
-        }
-        // Steps from tag to tag in the index, instead of reading every link's entry.
-        sql!(
-            "WITH RECURSIVE known (tag) AS (
-                SELECT min(tag) FROM link_tags
-                UNION ALL
-                SELECT (SELECT min(tag) FROM link_tags WHERE tag > known.tag)
-                FROM known WHERE tag IS NOT NULL)
-             SELECT tag FROM known WHERE (
-                SELECT 1 FROM link_tags t CROSS JOIN url_mappings m
-                WHERE t.tag = known.tag AND m.id = t.link_id AND"
-        )
-        .then(self.link_conditions(&filter))
-        .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
-        .column(&self.reader)
-        .await
+    /// The clicks of people, and of bots, on these links.
+    pub async fn sum_clicks(&self, filter: &LinkFilter) -> Result<(i64, i64)> {
+        let of_links = self.of_links(&LinkSet::Matching(filter.clone())).await?;
+        let sums = sql!("SELECT").then(SUMS).then("FROM link_counts c WHERE").then(of_links);
+        Ok(sums.optional(&self.reader).await?.unwrap_or_default())
     }
 }

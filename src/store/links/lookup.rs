@@ -2,66 +2,111 @@
 
 use foldhash::HashMap;
 
+use super::{fitting, rows::FORWARDS_PATH};
 use crate::{
     Result,
-    model::{slug::without_trailing_punctuation, text::fold},
-    store::{Store, sql::sql},
+    model::{
+        link::reading::{Reading, Tail},
+        text::fold,
+    },
+    store::{
+        Store,
+        sql::{Sql, sql},
+    },
 };
 
+const READINGS_PER_QUERY: usize = 1024;
+
+/// A longer target is read only for the code that is chosen.
+const SHORT_TARGET_BYTES: usize = 4096;
+
 /// The little that a redirect needs to know about one stored code.
-#[derive(Clone, Debug, sqlx::FromRow)]
+#[derive(Clone, Debug, Default, sqlx::FromRow)]
 pub struct Candidate {
     pub code: String,
+    pub(super) folded: Option<String>,
     /// The ID of the link itself, also when the code is an alias.
     pub id: i64,
-    /// `None` for a deleted code.
-    pub url: Option<String>,
-    pub special: bool,
+    /// The bytes in its targets and options. `None` for a deleted code.
+    pub size: Option<i64>,
+    /// The target, if it is short and all that a visit needs.
+    pub plain_url: Option<String>,
+    /// For a link that forwards paths: the first stored codes below this one, joined by spaces.
+    pub(super) below: Option<String>,
+}
+
+impl Candidate {
+    const CODES_BELOW: usize = 32;
+
+    pub fn is_deleted(&self) -> bool {
+        self.size.is_none()
+    }
+
+    /// For a link that forwards paths: how the paths start that may belong to a longer code instead.
+    pub fn longer_codes(&self) -> Option<Vec<String>> {
+        let codes: Vec<_> = self.below.as_ref()?.split_terminator(' ').map(String::from).collect();
+        Some(if codes.len() < Self::CODES_BELOW { codes } else { vec![self.code.clone()] })
+    }
 }
 
 #[derive(Clone, Debug)]
 pub struct Found {
     pub candidate: Candidate,
-    /// Whether the code was requested just as it is stored.
-    pub exact: bool,
+    pub tail: Tail,
 }
 
 impl Store {
-    /// For each requested code: the exact code, or else the code without trailing punctuation, or
-    /// else a typed slug in any letter case.
-    pub async fn look_up(&self, domain: &str, codes: &[&str]) -> Result<Vec<Option<Found>>> {
-        const SELECT: &str = "SELECT m.code, m.folded, coalesce(l.id, m.id) AS id,
-                coalesce(l.url, m.url) AS url, coalesce(l.special, m.special) AS special
-             FROM url_mappings m LEFT JOIN url_mappings l ON l.id = m.alias_of WHERE m.domain = ?";
-
-        #[derive(sqlx::FromRow)]
-        struct Row {
-            folded: Option<String>,
-            #[sqlx(flatten)]
-            candidate: Candidate,
+    /// For each request, the first of its readings that a stored code fits: exactly, or else as a
+    /// typed slug in any letter case.
+    pub async fn look_up(
+        &self,
+        domain: &str,
+        requests: &[Vec<Reading>],
+    ) -> Result<Vec<Option<Found>>> {
+        let mut found = Vec::with_capacity(requests.len());
+        for part in parts(requests) {
+            found.extend(choose(&candidates(domain, part).all(&self.quick).await?, part));
         }
-
-        let trimmed = || codes.iter().map(|code| without_trailing_punctuation(code));
-        let mut spellings = codes.to_vec();
-        spellings.extend(trimmed().zip(codes).filter(|(a, b)| a != *b).map(|(code, _)| code));
-        let folded: Vec<String> = trimmed().map(fold).collect();
-        let rows: Vec<Row> = sql!(SELECT, domain)
-            .then("AND m.code IN")
-            .list(spellings)
-            .then("UNION ALL")
-            .then(sql!(SELECT, domain))
-            .then("AND m.folded IS NOT NULL AND m.folded IN")
-            .list(&folded)
-            .all(&self.quick)
-            .await?;
-
-        let by_code: HashMap<_, _> = rows.iter().map(|row| (&*row.candidate.code, row)).collect();
-        let by_folded: HashMap<_, _> =
-            rows.iter().filter_map(|row| Some((row.folded.as_ref()?, row))).collect();
-        let found = codes.iter().zip(trimmed()).zip(&folded).map(|((code, trimmed), folded)| {
-            let row = by_code.get(code).or(by_code.get(trimmed)).or(by_folded.get(folded))?;
-            Some(Found { exact: row.candidate.code == *code, candidate: row.candidate.clone() })
-        });
-        Ok(found.collect())
+        Ok(found)
     }
+}
+
+/// Cuts requests into as many as one query should serve.
+pub(super) fn parts(mut requests: &[Vec<Reading>]) -> impl Iterator<Item = &[Vec<Reading>]> {
+    std::iter::from_fn(move || {
+        let count =
+            fitting(requests.iter().map(|readings| readings.len() as i64), READINGS_PER_QUERY);
+        requests.split_off(..count).filter(|part| !part.is_empty())
+    })
+}
+
+/// The query for every [`Candidate`] that one of the readings could mean.
+pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
+    const STORED: &str = "SELECT m.domain, m.code, m.folded, coalesce(l.id, m.id) AS id,
+            coalesce(l.url, m.url) AS url, coalesce(l.special, m.special) AS special,
+            coalesce(l.routing, m.routing) AS routing
+        FROM url_mappings m LEFT JOIN url_mappings l ON l.id = m.alias_of WHERE m.domain = ?";
+    let codes = || requests.iter().flatten().map(|reading| &reading.code);
+    // `0` is the character after `/`.
+    let below = sql!("coalesce((SELECT string_agg(code, ' ') FROM (SELECT b.code FROM url_mappings b
+         WHERE b.domain = c.domain AND b.code > c.code || '/' AND b.code < c.code || '0' LIMIT ?) few), '')", Candidate::CODES_BELOW);
+    sql!("SELECT code, folded, id, CAST(octet_length(url) + coalesce(octet_length(routing), 0) AS BIGINT) AS size,
+            CASE WHEN NOT special AND octet_length(url) <= ? THEN url END AS plain_url, CASE WHEN", SHORT_TARGET_BYTES)
+        .then(FORWARDS_PATH).then("THEN").then(below).then("END AS below FROM (")
+        .then(sql!(STORED, domain)).then("AND m.code IN").list(codes())
+        .then("UNION ALL")
+        .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold(code)))
+        .then(") c")
+}
+
+pub(super) fn choose(candidates: &[Candidate], requests: &[Vec<Reading>]) -> Vec<Option<Found>> {
+    let by_code: HashMap<_, _> = candidates.iter().map(|it| (&it.code, it)).collect();
+    let by_folded: HashMap<_, _> =
+        candidates.iter().filter_map(|it| Some((it.folded.as_ref()?, it))).collect();
+    let fit = |Reading { code, tail }: &Reading| {
+        let candidate = *by_code.get(code).or_else(|| by_folded.get(&fold(code)))?;
+        let fits = candidate.below.is_some() || !matches!(tail, Tail::Path(_));
+        fits.then(|| Found { candidate: candidate.clone(), tail: *tail })
+    };
+    requests.iter().map(|readings| readings.iter().find_map(fit)).collect()
 }

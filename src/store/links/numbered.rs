@@ -1,6 +1,9 @@
-//! The queries that only other shorteners' clients ask for: numbered pages, totals and tag counts.
+//! Lists that are read by position and have a total, as other shorteners' clients ask for them.
 
-use crate::store::sql::{Sql, sql};
+use crate::{
+    model::link::query::Direction,
+    store::sql::{Sql, sql},
+};
 
 /// The columns `clicks` and `bots`, summed over `link_counts c`.
 pub(super) const SUMS: &str = "CAST(coalesce(sum(c.clicks), 0) AS BIGINT) AS clicks,
@@ -23,12 +26,6 @@ impl Window {
 pub struct Numbered<T> {
     pub items: Vec<T>,
     pub total: usize,
-}
-
-#[derive(Clone, Copy, Debug)]
-pub enum Direction {
-    Ascending,
-    Descending,
 }
 
 impl From<Window> for Sql {

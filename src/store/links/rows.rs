@@ -1,9 +1,14 @@
-//! How a [`Link`] maps to rows, and reading links by code or ID.
+//! How a [`Link`] maps to rows, and reading links by ID.
 
+use std::sync::LazyLock;
+
+use foldhash::{HashMap, HashSet};
+
+use super::target_hash;
 use crate::{
     Error, Result,
     model::{
-        link::{Link, routing::Routing},
+        link::{Link, options::Options},
         text::fold,
         time::Time,
     },
@@ -11,48 +16,87 @@ use crate::{
         Store,
         engine::{Tx, Via},
         sql::{Arg, Sql, row, sql},
-        target_hash,
     },
 };
 
-/// The columns that [`values`] fills, in its order.
-pub(super) const INSERT_COLUMNS: &str = "url_mappings (
-    id, domain, code, folded, owner_id, created_at, popularity, shared, special, disabled, banned,
-    starts_at, expires_at, max_clicks, used_clicks, target_hash, url, title, title_folded,
-    password_hash, routing)";
+/// Conditions on `routing`, the column that holds the options. A quotation mark within a value is
+/// escaped there, so no value can look like these.
+pub(super) const FORWARDS_PATH: &str = r#"routing LIKE '%"forward_path":true%'"#;
+pub(super) const TREATS_VISITORS_APART: &str = r#"(routing LIKE '%"rules":[{%' OR routing LIKE '%"splits":[{%' OR routing LIKE '%"confirm":true%')"#;
 
-pub(super) fn values(link: &Link) -> [Arg; 21] {
-    row![
-        link.id,
-        &link.domain,
-        &link.code,
-        folded(link),
-        link.owner,
-        link.created_at,
-        link.clicks,
-        link.shared,
-        link.is_special(),
-        link.disabled,
-        link.banned,
-        link.starts_at,
-        link.expires_at,
-        link.max_clicks,
-        link.used_clicks,
-        target_hash(link),
-        &link.url,
-        link.title.as_ref(),
-        link.title.as_deref().map(fold),
-        link.password_hash.as_ref(),
-        routing_json(link),
+/// Inserts and updates both take their columns from here. Only an insert sets the first two.
+fn columns(link: &Link) -> [(&'static str, Arg); 21] {
+    let Link {
+        id,
+        domain,
+        code,
+        typed: _,
+        url,
+        owner,
+        created_at,
+        title,
+        tags: _,
+        aliases: _,
+        shared,
+        disabled,
+        banned,
+        starts_at,
+        expires_at,
+        max_clicks,
+        used_clicks,
+        password_hash,
+        options,
+        clicks,
+        bot_clicks: _,
+    } = link;
+    let options = (*options != Options::default()).then(|| serde_json::json!(options).to_string());
+    [
+        ("id", (*id).into()),
+        ("popularity", (*clicks).into()),
+        ("domain", domain.into()),
+        ("code", code.into()),
+        ("folded", folded(link).into()),
+        ("owner_id", (*owner).into()),
+        ("created_at", (*created_at).into()),
+        ("shared", (*shared).into()),
+        ("special", link.is_special().into()),
+        ("disabled", (*disabled).into()),
+        ("banned", (*banned).into()),
+        ("starts_at", (*starts_at).into()),
+        ("expires_at", (*expires_at).into()),
+        ("max_clicks", (*max_clicks).into()),
+        ("used_clicks", (*used_clicks).into()),
+        ("target_hash", target_hash(link).into()),
+        ("url", url.into()),
+        ("title", title.as_ref().into()),
+        ("title_folded", title.as_deref().map(fold).into()),
+        ("password_hash", password_hash.as_ref().into()),
+        ("routing", options.into()),
     ]
 }
+
+static NAMES: LazyLock<Vec<&str>> =
+    LazyLock::new(|| columns(&Link::default()).map(|(name, _)| name).into());
 
 pub(super) fn folded(link: &Link) -> Option<String> {
     link.typed.then(|| fold(&link.code))
 }
 
-pub(super) fn routing_json(link: &Link) -> Option<String> {
-    (link.routing != Routing::default()).then(|| serde_json::json!(link.routing).to_string())
+/// Returns the ID and code of each row that went in.
+pub(super) async fn insert_rows(tx: &mut Tx, links: &[&Link]) -> Result<HashSet<(i64, String)>> {
+    static INTO: LazyLock<String> =
+        LazyLock::new(|| format!("url_mappings ({})", NAMES.join(", ")));
+    let rows: Vec<_> = links.iter().map(|link| columns(link).map(|(_, value)| value)).collect();
+    let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
+    Ok(tx.insert_returning(&INTO, rows, tail).await?.into_iter().collect())
+}
+
+pub(super) async fn update_rows(tx: &mut Tx, links: &[&Link]) -> Result<()> {
+    let rows = links.iter().map(|link| {
+        let [id, _popularity, rest @ ..] = columns(link).map(|(_, value)| value);
+        std::iter::once(id).chain(rest)
+    });
+    Sql::update("url_mappings", &NAMES[2..], rows).run(tx).await.map(drop)
 }
 
 pub(super) async fn insert_tags(tx: &mut Tx, links: &[&Link]) -> Result<()> {
@@ -70,8 +114,11 @@ struct LinkRow {
     url: String,
     owner_id: Option<i64>,
     created_at: Time,
+    #[sqlx(default)]
     title: Option<String>,
+    #[sqlx(default)]
     tags: Option<String>,
+    #[sqlx(default)]
     aliases: Option<String>,
     shared: bool,
     disabled: bool,
@@ -82,7 +129,9 @@ struct LinkRow {
     used_clicks: i64,
     password_hash: Option<String>,
     routing: Option<String>,
+    #[sqlx(default)]
     clicks: Option<i64>,
+    #[sqlx(default)]
     bots: Option<i64>,
 }
 
@@ -96,7 +145,7 @@ impl TryFrom<LinkRow> for Link {
             parts.sort_unstable();
             parts
         };
-        let routing = row.routing.as_deref().map(serde_json::from_str).transpose();
+        let options = row.routing.as_deref().map(serde_json::from_str).transpose();
         Ok(Self {
             id: row.id,
             domain: row.domain,
@@ -116,39 +165,53 @@ impl TryFrom<LinkRow> for Link {
             max_clicks: row.max_clicks,
             used_clicks: row.used_clicks,
             password_hash: row.password_hash,
-            routing: routing.map_err(Error::internal)?.unwrap_or_default(),
+            options: options.map_err(Error::internal)?.unwrap_or_default(),
             clicks: row.clicks.unwrap_or(0),
             bot_clicks: row.bots.unwrap_or(0),
         })
     }
 }
 
-/// Reads the links, aliased `m`, for which `condition` holds. It may end in `ORDER BY` or `LIMIT`.
-pub(in crate::store) async fn links_where(
+/// The columns of a [`LinkRow`] that a visit needs.
+const ESSENTIALS: &str = "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS typed, m.url,
+    m.owner_id, m.created_at, m.shared, m.disabled, m.banned, m.starts_at, m.expires_at,
+    m.max_clicks, m.used_clicks, m.password_hash, m.routing";
+
+/// The others. Given a join, PostgreSQL would read all earlier counts again for each page of an export.
+const DETAILS: &str = ", m.title,
+    (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
+    (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,
+    (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
+    (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases";
+
+async fn read(via: impl Into<Via<'_>>, details: &'static str, ids: &[i64]) -> Result<Vec<Link>> {
+    if ids.is_empty() {
+        return Ok(Vec::new());
+    }
+    let select = sql!(ESSENTIALS)
+        .then(details)
+        .then("FROM url_mappings m WHERE m.url IS NOT NULL AND m.id IN");
+    let rows: Vec<LinkRow> = select.list(ids.iter().copied()).all(via).await?;
+    let mut rows: HashMap<_, _> = rows.into_iter().map(|row| (row.id, row)).collect();
+    ids.iter().filter_map(|id| rows.remove(id)).map(Link::try_from).collect()
+}
+
+/// The links with these IDs, each once and in that order, leaving out any that were deleted.
+pub(in crate::store) async fn links_by_id(
     via: impl Into<Via<'_>>,
-    condition: Sql,
+    ids: &[i64],
 ) -> Result<Vec<Link>> {
-    // Given a join, PostgreSQL would read all earlier counts again for each page of an export.
-    let select = sql!(
-        "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS typed, m.url, m.owner_id,
-            m.created_at, m.title, m.shared, m.disabled, m.starts_at, m.expires_at, m.max_clicks,
-            m.banned, m.used_clicks, m.password_hash, m.routing,
-            (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
-            (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,
-            (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
-            (SELECT string_agg(a.code, ' ') FROM url_mappings a WHERE a.alias_of = m.id) AS aliases
-         FROM url_mappings m WHERE m.url IS NOT NULL AND"
-    );
-    let rows: Vec<LinkRow> = select.then(condition).all(via).await?;
-    rows.into_iter().map(Link::try_from).collect()
+    read(via, DETAILS, ids).await
 }
 
 impl Store {
-    /// The links with these IDs, in no order, leaving out any that were deleted.
-    pub async fn links_by_id(&self, ids: &[i64]) -> Result<Vec<Link>> {
-        if ids.is_empty() {
-            return Ok(Vec::new());
-        }
-        links_where(&self.quick, sql!("m.id IN").list(ids.iter().copied())).await
+    /// The links with these IDs, each once and in that order, leaving out any that were deleted.
+    pub async fn links_in_order(&self, ids: &[i64]) -> Result<Vec<Link>> {
+        links_by_id(&self.quick, ids).await
+    }
+
+    /// [`Store::links_in_order`], without titles, tags, aliases and counts.
+    pub async fn links_to_visit(&self, ids: &[i64]) -> Result<Vec<Link>> {
+        read(&self.quick, "", ids).await
     }
 }

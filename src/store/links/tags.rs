@@ -1,9 +1,12 @@
-//! Counts the links and clicks under each tag.
+//! Lists the tags in use, and counts the links and clicks under each.
 
-use super::numbered::{Direction, Numbered, SUMS, Window};
+use super::numbered::{Numbered, SUMS, Window};
 use crate::{
     Result,
-    model::link::query::LinkFilter,
+    model::{
+        account::Reach,
+        link::query::{Direction, LinkFilter},
+    },
     store::{Store, sql::sql},
 };
 
@@ -23,7 +26,34 @@ pub struct TagCount {
     pub bots: i64,
 }
 
+/// The tags of up to this many links are read link by link.
+const LINKS_READ_FOR_TAGS: usize = 50_000;
+
 impl Store {
+    /// The tags on links within `reach`, in alphabetical order.
+    pub async fn tags(&self, reach: Reach, limit: usize) -> Result<Vec<String>> {
+        let filter = LinkFilter::all(reach);
+        if let Some(own) = self.set_below(LINKS_READ_FOR_TAGS, &filter).await? {
+            let select = sql!("SELECT DISTINCT tag FROM link_tags WHERE link_id IN (").then(own);
+            return select.then(sql!(") ORDER BY tag LIMIT ?", limit)).column(&self.reader).await;
+        }
+        // Steps from tag to tag in the index, instead of reading every link's entry.
+        sql!(
+            "WITH RECURSIVE known (tag) AS (
+                SELECT min(tag) FROM link_tags
+                UNION ALL
+                SELECT (SELECT min(tag) FROM link_tags WHERE tag > known.tag)
+                FROM known WHERE tag IS NOT NULL)
+             SELECT tag FROM known WHERE (
+                SELECT 1 FROM link_tags t CROSS JOIN url_mappings m
+                WHERE t.tag = known.tag AND m.id = t.link_id AND"
+        )
+        .then(self.link_conditions(&filter))
+        .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
+        .column(&self.reader)
+        .await
+    }
+
     /// The tags that contain `part`, counted over the links in `filter`.
     pub async fn tag_counts(
         &self,

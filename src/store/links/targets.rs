@@ -66,8 +66,13 @@ impl Pace {
 
 /// Stands for a link's owner, domain and target; PostgreSQL cannot index a 32 KiB target itself.
 pub fn target_hash(link: &Link) -> i64 {
+    target_hash_for(link.owner, link)
+}
+
+/// The [`target_hash`] that the link would have if it were `owner`'s.
+pub fn target_hash_for(owner: Option<i64>, link: &Link) -> i64 {
     let mut hasher = SipHasher13::new();
-    hasher.write(&link.owner.unwrap_or(0).to_le_bytes());
+    hasher.write(&owner.unwrap_or(0).to_le_bytes());
     hasher.write(link.domain.as_bytes());
     hasher.write(b" ");
     hasher.write(link.url.as_bytes());

@@ -14,13 +14,16 @@ pub struct AbuseReport {
     pub link_id: i64,
     pub at: Time,
     pub reason: String,
+    /// Where the link led then, joined by spaces.
+    pub targets: String,
 }
 
 impl Store {
-    pub async fn add_report(&self, link_id: i64, reason: &str) -> Result<()> {
+    pub async fn add_report(&self, link_id: i64, reason: &str, targets: &str) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         let id = Counter::Reports.id(&mut tx).await?;
-        sql!("INSERT INTO reports SELECT ?, ?, ?, ?", link_id, id, Time::now(), reason)
+        sql!("INSERT INTO reports (link_id, id, at, reason, targets)")
+            .then(sql!("SELECT ?, ?, ?, ?, ?", link_id, id, Time::now(), reason, targets))
             .then(sql!(
                 "WHERE (SELECT count(*) FROM reports WHERE link_id = ?) < ?",
                 link_id,
@@ -33,7 +36,7 @@ impl Store {
 
     /// The reports of the `links` links that have waited longest, oldest first.
     pub async fn reports(&self, links: usize) -> Result<Vec<AbuseReport>> {
-        let select = "SELECT link_id, at, reason FROM reports WHERE link_id IN
+        let select = "SELECT link_id, at, reason, targets FROM reports WHERE link_id IN
             (SELECT link_id FROM reports GROUP BY link_id ORDER BY min(id) LIMIT ?) ORDER BY id";
         sql!(select, links).all(&self.reader).await
     }

@@ -2,14 +2,18 @@
 
 use std::{collections::BTreeMap, hash::BuildHasher};
 
-use foldhash::{HashMap, HashSet, quality::RandomState};
+use foldhash::{HashMap, quality::RandomState};
 
 use super::entry::Entry;
 use crate::{
     Result,
     links::MAX_BATCH,
-    model::{account::Caller, link::Link},
-    store::{Found, Store, target_hash},
+    model::{
+        account::Caller,
+        link::{Link, reading::Reading},
+        slug::encode_path,
+    },
+    store::{Found, Holder, Scratch, Store, target_hash, target_hash_for},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,17 +26,22 @@ pub(super) enum Standing {
 }
 
 /// What the database holds of a batch's codes and targets, and what earlier rows have claimed.
-/// It keeps hashes, so that a dry run can remember a million rows.
 #[derive(Default)]
 pub(super) struct Claims {
     hasher: RandomState,
-    /// The stored code that each of the batch's codes reaches, and whether the caller owns it.
-    stored: HashMap<u64, (Found, bool)>,
-    /// The target of each code that an earlier row has.
-    codes: HashMap<u64, u64>,
-    targets: HashSet<u64>,
-    /// The IDs of stored links that anyone may follow, if the batch has a row that needs to know.
-    open: HashSet<i64>,
+    /// What a visitor to each of the batch's codes reaches now.
+    stored: HashMap<i64, Reached>,
+    /// The codes that rows have, each with its target, and the targets themselves. All are hashes.
+    claimed: HashMap<i64, i64>,
+    /// The claims of earlier batches. Only a dry run needs them: otherwise they are in the database.
+    earlier: Option<Scratch>,
+}
+
+struct Reached {
+    holder: Holder,
+    is_exact: bool,
+    /// Whether it is the caller's. A ban takes that away.
+    is_own: bool,
 }
 
 fn is_closed_elsewhere(entry: &Entry) -> bool {
@@ -41,12 +50,12 @@ fn is_closed_elsewhere(entry: &Entry) -> bool {
 }
 
 impl Claims {
-    /// Forgets earlier rows, once the database can answer for them.
-    pub fn forget(&mut self) {
-        self.codes.clear();
-        self.targets.clear();
+    pub async fn new(is_dry_run: bool) -> Result<Self> {
+        let earlier = if is_dry_run { Some(Scratch::new().await?) } else { None };
+        Ok(Self { earlier, ..Self::default() })
     }
 
+    /// Turns to the next batch.
     pub async fn load(&mut self, store: &Store, caller: &Caller, entries: &[Entry]) -> Result<()> {
         let (mut by_domain, mut codeless) = (BTreeMap::<_, Vec<&str>>::new(), Vec::new());
         for entry in entries {
@@ -62,79 +71,109 @@ impl Claims {
         // In the order of the indexes, each of their pages is read once.
         codeless.sort_by_cached_key(|link| target_hash(link));
         by_domain.values_mut().for_each(|codes| codes.sort_unstable());
+        let last = std::mem::take(&mut self.claimed);
+        if let Some(earlier) = &self.earlier {
+            earlier.add(last).await?;
+            let codes = by_domain
+                .iter()
+                .flat_map(|(domain, codes)| codes.iter().map(|code| self.code_key(domain, code)));
+            let keys =
+                Vec::from_iter(codes.chain(codeless.iter().map(|link| self.target_key(link))));
+            self.claimed = earlier.get(keys).await?;
+        }
         for links in codeless.chunks(MAX_BATCH) {
             for (owner, domain, url) in store.stored_targets(links).await? {
-                self.targets.insert(self.hasher.hash_one((owner, &domain, &url)));
+                self.claimed
+                    .insert(self.target_key(&Link { owner, domain, url, ..Link::default() }), 0);
             }
         }
-
         self.stored.clear();
-        self.open.clear();
-        let has_closed = entries.iter().any(is_closed_elsewhere);
         for (domain, codes) in by_domain {
             for codes in codes.chunks(MAX_BATCH) {
-                let found = store.look_up(domain, codes).await?;
-                let mut own = HashSet::default();
-                let ids: Vec<_> = found.iter().flatten().map(|it| it.candidate.id).collect();
-                if !caller.is_admin() {
-                    own.extend(store.owned_among(&ids, caller.user).await?);
-                }
-                if has_closed && !ids.is_empty() {
-                    self.open.extend(store.open_among(&ids).await?);
-                }
-                for (code, found) in codes.iter().zip(found) {
-                    let Some(found) = found else { continue };
-                    let is_own = caller.is_admin() || own.contains(&found.candidate.id);
-                    self.stored.insert(self.hasher.hash_one((domain, code)), (found, is_own));
-                }
+                self.load_codes(store, caller, domain, codes).await?;
             }
+        }
+        Ok(())
+    }
+
+    async fn load_codes(
+        &mut self,
+        store: &Store,
+        caller: &Caller,
+        domain: &str,
+        codes: &[&str],
+    ) -> Result<()> {
+        let readings: Vec<_> =
+            codes.iter().map(|code| Reading::of_path(&encode_path(code))).collect();
+        let found = store.look_up(domain, &readings).await?;
+        let holders = store
+            .holders(&Vec::from_iter(found.iter().flatten().map(|it| it.candidate.id)))
+            .await?;
+        let holders: HashMap<_, _> =
+            holders.into_iter().map(|holder| (holder.id, holder)).collect();
+        for (code, found) in codes.iter().zip(found) {
+            let Some(Found { candidate, .. }) = found else { continue };
+            let Some(&holder) = holders.get(&candidate.id) else { continue };
+            let is_own = caller.is_admin() || (holder.owner_id == caller.user && !holder.banned);
+            self.stored.insert(
+                self.code_key(domain, code),
+                Reached { holder, is_exact: candidate.code == *code, is_own },
+            );
         }
         Ok(())
     }
 
     /// Whether an open link answers at the address of a row that must not be open.
     pub fn is_exposed(&self, entry: &Entry) -> bool {
-        let key = self.hasher.hash_one((&*entry.link().domain, &*entry.link().code));
-        is_closed_elsewhere(entry)
-            && self.stored.get(&key).is_some_and(|(it, _)| self.open.contains(&it.candidate.id))
+        let reached = self.stored.get(&self.code_key(&entry.link().domain, &entry.link().code));
+        is_closed_elsewhere(entry) && reached.is_some_and(|it| it.holder.is_open)
     }
 
     /// Claims the link's own code or, if it has none, its target.
     pub fn link(&mut self, link: &Link) -> Standing {
-        let target = self.hasher.hash_one((link.owner, &link.domain, &link.url));
-        let standing = match self.targets.contains(&target) {
+        let target = self.target_key(link);
+        let standing = match self.claimed.contains_key(&target) {
             _ if !link.code.is_empty() => self.code(link, &link.code, link.typed),
             true => Standing::Same,
             false => Standing::Free,
         };
         if standing == Standing::Free {
-            self.targets.insert(target);
+            self.claimed.insert(target, 0);
         }
         standing
     }
 
     /// Claims a code for the link.
     pub fn code(&mut self, link: &Link, code: &str, typed: bool) -> Standing {
-        let key = self.hasher.hash_one((&*link.domain, code));
-        if let Some((found, is_own)) = self.stored.get(&key) {
-            match found.candidate.url.as_deref().unwrap_or_default() {
+        let key = self.code_key(&link.domain, code);
+        if let Some(&Reached { holder, is_exact, is_own }) = self.stored.get(&key) {
+            let wanted = (!link.url.is_empty()).then(|| target_hash_for(holder.owner_id, link));
+            match holder.target_hash {
                 // Another owner's target is not to be guessed at, and a new exact code must not
-                // draw away the visitors who misspell theirs.
+                // draw away the visitors who misspell theirs, or whose path it forwards.
                 _ if !is_own => return Standing::Taken,
-                _ if !found.exact && !typed => {}
-                url if found.exact && url == link.url => return Standing::Same,
-                "" => return Standing::Deleted,
-                _ => return Standing::Taken,
+                _ if !is_exact && !typed => {}
+                target if is_exact && target == wanted => return Standing::Same,
+                None => return Standing::Deleted,
+                Some(_) => return Standing::Taken,
             }
         }
-        let url = self.hasher.hash_one(&link.url);
-        match self.codes.get(&key) {
+        let url = self.hasher.hash_one(&link.url).cast_signed();
+        match self.claimed.get(&key) {
             Some(&earlier) if earlier == url => Standing::Same,
             Some(_) => Standing::Taken,
             None => {
-                self.codes.insert(key, url);
+                self.claimed.insert(key, url);
                 Standing::Free
             }
         }
+    }
+
+    fn code_key(&self, domain: &str, code: &str) -> i64 {
+        self.hasher.hash_one((domain, code)).cast_signed()
+    }
+
+    fn target_key(&self, link: &Link) -> i64 {
+        self.hasher.hash_one((link.owner, &link.domain, &link.url)).cast_signed()
     }
 }

@@ -3,7 +3,8 @@
 use std::{fs::File, hash::BuildHasher};
 
 use encoding_rs::Encoding;
-use foldhash::{HashMap, quality::RandomState};
+use foldhash::quality::RandomState;
+use tokio::runtime::Handle;
 
 use super::{
     formats::{Record, read},
@@ -11,10 +12,10 @@ use super::{
     summary::excerpt,
     values::{MAX_ITEMS, is_nothing, parse_list, split_short_link},
 };
-use crate::{Error, Result, model::site::Site, msg};
+use crate::{Error, Result, model::site::Site, msg, store::Scratch};
 
-/// How many codes are compared at a time; more take further passes over the file.
-const CODES_PER_PASS: u64 = 1_500_000;
+/// How many codes are compared with the earlier ones at a time.
+const CODES_PER_STEP: usize = 20_000;
 
 /// The host that a row names. It is empty for the default domain.
 pub(super) fn host_of<'a>(record: &'a Record, site: &Site) -> &'a str {
@@ -55,13 +56,11 @@ pub(super) fn codes_of(record: &Record, site: &Site) -> Option<Vec<(String, Stri
 pub(super) struct Hosts {
     first: Option<String>,
     several: bool,
-    codes: u64,
 }
 
 impl Hosts {
     pub fn see(&mut self, record: &Record, site: &Site) {
         for (host, _) in codes_of(record, site).unwrap_or_default() {
-            self.codes += 1;
             self.several |= *self.first.get_or_insert_with(|| host.clone()) != host;
         }
     }
@@ -74,35 +73,57 @@ impl Hosts {
         encoding: Option<&'static Encoding>,
         site: &Site,
     ) -> Result<()> {
-        let passes = if self.several { self.codes.div_ceil(CODES_PER_PASS) } else { 0 };
-        let hasher = RandomState::default();
-        for pass in 0..passes {
-            // The first line and the host of each code.
-            let mut seen = HashMap::<u64, (u32, u32)>::default();
-            read(file, encoding, &mut |record| {
-                let line = record.line as u32;
-                for (host, code) in codes_of(&record, site).unwrap_or_default() {
-                    let key = hasher.hash_one(&code);
-                    let foreign = match site.domain_named(Some(&host)) {
-                        _ if code.is_empty() || key % passes != pass => continue,
-                        Ok("") => String::new(),
-                        Ok(_) => continue,
-                        Err(_) => host.to_lowercase(),
-                    };
-                    let own = (line, hasher.hash_one(&foreign) as u32);
-                    let (first, other) = *seen.entry(key).or_insert(own);
-                    // A row's own link and custom link may have one code.
-                    let is_own_row = first == line && !record.get(Field::CustomLinks).is_empty();
-                    if other != own.1 && !is_own_row {
-                        let link = excerpt(format!("{host}/{code}").trim_start_matches('/'));
-                        let message =
-                            msg!("import-domains-share", link = link, line = line, first = first);
-                        return Err(Error::invalid("file", message));
-                    }
-                }
-                Ok(())
-            })?;
+        if !self.several {
+            return Ok(());
         }
-        Ok(())
+        let (runtime, hasher, mut step) = (Handle::current(), RandomState::default(), Vec::new());
+        let seen = runtime.block_on(Scratch::new())?;
+        read(file, encoding, &mut |record| {
+            for (host, code) in codes_of(&record, site).unwrap_or_default() {
+                let foreign = match site.domain_named(Some(&host)) {
+                    _ if code.is_empty() => continue,
+                    Ok("") => String::new(),
+                    Ok(_) => continue,
+                    Err(_) => host.to_lowercase(),
+                };
+                step.push(Sighting {
+                    code: hasher.hash_one(&code).cast_signed(),
+                    host: hasher.hash_one(&foreign) as u32,
+                    line: record.line as u32,
+                    has_custom_link: !record.get(Field::CustomLinks).is_empty(),
+                    link: excerpt(format!("{host}/{code}").trim_start_matches('/')),
+                });
+            }
+            if step.len() >= CODES_PER_STEP {
+                runtime.block_on(compare(&seen, std::mem::take(&mut step)))?;
+            }
+            Ok(())
+        })?;
+        runtime.block_on(compare(&seen, step))
     }
+}
+
+/// A code that would go to the default domain. The code and its host are hashes.
+struct Sighting {
+    code: i64,
+    host: u32,
+    line: u32,
+    has_custom_link: bool,
+    link: String,
+}
+
+/// `seen` holds the first line of each code in the high half of its value, and the host in the low.
+async fn compare(seen: &Scratch, step: Vec<Sighting>) -> Result<()> {
+    let mut firsts = seen.get(step.iter().map(|it| it.code).collect()).await?;
+    for Sighting { code, host, line, has_custom_link, link } in step {
+        let first = *firsts.entry(code).or_insert(i64::from(line) << 32 | i64::from(host));
+        let (first_line, first_host) = ((first >> 32) as u32, first as u32);
+        // A row's own link and custom link may have one code.
+        if first_host != host && !(first_line == line && has_custom_link) {
+            let message =
+                msg!("import-domains-share", link = link, line = line, first = first_line);
+            return Err(Error::invalid("file", message));
+        }
+    }
+    seen.add(firsts).await
 }

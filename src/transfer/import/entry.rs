@@ -5,7 +5,6 @@ use std::sync::Arc;
 use argon2::password_hash::phc::PasswordHash;
 use foldhash::HashMap;
 use jiff::tz::TimeZone;
-use serde::de::DeserializeOwned;
 
 use super::{
     DateOrder, Program, Remark,
@@ -34,7 +33,7 @@ use crate::{
         time::Time,
     },
     msg,
-    store::NewLink,
+    store::{NewLink, Reuse},
 };
 
 /// A link to add. Without a code it gets a new one; without a `url` it is a deleted code.
@@ -89,12 +88,12 @@ impl Drafter {
         let has_code = places.iter().any(|place| !place.codes.is_empty());
         let is_deleted_code =
             has_code && record.get(Field::Url).is_empty() && is_set(record.get(Field::Deleted));
-        let mut draft = if is_deleted_code { self.deleted_code() } else { row.draft().await? };
+        let mut draft = if is_deleted_code { deleted_code(record) } else { row.draft().await? };
         let link = &mut draft.new.link;
         link.created_at = row.time(Field::Created)?.unwrap_or(link.created_at);
         link.owner = row.owner();
         // The store then looks for the target under a lock, which holds for other processes too.
-        draft.new.reuse = !has_code && link.is_reusable();
+        draft.new.reuse = if !has_code && link.is_reusable() { Reuse::Plain } else { Reuse::Never };
         draft.new.may_retake = None;
 
         let drafts = std::iter::repeat_n(draft, places.len());
@@ -115,11 +114,12 @@ impl Drafter {
         });
         Ok(entries.collect())
     }
+}
 
-    fn deleted_code(&self) -> Draft {
-        let link = Link { created_at: Time::now(), ..Link::default() };
-        Draft { new: NewLink { link, reuse: false, may_retake: None }, code_length: None }
-    }
+fn deleted_code(record: &Record) -> Draft {
+    let banned = is_set(record.get(Field::Banned));
+    let link = Link { created_at: Time::now(), banned, ..Link::default() };
+    Draft { new: NewLink { link, ..NewLink::default() }, code_length: None }
 }
 
 struct Row<'a> {
@@ -132,7 +132,7 @@ impl Row<'_> {
     async fn draft(&mut self) -> Result<Draft, Remark> {
         let record = self.record;
         let flag = |field| Some(is_set(record.get(field)));
-        let fields = LinkFields {
+        let mut fields = LinkFields {
             title: Some(Some(self.title())),
             tags: Some(Some(self.tags()?)),
             shared: flag(Field::Shared),
@@ -140,18 +140,11 @@ impl Row<'_> {
             starts_at: Some(self.time(Field::Starts)?),
             expires_at: Some(self.time(Field::Expires)?),
             max_clicks: Some(self.count(Field::MaxClicks)?.filter(|&max| max > 0)),
-            fallback_url: Some(self.value(Field::FallbackUrl).map(String::from)),
             // Shlink forwards the query unless a link says otherwise.
-            forward_query: Some(
-                self.value(Field::ForwardQuery)
-                    .map_or(record.layout.source == Program::Shlink, is_set),
-            ),
-            forward_path: flag(Field::ForwardPath),
-            redirect_status: self.json(Field::RedirectStatus)?,
-            rules: Some(self.json(Field::Rules)?),
-            splits: Some(self.json(Field::Splits)?),
+            forward_query: Some(record.layout.source == Program::Shlink),
             ..LinkFields::for_url(record.get(Field::Url))
         };
+        self.read_options(&mut fields)?;
         let draft = self.drafter.links.draft(&self.drafter.caller, &fields).await;
         let mut draft = draft.map_err(|error| {
             let other_field = error.field.clone().filter(|field| &**field != "url");
@@ -162,11 +155,33 @@ impl Row<'_> {
             )
         })?;
 
-        let link = &mut draft.new.link;
-        link.clicks = self.count(Field::Clicks)?.unwrap_or(0);
-        let used_so_far = link.max_clicks.map_or(0, |_| link.clicks);
-        link.used_clicks = self.count(Field::UsedClicks)?.unwrap_or(used_so_far);
-        self.guard(link);
+        // A new field of a link stops the build here, until it is read too.
+        let Link {
+            id: _,
+            domain: _,
+            code: _,
+            typed: _,
+            url: _,
+            owner: _,
+            created_at: _,
+            title: _,
+            tags: _,
+            aliases: _,
+            shared: _,
+            disabled: _,
+            banned: _,
+            starts_at: _,
+            expires_at: _,
+            max_clicks,
+            used_clicks,
+            password_hash: _,
+            options: _,
+            clicks,
+            bot_clicks: _,
+        } = &mut draft.new.link;
+        *clicks = self.count(Field::Clicks)?.unwrap_or(0);
+        *used_clicks = self.count(Field::UsedClicks)?.unwrap_or(max_clicks.map_or(0, |_| *clicks));
+        self.guard(&mut draft.new.link);
         Ok(draft)
     }
 
@@ -279,15 +294,29 @@ impl Row<'_> {
         count.transpose().map_err(|()| self.refusal(field, msg!("import-bad-count")))
     }
 
-    fn json<T: DeserializeOwned>(&self, field: Field) -> Result<Option<T>, Remark> {
-        let Some(text) = self.value(field) else { return Ok(None) };
-        let bad = |cause: serde_json::Error| {
-            self.refusal(field, msg!("import-bad-value", cause = excerpt(&cause.to_string())))
-        };
-        if text.starts_with('[') && array_length(text).map_err(bad)? > MAX_ITEMS {
-            return Err(self.too_many(field));
+    fn read_options(&self, fields: &mut LinkFields) -> Result<(), Remark> {
+        for (option, column) in self.record.layout.options() {
+            let text = match self.record.cell(column) {
+                text if is_nothing(text) => continue,
+                text if option.is_switch => {
+                    if is_set(text) {
+                        "true"
+                    } else {
+                        "false"
+                    }
+                }
+                text => text,
+            };
+            let refuse = |reason| self.refusal_in(column, reason);
+            if text.starts_with('[') && array_length(text).is_ok_and(|length| length > MAX_ITEMS) {
+                return Err(refuse(msg!("too-many", max = MAX_ITEMS)));
+            }
+            let bad = |cause: serde_json::Error| {
+                msg!("import-bad-value", cause = excerpt(&cause.to_string()))
+            };
+            fields.set_option(option.name, text).map_err(bad).map_err(refuse)?;
         }
-        serde_json::from_str(text).map(Some).map_err(bad)
+        Ok(())
     }
 
     fn value(&self, field: Field) -> Option<&str> {
@@ -295,8 +324,15 @@ impl Row<'_> {
     }
 
     fn refusal(&self, field: Field, reason: Message) -> Remark {
-        let reason = reason.with("column", excerpt(self.record.layout.name(field)));
-        Remark::refusal(self.record.line, self.record.get(field), reason)
+        match self.record.layout.column(field) {
+            Some(column) => self.refusal_in(column, reason),
+            None => Remark::refusal(self.record.line, "", reason),
+        }
+    }
+
+    fn refusal_in(&self, column: usize, reason: Message) -> Remark {
+        let reason = reason.with("column", excerpt(&self.record.layout.names()[column]));
+        Remark::refusal(self.record.line, self.record.cell(column), reason)
     }
 
     fn too_many(&self, field: Field) -> Remark {

@@ -11,7 +11,7 @@ use super::{
     summary::{excerpt, mention},
 };
 use crate::{
-    Kind, Result,
+    Result,
     links::{Draft, MAX_BATCH},
     msg,
     store::BareCode,
@@ -77,9 +77,11 @@ impl Transfer {
             }
         }
         if report.dry_run {
+            let refusals = self.foresee_refusals(drafts.iter().chain(&codeless).collect()).await?;
+            report.added -= refusals.len() as u64;
+            remarks.extend(refusals);
             return Ok(());
         }
-        claims.forget();
 
         let is_served = self.store.is_sqlite() && self.store.live_node().await?.is_some();
         let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
@@ -92,14 +94,34 @@ impl Transfer {
                 code.id = self.ids.next().await?;
             }
             let codes: Vec<_> = chunk.iter().map(|(_, code)| code).collect();
-            let inserted = self.store.insert_bare_codes(&codes).await?;
-            for (line, code) in chunk.iter().filter(|(_, code)| !inserted.contains(&code.id)) {
-                remarks.push(Remark::refusal(*line, &code.code, msg!("import-code-taken")));
+            let site = self.cache.site().clone();
+            for (refusal, (line, code)) in
+                self.store.insert_bare_codes(&site, &codes).await?.into_iter().zip(&*chunk)
+            {
+                remarks.extend(refusal.map(|error| Remark::of_error(*line, &code.code, error)));
             }
             sleep(PAUSE).await;
         }
         remarks.extend(self.commit(codeless, size, report).await?);
+        self.cache.catch_up().await;
         Ok(())
+    }
+
+    /// The rows that storing would refuse, because they lead to a short link of ours.
+    async fn foresee_refusals(&self, rows: Vec<&(u64, Draft)>) -> Result<Vec<Remark>> {
+        if !rows.iter().any(|(_, draft)| draft.new.leads_here) {
+            return Ok(Vec::new());
+        }
+        let (site, links) = (
+            self.cache.site().clone(),
+            Vec::from_iter(rows.iter().map(|(_, draft)| &draft.new.link)),
+        );
+        let refusals = self.store.own_link_refusals(&site, &links).await?.into_iter().zip(rows);
+        Ok(refusals
+            .filter_map(|(error, (line, draft))| {
+                Some(Remark::of_error(*line, &draft.new.link.url, error?))
+            })
+            .collect())
     }
 
     /// Returns the rows that failed: their code was taken a moment ago, or clashes in another case.
@@ -120,7 +142,7 @@ impl Transfer {
                 chunk.map(|(line, draft)| ((line, draft.new.link.code.clone()), draft)).unzip();
             for (outcome, (line, code)) in self.links.commit(chunk).await?.into_iter().zip(rows) {
                 match outcome {
-                    Err(error) if matches!(error.kind, Kind::Unavailable | Kind::Internal) => {
+                    Err(error) if error.is_ours() => {
                         return Err(error);
                     }
                     Err(error) => refusals.push(Remark::of_error(line, &code, error)),

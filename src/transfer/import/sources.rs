@@ -1,6 +1,9 @@
 //! Tells from the names of a file's columns which program wrote it, and what each column holds.
 
-use crate::model::named::named_enum;
+use crate::model::{
+    link::options::{Declaration, OPTIONS},
+    named::named_enum,
+};
 
 named_enum! {
     /// The program that wrote a file, or its shape if that is not known.
@@ -72,30 +75,27 @@ fields! {
     TypedCodes: "typedcodes",
     Owner: "owner",
     Deleted: "deleted",
-    FallbackUrl: "fallbackurl",
-    ForwardQuery: "forwardquery",
-    ForwardPath: "forwardpath",
-    RedirectStatus: "redirectstatus",
-    Rules: "rules",
-    Splits: "splits",
 }
 
 #[derive(Clone, Debug, Default)]
 pub(super) struct Columns {
     pub source: Program,
     columns: [Option<usize>; NAMES.len()],
+    /// Each of a link's options is read from the column that has its name.
+    options: [Option<usize>; OPTIONS.len()],
     names: Vec<String>,
 }
 
 impl Columns {
     pub fn of<'a>(header: impl IntoIterator<Item = &'a str>) -> Self {
         let names: Vec<String> = header.into_iter().map(|name| name.trim().into()).collect();
-        let plain: Vec<String> = names.iter().map(|name| plain(name)).collect();
-        let find = |name: &&str| plain.iter().position(|it| it == name);
+        let plain_names: Vec<String> = names.iter().map(|name| plain(name)).collect();
+        let find = |name: &&str| plain_names.iter().position(|it| it == name);
         let signature = SIGNATURES.iter().find(|(_, all)| all.iter().all(|it| find(it).is_some()));
         let source = signature.map_or(Program::Table, |(source, _)| *source);
 
         let mut layout = Self { source, names, ..Self::default() };
+        layout.options = std::array::from_fn(|at| find(&&*plain(OPTIONS[at].name)));
         for (field, names) in NAMES {
             // Words that mean a code only in these programs' files.
             let special: &[&str] = match (field, source) {
@@ -123,13 +123,13 @@ impl Columns {
         self.columns[field as usize]
     }
 
-    pub fn uses(&self, column: usize) -> bool {
-        self.columns.contains(&Some(column))
+    /// The options that the file has, each with its column.
+    pub fn options(&self) -> impl Iterator<Item = (&'static Declaration, usize)> {
+        OPTIONS.iter().zip(self.options).filter_map(|(option, column)| Some((option, column?)))
     }
 
-    /// The column's name as the file spells it.
-    pub fn name(&self, field: Field) -> &str {
-        self.column(field).map_or("", |column| &self.names[column])
+    pub fn uses(&self, column: usize) -> bool {
+        self.columns.contains(&Some(column)) || self.options.contains(&Some(column))
     }
 
     pub fn names(&self) -> &[String] {
@@ -137,7 +137,7 @@ impl Columns {
     }
 
     pub fn known_columns(&self) -> usize {
-        self.columns.iter().flatten().count()
+        self.columns.iter().chain(&self.options).flatten().count()
     }
 
     pub fn ignored(&self) -> impl Iterator<Item = &String> {

@@ -7,14 +7,18 @@ use futures_util::{Stream, StreamExt};
 use tokio::io::AsyncWriteExt;
 
 use super::require_import;
-use crate::{Error, Kind, Result, model::account::Caller, msg};
+use crate::{Error, Kind, Result, admission, model::account::Caller, msg};
 
 pub const MAX_UPLOAD_BYTES: usize = 256 << 20;
 
-/// Refuses, before any of it is read, an upload that will not be imported.
-pub fn admit_upload(caller: &Caller, content_length: &str) -> Result<()> {
+/// What an import takes, whatever the size of its file.
+const IMPORT_MEMORY: usize = 24 << 20;
+
+/// Refuses, before any of it is read, an upload that will not be imported, or waits for room for it.
+pub async fn admit_upload(caller: &Caller, content_length: &str) -> Result<()> {
     require_import(caller)?;
-    within_limit(content_length.parse().unwrap_or(0))
+    within_limit(content_length.parse().unwrap_or(0))?;
+    admission::reserve(IMPORT_MEMORY).await
 }
 
 /// Writes the chunks to a file that has no name, and so vanishes once it is closed.

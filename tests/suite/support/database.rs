@@ -71,3 +71,33 @@ impl Database {
         self.sql(&format!("SELECT count(*) FROM {from}")).await[0]
     }
 }
+
+/// Another program's transaction, behind which every write waits.
+pub enum Stall {
+    Sqlite(SqliteConnection),
+    Postgres(PgConnection),
+}
+
+impl Database {
+    pub async fn stall_writes(&self) -> Stall {
+        if self.is_sqlite() {
+            let mut connection = SqliteConnection::connect(&self.url).await.unwrap();
+            sqlx::raw_sql("BEGIN IMMEDIATE").execute(&mut connection).await.unwrap();
+            Stall::Sqlite(connection)
+        } else {
+            let mut connection = PgConnection::connect(&self.url).await.unwrap();
+            let lock = "BEGIN; LOCK TABLE url_mappings IN SHARE MODE";
+            sqlx::raw_sql(lock).execute(&mut connection).await.unwrap();
+            Stall::Postgres(connection)
+        }
+    }
+}
+
+impl Stall {
+    pub async fn end(self) {
+        match self {
+            Self::Sqlite(connection) => connection.close().await.unwrap(),
+            Self::Postgres(connection) => connection.close().await.unwrap(),
+        }
+    }
+}

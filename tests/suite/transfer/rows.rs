@@ -1,13 +1,7 @@
 //! What becomes of a row, given what is here already.
 
-use std::time::Duration;
-
-use futures_util::FutureExt;
 use serde_json::json;
-use snowlink::{
-    model::account::{Caller, Role, Scope},
-    transfer::ImportOptions,
-};
+use snowlink::model::account::{Role, Scope};
 
 use super::{assert_fields, assert_remarks, counts, import, upload};
 use crate::support::TestServer;
@@ -110,22 +104,6 @@ async fn a_ban_survives_an_export_and_no_other_letter_case_gets_round_it() {
     second.database.run_with_input(&["import", "-"], &export).await.ok();
     import(&second.admin, include_str!("samples/kutt.json")).await;
     assert_eq!(second.database.count("url_mappings WHERE banned AND disabled").await, 2);
-}
-
-#[tokio::test]
-async fn a_third_import_waits_for_one_of_two_to_end() {
-    let server = TestServer::start().await;
-    let path = server.database.write_file("in.csv", "https://example.com/\n");
-    let (caller, options) = (Caller::operator(), ImportOptions::default());
-    let start = || {
-        let file = std::fs::File::open(&path).unwrap();
-        Box::pin(server.app.transfer.import(&caller, file, &options, |_| ()))
-    };
-    let (mut running, mut third) = ([start(), start()], start());
-    running.iter_mut().for_each(|import| assert!(import.now_or_never().is_none()));
-    assert!(tokio::time::timeout(Duration::from_millis(300), &mut third).await.is_err());
-    drop(running);
-    assert_eq!(third.await.unwrap().added, 1);
 }
 
 #[tokio::test]

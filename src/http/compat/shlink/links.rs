@@ -25,16 +25,15 @@ use crate::{
         extract::{Limited, parse_json},
         peer,
     },
-    links::Search,
     model::{
         account::Caller,
         link::{
             Link,
             fields::{LinkFields, clearable},
+            query::{LinkFilter, LinkOrder, LinkQuery, TagSet},
         },
     },
     msg,
-    store::{LinkOrder, Refinement, TagSet},
 };
 
 const ORDERS: &[(&str, LinkOrder)] = &[
@@ -143,18 +142,21 @@ pub(super) async fn list(
         return Err(Error::invalid("apiKeyName", msg!("compat-key-filter")));
     }
     let tag_set = |tags, mode| TagSet { tags, all: mode == Some(Mode::All) };
-    let refinement = Refinement {
-        with: tag_set(filters.tags, filters.tags_mode),
-        without: tag_set(filters.exclude_tags, filters.exclude_tags_mode),
+    let query = LinkQuery { q: filters.search_term, domain: domain.name(), ..LinkQuery::default() };
+    let (with, without) = (
+        tag_set(filters.tags, filters.tags_mode),
+        tag_set(filters.exclude_tags, filters.exclude_tags_mode),
+    );
+    let filter = LinkFilter {
         created_from: dates.from(),
         created_before: dates.before(),
         without_used_up: filters.exclude_max_visits_reached.0,
         without_expired: filters.exclude_past_valid_until.0,
+        ..app.links.filter(&caller, &query)?.with_tags(with, without)?
     };
-    let search = Search { words: filters.search_term, domain: domain.name(), refinement };
     let order = order(filters.order_by.as_deref().unwrap_or("dateCreated-DESC"), ORDERS)?;
     let paging = paging.or_size(10);
-    let found = app.links.browse(&caller, search, order, paging.window()).await?;
+    let found = app.links.numbered(&filter, order, paging.window()).await?;
     let list = paging.list(found, |link| short_url(&app, &link));
     Ok(Json(json!({ "shortUrls": list })))
 }
@@ -254,7 +256,7 @@ fn short_url(app: &App, link: &Link) -> Value {
         "domain": Some(&link.domain).filter(|name| !name.is_empty()),
         "title": link.title,
         "crawlable": false,
-        "forwardQuery": link.routing.forward_query,
-        "hasRedirectRules": !link.routing.rules.is_empty(),
+        "forwardQuery": link.options.forward_query,
+        "hasRedirectRules": !link.options.rules.is_empty(),
     })
 }

@@ -5,9 +5,12 @@ use serde::{Deserialize, Serialize};
 use super::request::Date;
 use crate::{
     Error, Result,
-    model::time::{SECOND, Time},
+    model::{
+        link::query::Direction,
+        time::{SECOND, Time},
+    },
     msg,
-    store::{Direction, Numbered, Window},
+    store::{Numbered, Window},
 };
 
 #[derive(Clone, Copy, Deserialize)]

@@ -44,7 +44,7 @@ pub(super) async fn replace(
         Ok(Rule { when, url: new.long_url })
     };
     let rules = new.redirect_rules.into_iter().enumerate().map(rule).collect::<Result<_>>()?;
-    let fields = LinkFields { rules: Some(Some(rules)), ..LinkFields::default() };
+    let fields = LinkFields { rules: Some(rules), ..LinkFields::default() };
     Ok(rules_of(&app.links.edit(&caller, &link, &fields).await?))
 }
 
@@ -53,6 +53,6 @@ fn rules_of(link: &Link) -> Json<Value> {
         let conditions = conditions::write(&rule.when);
         json!({ "longUrl": rule.url, "priority": priority, "conditions": conditions })
     };
-    let rules: Vec<_> = link.routing.rules.iter().zip(1..).map(show).collect();
+    let rules: Vec<_> = link.options.rules.iter().zip(1..).map(show).collect();
     Json(json!({ "defaultLongUrl": link.url, "redirectRules": rules }))
 }

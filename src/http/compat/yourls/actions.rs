@@ -6,13 +6,17 @@ use super::{Parameters, answer::Answer};
 use crate::{
     Error, Result,
     app::App,
-    links::{Created, Search},
+    links::Created,
     model::{
         account::Caller,
-        link::{Link, fields::LinkFields},
+        link::{
+            Link,
+            fields::LinkFields,
+            query::{Direction, LinkOrder},
+        },
     },
     msg,
-    store::{Direction, LinkOrder, Window},
+    store::Window,
 };
 
 /// The YOURLS release whose API this is, and the version of its database.
@@ -39,7 +43,7 @@ pub(super) async fn run(app: &App, caller: &Caller, parameters: &Parameters) -> 
         }
         "stats" => {
             let (order, window) = ranking(parameters)?;
-            let found = app.links.browse(caller, Search::default(), order, window).await?;
+            let found = app.links.numbered(&app.links.visible(caller)?, order, window).await?;
             figures(json!({ "stats": totals(app, caller, found.total).await? }))
                 .with_links(found.items.iter().map(|link| entry(app, link)).collect())
         }
@@ -60,8 +64,6 @@ async fn shorten(app: &App, caller: &Caller, parameters: &Parameters) -> Result<
         url: text("url"),
         slug: text("keyword"),
         title: Some(text("title")),
-        // Settles it when two such requests arrive at once.
-        reuse: Some(true),
         ..LinkFields::default()
     };
     let Created { link, reused } = app.links.find_or_create(caller, &fields).await?;

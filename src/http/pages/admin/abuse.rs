@@ -1,7 +1,5 @@
 //! The queue of reported links, and the blocklist.
 
-use std::collections::BTreeSet;
-
 use askama::Template;
 use axum::{
     response::Response,
@@ -14,7 +12,6 @@ use crate::{
         extract::Path,
         pages::{Page, PageRouter, form::Form},
     },
-    model::{account::Scope, link::Link},
     site::ReportedLink,
 };
 
@@ -33,10 +30,27 @@ struct Abuse<'a> {
     blocked: Vec<String>,
 }
 
-fn hosts_of(link: &Link) -> BTreeSet<String> {
-    link.targets()
-        .filter_map(|url| url::Url::parse(url).ok()?.host_str().map(String::from))
-        .collect()
+/// Says how many links a block will stop, and posts the same form again with `confirmed`.
+#[derive(Template)]
+#[template(path = "admin/block.html")]
+struct ConfirmBlock<'a> {
+    page: &'a Page,
+    field: &'a str,
+    hosts: &'a [&'a str],
+    links: usize,
+}
+
+/// Blocks the hosts in a field of the form, or returns the page that asks first.
+async fn block(page: &Page, form: &Form, field: &str) -> Result<Option<Response>> {
+    let (site, caller) = (&page.app.site, &page.caller);
+    let hosts = form.get(field).split([' ', ',', '\t', '\r', '\n']).filter(|it| !it.is_empty());
+    let hosts = &Vec::from_iter(hosts);
+    if !form.has("confirmed")
+        && let links @ 1.. = site.count_links_to(caller, hosts).await?
+    {
+        return Ok(Some(page.render(&ConfirmBlock { page, field, hosts, links })));
+    }
+    site.block_hosts(caller, hosts).await.map(|()| None)
 }
 
 async fn show(page: Page, form: Form) -> Result<Response> {
@@ -46,26 +60,31 @@ async fn show(page: Page, form: Form) -> Result<Response> {
 }
 
 async fn change_blocklist(page: Page, mut form: Form) -> Result<Response> {
-    let (site, caller) = (&page.app.site, &page.caller);
-    let hosts = form.get("host").split([' ', ',', '\t', '\r', '\n']).filter(|it| !it.is_empty());
     let changed = match form.text("remove") {
-        Some(host) => site.unblock_host(caller, &host).await,
-        None => site.block_hosts(caller, &Vec::from_iter(hosts)).await,
+        Some(host) => page.app.site.unblock_host(&page.caller, &host).await.map(|()| None),
+        None => block(&page, &form, "host").await,
     };
     match changed {
-        Ok(()) => return Ok(page.redirect("/-/admin/abuse?done=saved")),
+        Ok(question) => return Ok(question.unwrap_or_else(|| saved(&page))),
         Err(error) => form.refuse(error)?,
     }
     show(page, form).await
 }
 
+/// Blocking a link's host also bans the link, or its owner would only have to change the target.
 async fn decide(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
     let (site, caller) = (&page.app.site, &page.caller);
-    caller.require(Scope::Admin)?;
-    let link = page.app.links.get_by_id(caller, id).await?;
-    if let Some(host) = form.text("block") {
-        site.block_hosts(caller, &[&host]).await?;
+    if form.has("block")
+        && let Some(question) = block(&page, &form, "block").await?
+    {
+        return Ok(question);
     }
-    site.close_reports(caller, &link, form.has("disable")).await?;
-    Ok(page.redirect("/-/admin/abuse?done=saved"))
+    if form.has("block") || form.has("disable") {
+        site.ban(caller, id).await?;
+    }
+    site.close_reports(caller, id).await.map(|()| saved(&page))
+}
+
+fn saved(page: &Page) -> Response {
+    page.redirect("/-/admin/abuse?done=saved")
 }

@@ -23,8 +23,11 @@ pub struct Record<'a> {
 impl Record<'_> {
     /// A field's text; empty if the file lacks it.
     pub fn get(&self, field: Field) -> &str {
-        let cell = self.layout.column(field).and_then(|column| self.cells.get(column));
-        let cell = cell.unwrap_or_default().trim();
+        self.layout.column(field).map_or("", |column| self.cell(column))
+    }
+
+    pub fn cell(&self, column: usize) -> &str {
+        let cell = self.cells.get(column).unwrap_or_default().trim();
         if self.escaped { text::from_spreadsheet_cell(cell) } else { cell }
     }
 }

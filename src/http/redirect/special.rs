@@ -1,0 +1,117 @@
+//! Follows a link that needs more than a 302 to its target.
+
+use std::{borrow::Cow, sync::Arc};
+
+use axum::{
+    body::Body,
+    http::{HeaderValue, Method, StatusCode, header},
+    response::{IntoResponse, Response},
+};
+use hyper::body::Incoming;
+
+use super::{NO_STORE, RequestVisitor, decline_prefetch, redirect, require_visit, uncached};
+use crate::{
+    Error, Kind, Result,
+    app::App,
+    http::{
+        extract::{parse_pairs, read_body},
+        pages::visitor as page,
+        peer,
+    },
+    links::{Approach, Verdict},
+    model::link::{Link, State, routing::Choice},
+};
+
+/// A permanent redirect would otherwise be kept for good, and the link could never be edited.
+const KEEP_AN_HOUR: HeaderValue = HeaderValue::from_static("private, max-age=3600");
+
+/// Room for the longest password, percent-encoded.
+const MAX_FORM_BYTES: usize = 16 * 1024;
+
+/// The password or "continue" form.
+#[derive(Default, serde::Deserialize)]
+#[serde(default)]
+struct Gate {
+    password: String,
+    /// Where the visitor came from. The request's own referrer is the form.
+    referrer: String,
+    /// Tells this form from every other, ours or not.
+    snowlink_form: Option<i64>,
+}
+
+/// `rest` is the path to forward, from its slash on.
+pub(super) async fn follow(
+    app: &Arc<App>,
+    visitor: &RequestVisitor<'_>,
+    link: &Link,
+    usual_location: HeaderValue,
+    rest: &str,
+    body: Incoming,
+) -> Result<Response> {
+    let (parts, options) = (visitor.parts, &link.options);
+    let gate = match parts.method {
+        Method::POST => Box::pin(posted_gate(app, visitor, link, body)).await?,
+        _ => None,
+    };
+    let (submitted, came_from) = (gate.is_some(), gate.as_ref().map(|gate| &*gate.referrer));
+    if link.has_gate() || options.redirect_status < 307 {
+        require_visit(&parts.method)?;
+    }
+    let approach = match &gate {
+        Some(Gate { password, snowlink_form, .. }) => {
+            Approach::Submit { password, address: visitor.address, form: *snowlink_form }
+        }
+        _ if visitor.is_glance() => Approach::Glance,
+        _ => Approach::Open,
+    };
+    let (status, caching) = match StatusCode::from_u16(options.redirect_status) {
+        // A 307 or 308 exists to pass any method on, but must never pass on our own password form.
+        _ if submitted => (StatusCode::SEE_OTHER, NO_STORE),
+        Ok(status @ (StatusCode::MOVED_PERMANENTLY | StatusCode::PERMANENT_REDIRECT))
+            if !link.is_conditional() =>
+        {
+            (status, KEEP_AN_HOUR)
+        }
+        status => (status.unwrap_or(StatusCode::FOUND), NO_STORE),
+    };
+
+    let verdict = app.links.admit(link, visitor, approach).await?;
+    match verdict {
+        Verdict::Granted if visitor.is_prefetch() && !submitted => return Ok(decline_prefetch()),
+        Verdict::Granted | Verdict::GrantedAgain => {}
+        Verdict::Closed(State::Ended) if let Some(url) = &options.fallback_url => {
+            let status = if submitted { status } else { StatusCode::FOUND };
+            return Ok((status, uncached(url)).into_response());
+        }
+        refusal => {
+            let referrer = came_from.unwrap_or(peer::text(&parts.headers, header::REFERER));
+            return Ok(page::refusal(app, parts, link, refusal, referrer));
+        }
+    }
+    let (choice, url) = visitor.landing(link, rest);
+    let location = match url {
+        Cow::Borrowed(_) if choice == Choice::Target => usual_location,
+        url => HeaderValue::from_str(&url).map_err(Error::internal)?,
+    };
+    if verdict == Verdict::Granted {
+        visitor.record(link.id, if options.varies() { link.target(choice) } else { "" }, came_from);
+    }
+    Ok(redirect(status, location, caching))
+}
+
+/// Any POST to a link with a gate counts as its form. To another link, only one that says so does: it
+/// was opened before the gate was lifted.
+async fn posted_gate(
+    app: &App,
+    visitor: &RequestVisitor<'_>,
+    link: &Link,
+    body: Incoming,
+) -> Result<Option<Gate>> {
+    let reading = read_body(&visitor.parts.headers, Body::new(body), MAX_FORM_BYTES);
+    let gate = match app.budget.open_tab(visitor.address).run(reading).await {
+        Ok(body) => parse_pairs::<Gate>(&body).unwrap_or_default(),
+        Err(error) if matches!(error.kind, Kind::TooLarge | Kind::Malformed) => Gate::default(),
+        Err(error) => return Err(error),
+    };
+    Ok((link.has_gate() || gate.snowlink_form.is_some()).then_some(gate))
+}

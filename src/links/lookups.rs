@@ -1,0 +1,129 @@
+//! Reads the routes that the cache lacks, for all waiting visitors at once.
+
+use std::{
+    collections::{BTreeMap, hash_map::Entry},
+    sync::Arc,
+    time::Duration,
+};
+
+use axum::http::HeaderValue;
+use foldhash::HashMap;
+use futures_util::future::try_join_all;
+
+use crate::{
+    Error, Result,
+    batcher::Batcher,
+    cache::{Cache, Route, Special},
+    model::{
+        link::{
+            Link,
+            reading::{Reading, Tail},
+        },
+        site::Site,
+    },
+    store::{Candidate, Found, Store, fitting},
+};
+
+/// A visitor gets a 503 rather than a longer wait.
+pub(super) const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1700);
+
+/// A large batch is read in parts, so that a database that is not in memory has several pages on
+/// their way at once.
+const PARALLEL_READS: usize = 3;
+const MIN_CODES_PER_READ: usize = 16;
+
+/// The most text that the links of one batch may hold.
+const BATCH_BYTES: usize = 2 << 20;
+
+/// Takes a domain, and the readings of a path.
+pub(super) type Lookups = Batcher<(String, Vec<Reading>), Result<Answer>>;
+
+#[derive(Clone)]
+pub(super) enum Answer {
+    /// With the code as it is stored.
+    Found {
+        route: Route,
+        code: String,
+        tail: Tail,
+    },
+    Deleted,
+    Unknown,
+    /// The batch had no room for this link.
+    AskAgain,
+}
+
+pub(super) fn spawn(store: Store, cache: Arc<Cache>) -> Lookups {
+    Batcher::spawn(256, move |requests: Vec<(String, Vec<Reading>)>| {
+        let (store, cache, count) = (store.clone(), cache.clone(), requests.len());
+        async move {
+            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, requests)).await {
+                Ok(answers) => answers.into_iter().map(Ok).collect(),
+                Err(error) => vec![Err(error); count],
+            }
+        }
+    })
+}
+
+async fn read(
+    store: &Store,
+    cache: &Cache,
+    requests: Vec<(String, Vec<Reading>)>,
+) -> Result<Vec<Answer>> {
+    let all_found = find(store, requests).await?;
+    let wanted = all_found.iter().flatten().map(|found| &found.candidate);
+    let wanted = wanted.filter(|it| it.plain_url.is_none() && !it.is_deleted());
+    let room = fitting(wanted.clone().flat_map(|it| it.size), BATCH_BYTES);
+    let ids: Vec<_> = wanted.take(room).map(|it| it.id).collect();
+    let links = store.links_to_visit(&ids).await?;
+    let links: HashMap<_, _> = links.into_iter().map(|link| (link.id, link)).collect();
+
+    let (site, mut routes) = (cache.site(), HashMap::<_, Route>::default());
+    let answer = |found: Option<Found>| {
+        let Some(Found { candidate, tail }) = found else { return Ok(Answer::Unknown) };
+        let route = match (&candidate.plain_url, links.get(&candidate.id)) {
+            (Some(url), _) => route(candidate.id, url, None, site.blocks(url))?,
+            // A crowd that waits for one large link shares one copy of it.
+            (_, Some(link)) => match routes.entry((link.id, candidate.code.clone())) {
+                Entry::Occupied(made) => made.get().clone(),
+                Entry::Vacant(new) => new.insert(route_of_link(link, &candidate, &site)?).clone(),
+            },
+            _ if candidate.is_deleted() || ids.contains(&candidate.id) => {
+                return Ok(Answer::Deleted);
+            }
+            _ => return Ok(Answer::AskAgain),
+        };
+        Ok(Answer::Found { route, code: candidate.code, tail })
+    };
+    all_found.into_iter().map(answer).collect()
+}
+
+async fn find(store: &Store, requests: Vec<(String, Vec<Reading>)>) -> Result<Vec<Option<Found>>> {
+    let mut all_found = vec![None; requests.len()];
+    let mut by_domain = BTreeMap::<String, (Vec<usize>, Vec<Vec<Reading>>)>::new();
+    for (position, (domain, readings)) in requests.into_iter().enumerate() {
+        by_domain.entry(domain).or_default().extend([(position, readings)]);
+    }
+    for (domain, (positions, requests)) in by_domain {
+        let parts =
+            requests.chunks(requests.len().div_ceil(PARALLEL_READS).max(MIN_CODES_PER_READ));
+        let found = try_join_all(parts.map(|requests| store.look_up(&domain, requests))).await?;
+        for (position, found) in positions.into_iter().zip(found.into_iter().flatten()) {
+            all_found[position] = found;
+        }
+    }
+    Ok(all_found)
+}
+
+fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Result<Route> {
+    let special = link.is_special().then(|| Special {
+        link: Link { code: candidate.code.clone(), ..link.clone() },
+        // The link was read later than its code, and an edit may lie between.
+        longer_codes: candidate.longer_codes().filter(|_| link.options.forward_path),
+    });
+    route(link.id, &link.url, special, link.is_stopped_by(&site.blocklist))
+}
+
+fn route(link_id: i64, url: &str, special: Option<Special>, blocked: bool) -> Result<Route> {
+    let location = HeaderValue::from_str(url).map_err(Error::internal)?;
+    Ok(Route { link_id, location, special: special.map(Arc::new), blocked })
+}
