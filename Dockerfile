@@ -1,10 +1,8 @@
 FROM rust:1.95-bookworm AS build
 WORKDIR /src
 COPY . .
-RUN --mount=type=cache,target=/usr/local/cargo/registry \
-    --mount=type=cache,target=/src/target \
-    cargo build --release --locked --bin snowlink \
-    && install -s target/release/snowlink /usr/local/bin/snowlink
+RUN cargo build --profile dist --locked --bin snowlink \
+    && install -s target/dist/snowlink /usr/local/bin/snowlink
 
 FROM debian:bookworm-slim
 RUN apt-get update \
@@ -17,8 +15,9 @@ COPY --from=build /usr/local/bin/snowlink /usr/local/bin/snowlink
 # By number, so that Kubernetes can tell that it is not root.
 USER 10001
 WORKDIR /data
-VOLUME /data
-ENV SNOWLINK_LISTEN=0.0.0.0:8080
+# Railway refuses an image that declares a volume, so the program checks that one is mounted instead.
+# A platform's own PORT replaces this one.
+ENV SNOWLINK_REQUIRE_VOLUME=true PORT=8080
 EXPOSE 8080
 HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["snowlink", "healthcheck"]
 ENTRYPOINT ["snowlink"]

@@ -3,10 +3,24 @@
 use std::sync::Arc;
 
 use crate::{
-    Error, Result, accounts::Accounts, admission::Budget, cache::Cache, clicks::Clicks,
-    config::Settings, geo::Geo, id::Ids, links::Links, metrics::Metrics,
-    model::site::base_url::BaseUrl, passwords::Passwords, site::Administration, sso::Sso,
-    statistics::Statistics, store::Store, transfer::Transfer, webhooks::Webhooks,
+    Result,
+    accounts::Accounts,
+    admission::Budget,
+    cache::Cache,
+    clicks::Clicks,
+    config::Settings,
+    geo::Geo,
+    id::Ids,
+    links::Links,
+    metrics::Metrics,
+    model::site::base_url::BaseUrl,
+    passwords::Passwords,
+    site::Administration,
+    sso::Sso,
+    statistics::Statistics,
+    store::{DatabaseUrl, Store},
+    transfer::{Backups, Transfer},
+    webhooks::Webhooks,
 };
 
 pub struct App {
@@ -25,6 +39,7 @@ pub struct App {
     pub statistics: Statistics,
     pub sso: Sso,
     pub transfer: Transfer,
+    pub backups: Option<Backups>,
     pub webhooks: Arc<Webhooks>,
 }
 
@@ -32,14 +47,12 @@ impl App {
     /// Opens and migrates the database. Nothing runs in the background yet, and there is no worker
     /// id: see [`Ids::open`].
     pub async fn open(settings: Settings) -> Result<Arc<Self>> {
-        let url =
-            settings.database_url.expose().parse().map_err(|it: Error| it.at("DATABASE_URL"))?;
-        let store = Store::open(&url).await?;
+        let store = Store::open(&DatabaseUrl::of(&settings)?).await?;
         let metrics = Arc::new(Metrics::default());
         let cache = Arc::new(Cache::open(&store, &settings).await?);
         let ids = Arc::new(Ids::open(&store, &settings.ids, metrics.ids.clone()).await?);
         let passwords = Arc::new(Passwords::open(&store).await?);
-        let geo = Arc::new(Geo::new(&settings.statistics));
+        let geo = Arc::new(Geo::new(&settings));
         let clicks = Arc::new(Clicks::open(&store, &geo, &metrics, &settings).await?);
         let links =
             Arc::new(Links::new(&store, &cache, &ids, &passwords, &clicks, &metrics, &settings));
@@ -50,6 +63,7 @@ impl App {
             statistics: Statistics::new(&store, &cache, &clicks),
             sso: Sso::new(&store, &cache, &settings)?,
             transfer: Transfer::new(&store, &cache, &ids, &links),
+            backups: Backups::new(&store, &settings.upkeep)?,
             webhooks: Arc::new(Webhooks::new(&store, &cache, &clicks, &settings)),
             base_url: settings.base_url()?,
             settings,

@@ -2,9 +2,11 @@
 //! output, and everything else to standard error.
 
 mod accounts;
+mod environment;
 mod geo;
 mod links;
 mod output;
+mod restore;
 mod serve;
 mod signals;
 mod stats;
@@ -53,6 +55,8 @@ enum Command {
     User(accounts::User),
     #[command(flatten)]
     Transfer(transfer::Command),
+    /// Put a backup in the place of the SQLite database, while no server uses it
+    Restore(restore::Restore),
     /// Manage the database of countries
     #[command(subcommand)]
     Geo(geo::Geo),
@@ -88,10 +92,14 @@ pub fn settings_from<'a>(
 }
 
 pub async fn main() -> ExitCode {
-    let cli = Cli::from_arg_matches(&command().get_matches()).unwrap_or_else(|error| error.exit());
-    start_logging(&cli.settings);
-    crate::outbound::install_tls();
-    match run(cli.command.unwrap_or(Command::Serve), cli.settings).await {
+    let parse_and_run = async {
+        let matches = environment::apply(command())?.get_matches();
+        let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        start_logging(&cli.settings);
+        crate::outbound::install_tls();
+        run(cli.command.unwrap_or(Command::Serve), cli.settings).await
+    };
+    match parse_and_run.await {
         Ok(()) => ExitCode::SUCCESS,
         // Whoever read our output, such as `head`, has had enough.
         Err(error)
@@ -129,6 +137,7 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
             command.require_database(&settings)?;
             with_app!(command)
         }
+        Command::Restore(command) => command.run(&settings).await,
         Command::Geo(command) => command.run(&settings).await,
         Command::Healthcheck => serve::healthcheck(&settings).await,
         Command::Completions { shell } => {

@@ -3,14 +3,16 @@
 mod ids;
 mod sso;
 mod statistics;
+mod upkeep;
 mod webhooks;
 
 use std::{convert::Infallible, fmt, net::SocketAddr, num::NonZeroU32, str::FromStr};
 
+use axum::http::HeaderName;
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 
-pub use self::{ids::*, sso::*, statistics::*, webhooks::*};
+pub use self::{ids::*, sso::*, statistics::*, upkeep::*, webhooks::*};
 use crate::{
     Error, Result,
     model::{link::rule::parse_network, site::base_url::BaseUrl, target::DANGEROUS_SCHEMES},
@@ -23,7 +25,7 @@ pub struct Settings {
     #[arg(long, env = "DATABASE_URL", default_value = "sqlite://snowlink.db")]
     pub database_url: Secret,
 
-    /// The address and port to serve on
+    /// The address and port to serve on; if unset, PORT gives a port to serve on at all addresses
     #[arg(long, env = "SNOWLINK_LISTEN", default_value = "127.0.0.1:8080")]
     pub listen: SocketAddr,
 
@@ -44,6 +46,10 @@ pub struct Settings {
     #[arg(long, env = "SNOWLINK_TRUSTED_PROXIES", value_delimiter = ',')]
     #[arg(value_parser = parse_network)]
     pub trusted_proxies: Vec<IpNet>,
+
+    /// A header in which a trusted proxy names the visitor's address, such as Fly-Client-IP
+    #[arg(long, env = "SNOWLINK_CLIENT_IP_HEADER")]
+    pub client_ip_header: Option<HeaderName>,
 
     /// The schemes that targets may have, joined by commas
     #[arg(long, env = "SNOWLINK_ALLOWED_SCHEMES", value_delimiter = ',')]
@@ -70,6 +76,9 @@ pub struct Settings {
     /// How log lines are written
     #[arg(long, env = "SNOWLINK_LOG_FORMAT", default_value = "text")]
     pub log_format: LogFormat,
+
+    #[command(flatten)]
+    pub upkeep: UpkeepSettings,
 
     #[command(flatten)]
     pub ids: IdSettings,
@@ -100,13 +109,9 @@ impl Settings {
 
     /// Where a program on this machine reaches the server.
     pub fn local_address(&self) -> SocketAddr {
-        match self.listen {
-            SocketAddr::V4(all) if all.ip().is_unspecified() => ([127, 0, 0, 1], all.port()).into(),
-            SocketAddr::V6(all) if all.ip().is_unspecified() => {
-                (std::net::Ipv6Addr::LOCALHOST, all.port()).into()
-            }
-            one => one,
-        }
+        // Listening on all addresses includes IPv4's, and a container may have no other loopback.
+        let is_everywhere = self.listen.ip().is_unspecified();
+        if is_everywhere { ([127, 0, 0, 1], self.listen.port()).into() } else { self.listen }
     }
 }
 

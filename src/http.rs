@@ -10,6 +10,7 @@ mod peer;
 mod problem;
 mod qr;
 mod redirect;
+mod signs;
 
 use std::{
     net::IpAddr,
@@ -59,6 +60,7 @@ impl Frontend {
 
     pub async fn handle(&self, request: Request<Incoming>, socket: IpAddr) -> Response {
         let started = Instant::now();
+        signs::note(&self.app, request.headers(), socket);
         // The base path is optional, so that it does not matter whether a proxy strips it.
         let full = request.uri().path();
         let path =

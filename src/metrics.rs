@@ -1,6 +1,7 @@
 //! Every Prometheus metric, with its name and meaning.
 
 mod clicks;
+mod hosting;
 mod ids;
 
 use std::{sync::atomic::AtomicU64, time::Duration};
@@ -15,7 +16,7 @@ use prometheus_client::{
     registry::Registry,
 };
 
-pub use self::{clicks::ClickMetrics, ids::IdMetrics};
+pub use self::{clicks::ClickMetrics, hosting::HostingMetrics, ids::IdMetrics};
 
 /// The part of the server that answered a request.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +43,7 @@ pub struct Metrics {
     pub links_created: Counter,
     pub database_up: Gauge,
     pub ids: IdMetrics,
+    pub hosting: HostingMetrics,
 }
 
 /// Registers a new counter or gauge, and returns it.
@@ -83,6 +85,7 @@ impl Default for Metrics {
             links_created: register(r, "links_created", "Links created"),
             database_up: register(r, "database_up", "1 if the last poll for changes worked"),
             ids: IdMetrics::register(r),
+            hosting: HostingMetrics::register(r),
             registry,
         }
     }

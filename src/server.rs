@@ -9,7 +9,14 @@ use axum::{Router, http::header::CONTENT_TYPE, routing::get};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{Error, Result, app::App, config::Settings, http::Frontend, id::worker::Lease};
+use crate::{
+    Error, Result,
+    app::App,
+    config::Settings,
+    http::Frontend,
+    id::worker::Lease,
+    model::time::{SECOND, Time},
+};
 
 /// A server that has its port, its database and its worker id, but does not answer yet.
 pub struct Server {
@@ -78,9 +85,20 @@ impl Server {
     }
 }
 
+/// `[::]` stands for all addresses: IPv4's too, and those alone on a machine without IPv6.
 fn bind(address: SocketAddr, setting: &str) -> Result<TcpListener> {
     let listen = || {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let (socket, address) = match address.is_ipv6().then(TcpSocket::new_v6) {
+            None => (TcpSocket::new_v4()?, address),
+            Some(Err(_)) if address.ip().is_unspecified() => {
+                (TcpSocket::new_v4()?, ([0; 4], address.port()).into())
+            }
+            Some(socket) => {
+                let socket = socket?;
+                socket2::SockRef::from(&socket).set_only_v6(false)?;
+                (socket, address)
+            }
+        };
         socket.set_reuseaddr(cfg!(unix))?;
         socket.bind(address)?;
         socket.listen(4096)
@@ -94,6 +112,11 @@ fn metrics_router(app: Arc<App>) -> Router {
     const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
     let metrics = async move || {
         app.metrics.cache_bytes.set(app.cache.routes.weight());
+        if let Some(backups) = &app.backups {
+            let age = backups.latest().map(|made_at| (Time::now().0 - made_at.0) / SECOND);
+            let gauge = app.metrics.hosting.backup_age.get_or_create_owned(&Vec::new());
+            gauge.set(age.map_or(f64::INFINITY, |age| age as f64));
+        }
         ([(CONTENT_TYPE, OPEN_METRICS)], app.metrics.render())
     };
     Router::new().route("/metrics", get(metrics))

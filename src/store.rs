@@ -15,8 +15,15 @@ mod webhooks;
 use std::{sync::Arc, time::Duration};
 
 pub use self::{
-    accounts::*, changes::Change, clicks::*, engine::DatabaseUrl, ids::*, links::*, site::*,
-    transfer::*, webhooks::*,
+    accounts::*,
+    changes::Change,
+    clicks::*,
+    engine::{DatabaseUrl, file, restore},
+    ids::*,
+    links::*,
+    site::*,
+    transfer::*,
+    webhooks::*,
 };
 use self::{counters::Counter, engine::Pool, sql::sql};
 use crate::Result;

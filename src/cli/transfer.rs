@@ -31,7 +31,7 @@ pub(super) enum Command {
     Import(Import),
     /// Print every link as CSV or JSON Lines
     Export(Export),
-    /// Write a consistent copy of the SQLite database, also while a server uses it
+    /// Write a verified copy of the SQLite database, also while a server uses it
     Backup {
         /// A file that does not exist yet
         file: PathBuf,

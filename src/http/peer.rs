@@ -14,7 +14,8 @@ use crate::{
     model::{account::Caller, click::Country, site::base_url::is_loopback},
 };
 
-static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
+pub static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
+pub static REAL_IP: HeaderName = HeaderName::from_static("x-real-ip");
 
 /// Any of these shows that a proxy stands in front, whatever the addresses say.
 const FORWARDING_HEADERS: [&str; 6] =
@@ -23,6 +24,8 @@ const FORWARDING_HEADERS: [&str; 6] =
 #[derive(Clone, Copy, Debug)]
 pub struct Peer {
     pub address: IpAddr,
+    /// Where the connection comes from, which may be a proxy.
+    pub socket: IpAddr,
     /// Whether it may create links without a key or a login.
     may_create: bool,
 }
@@ -30,7 +33,8 @@ pub struct Peer {
 impl Peer {
     pub fn of(app: &App, headers: &HeaderMap, socket: IpAddr) -> Self {
         Self {
-            address: client_address(&app.settings.trusted_proxies, headers, socket),
+            address: address(app, headers, socket),
+            socket,
             may_create: app.settings.public.unwrap_or_else(|| is_on_this_machine(app, headers)),
         }
     }
@@ -68,8 +72,25 @@ fn is_on_this_machine(app: &App, headers: &HeaderMap) -> bool {
         && !FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name))
 }
 
-fn is_trusted(proxies: &[IpNet], address: IpAddr) -> bool {
+pub fn is_trusted(proxies: &[IpNet], address: IpAddr) -> bool {
     proxies.iter().any(|network| network.contains(&address))
+}
+
+/// The visitor's address. A trusted proxy may name it in a header of the operator's choice.
+pub fn address(app: &App, headers: &HeaderMap, socket: IpAddr) -> IpAddr {
+    let proxies = &app.settings.trusted_proxies;
+    let header = app.settings.client_ip_header.as_ref().filter(|_| is_trusted(proxies, socket));
+    let named = header.and_then(|header| hops(headers, header).next()?);
+    named.unwrap_or_else(|| client_address(proxies, headers, socket))
+}
+
+/// From the right, because a proxy may have appended to what the visitor sent.
+fn hops<'a>(
+    headers: &'a HeaderMap,
+    name: &HeaderName,
+) -> impl Iterator<Item = Option<IpAddr>> + use<'a> {
+    let lines = headers.get_all(name).into_iter().rev();
+    lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b',')).map(parse_hop)
 }
 
 /// Follows `X-Forwarded-For` from the right, for as long as a trusted proxy is speaking.
@@ -77,9 +98,7 @@ pub fn client_address(proxies: &[IpNet], headers: &HeaderMap, socket: IpAddr) ->
     if !is_trusted(proxies, socket) {
         return socket;
     }
-    let lines = headers.get_all(&FORWARDED_FOR).iter().rev();
-    let mut hops =
-        lines.flat_map(|line| line.as_bytes().rsplit(|&byte| byte == b',')).map(parse_hop);
+    let mut hops = hops(headers, &FORWARDED_FOR);
     let mut client = socket;
     while is_trusted(proxies, client)
         && let Some(Some(hop)) = hops.next()

@@ -6,10 +6,11 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::redis::{Redis, script};
-use crate::{Error, Result, model::snowflake::FIRST_SNOWFLAKE, store::Store};
-
-/// The first number with six Base62 digits.
-const FIRST_ID: i64 = 62_i64.pow(5);
+use crate::{
+    Error, Result,
+    model::snowflake::FIRST_SNOWFLAKE,
+    store::{FIRST_COUNTED, Store},
+};
 
 /// Ranges grow with demand, because a process that ends wastes what it has left.
 const FIRST_SIZE: i64 = 4;
@@ -60,7 +61,7 @@ impl Counter {
             redis: None,
             redis_failed_at: None,
             size: FIRST_SIZE,
-            mark: FIRST_ID,
+            mark: FIRST_COUNTED,
         };
         Arc::new(Self { stock: Mutex::default(), supplier: supplier.into() })
     }
@@ -109,7 +110,7 @@ impl Supplier {
     /// the database has the last word on every range.
     async fn reserve(&mut self) -> Result<Range<i64>> {
         let size = self.size;
-        let proposed = self.advance_redis(size).await.map_or(FIRST_ID, |end| end - size);
+        let proposed = self.advance_redis(size).await.map_or(FIRST_COUNTED, |end| end - size);
         self.mark = self.store.reserve_ids(proposed, size).await?;
         if self.mark > FIRST_SNOWFLAKE {
             return Err(Error::internal("the counter has run into the Snowflake IDs"));

@@ -3,8 +3,10 @@
 mod checkpoint;
 mod connect;
 mod errors;
+pub mod file;
 mod insert;
 mod postgres;
+mod restore;
 mod url;
 
 use std::{fmt::Write, sync::Arc, time::Duration};
@@ -19,7 +21,7 @@ pub(super) use self::errors::{
     BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, retry_while_busy, within,
 };
 use self::postgres::PostgresPool;
-pub use self::url::DatabaseUrl;
+pub use self::{restore::restore, url::DatabaseUrl};
 use super::sql::{Arg, Sql};
 use crate::Result;
 

@@ -8,6 +8,9 @@ use crate::{
     model::time::{DAY, SECOND, Time},
 };
 
+/// Where the counter of IDs starts: the first number with six Base62 digits.
+pub const FIRST_COUNTED: i64 = 62_i64.pow(5);
+
 /// What a server says of itself.
 #[derive(Clone, Debug, Serialize, sqlx::FromRow)]
 pub struct NodeRecord {

@@ -1,44 +1,22 @@
 //! Copies a whole SQLite database: to a backup file, or to PostgreSQL.
 
+mod backups;
+
 use std::path::Path;
 
+pub use self::backups::Backups;
 use super::Transfer;
 use crate::{
     Error, Result,
     model::time::SECOND,
-    store::{CopiedTable, DatabaseUrl, NodeRecord, Store},
+    store::{CopiedTable, DatabaseUrl, NodeRecord, Store, file},
 };
 
 impl Transfer {
-    /// Writes a consistent copy of a SQLite database. The file appears whole or not at all.
+    /// Writes a verified copy of a SQLite database. The file appears whole or not at all.
     pub async fn backup(&self, path: &Path) -> Result<()> {
-        if !self.store.is_sqlite() {
-            return Err(Error::operator("this backs up SQLite only; for PostgreSQL, use pg_dump"));
-        }
-        let failed = |cause| Error::operator(format!("cannot write {}: {cause}", path.display()));
-        if path.symlink_metadata().is_ok() {
-            return Err(failed(std::io::Error::other("it exists, and is never overwritten")));
-        }
-        let whole = std::path::absolute(path).map_err(failed)?;
-        let folder = whole.parent().unwrap_or(&whole);
-        // SQLite puts a journal beside the copy, so they share a folder. A temporary file has mode 0600.
-        let scratch = tempfile::Builder::new()
-            .prefix(".snowlink-backup-")
-            .tempdir_in(folder)
-            .map_err(failed)?;
-        let partial = tempfile::NamedTempFile::new_in(&scratch).map_err(failed)?;
-        self.store.vacuum_into(partial.path()).await.map_err(|error| {
-            match error.cause::<sqlx::Error>() {
-                Some(cause) => failed(std::io::Error::other(cause.to_string())),
-                None => error,
-            }
-        })?;
-        partial.as_file().sync_all().map_err(failed)?;
-        partial.persist_noclobber(path).map_err(|refusal| failed(refusal.error))?;
-        // Or a power cut could take the new name back.
-        #[cfg(unix)]
-        std::fs::File::open(folder).and_then(|it| it.sync_all()).map_err(failed)?;
-        Ok(())
+        let usage = "this backs up SQLite only; for PostgreSQL, use pg_dump";
+        write_backup(&self.store.file().ok_or_else(|| Error::operator(usage))?, path).await
     }
 
     /// Copies every table of a SQLite database to an empty PostgreSQL one.
@@ -54,6 +32,18 @@ impl Transfer {
         target.close().await;
         copied
     }
+}
+
+async fn write_backup(database: &Path, path: &Path) -> Result<()> {
+    let write = async {
+        if path.symlink_metadata().is_ok() {
+            return Err(std::io::Error::other("it exists, and is never overwritten"));
+        }
+        file::Copy::of(database, path).await?.keep().await
+    };
+    write
+        .await
+        .map_err(|cause| Error::operator(format!("cannot write {}: {cause}", path.display())))
 }
 
 async fn refuse_if_served(store: &Store, role: &str) -> Result<()> {

@@ -6,15 +6,23 @@ use axum::{Router, routing::get};
 use serde_json::json;
 use snowlink::model::{account::Role, time::Time};
 
-use crate::support::{Database, TestServer};
+use crate::support::{Database, TestServer, eventually};
 
-/// The smallest MMDB file: 128.0.0.0/1 is in Germany, and nothing else is anywhere.
+fn text(text: &str) -> Vec<u8> {
+    [&[0x40 | text.len() as u8], text.as_bytes()].concat()
+}
+
+fn map(entries: &[(&str, &[u8])]) -> Vec<u8> {
+    let pairs = entries.iter().flat_map(|(key, value)| [text(key), value.to_vec()].concat());
+    Vec::from_iter([0xe0 | entries.len() as u8].into_iter().chain(pairs))
+}
+
 fn database() -> Vec<u8> {
-    let text = |text: &str| [&[0x40 | text.len() as u8], text.as_bytes()].concat();
-    let map = |entries: &[(&str, &[u8])]| {
-        let pairs = entries.iter().flat_map(|(key, value)| [text(key), value.to_vec()].concat());
-        Vec::from_iter([0xe0 | entries.len() as u8].into_iter().chain(pairs))
-    };
+    database_of(&[("country", &map(&[("iso_code", &text("DE"))]))])
+}
+
+/// The smallest MMDB file: 128.0.0.0/1 has this record, and nothing else has any.
+fn database_of(record: &[(&str, &[u8])]) -> Vec<u8> {
     let metadata = map(&[
         ("binary_format_major_version", &[0xa1, 2]),
         ("binary_format_minor_version", &[0xa0]),
@@ -26,8 +34,7 @@ fn database() -> Vec<u8> {
         ("node_count", &[0xc1, 1]),
         ("record_size", &[0xa1, 24]),
     ]);
-    let (tree, record) =
-        ([0, 0, 1, 0, 0, 17], map(&[("country", &map(&[("iso_code", &text("DE"))]))]));
+    let (tree, record) = ([0, 0, 1, 0, 0, 17], map(record));
     [&tree[..], &[0; 16], &record, b"\xab\xcd\xefMaxMind.com", &metadata].concat()
 }
 
@@ -38,6 +45,13 @@ async fn countries(server: &TestServer, visits: &[(&'static str, &str)]) -> serd
     }
     server.flush().await;
     server.admin.get("/api/v1/stats").await.json()["countries"].take()
+}
+
+async fn serve(files: Router) -> String {
+    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, files).into_future());
+    origin
 }
 
 async fn stats_page(server: &TestServer) -> String {
@@ -55,9 +69,7 @@ async fn a_downloaded_database_gives_countries_and_a_bad_download_replaces_nothi
     let files = Router::new()
         .route(&last_month, get(async || gzipped))
         .route("/page", get(async || "<html>"));
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let origin = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, files).into_future());
+    let origin = serve(files).await;
 
     let here = Database::sqlite();
     let download =
@@ -95,4 +107,39 @@ async fn without_a_source_the_page_says_how_to_get_one() {
     let server = TestServer::start().await;
     countries(&server, &[("cf-ipcountry", "JP")]).await;
     assert!(stats_page(&server).await.contains("snowlink geo download"));
+}
+
+#[tokio::test]
+async fn a_flat_layout_gives_countries_and_a_file_without_any_is_refused() {
+    let here = Database::sqlite();
+    let lite = database_of(&[("country", &text("Canada")), ("country_code", &text("CA"))]);
+    for file in [lite, database_of(&[("country", &text("CA"))])] {
+        let path = here.write_file("flat.mmdb", file);
+        let server = TestServer::with(&["--geo-database", path.to_str().unwrap()]).await;
+        assert_eq!(server.app.geo.country([192, 0, 2, 1].into()), "CA".parse().ok());
+    }
+    here.write_file("snowlink-geo.mmdb", database_of(&[("asn", &text("AS174"))]));
+    let refusal = here.run(&["--listen", "127.0.0.1:0"]).await.failure();
+    assert!(refusal.contains("it has no countries"), "{refusal}");
+}
+
+#[tokio::test]
+async fn a_server_downloads_a_file_that_is_missing_or_a_month_old() {
+    let edition = |code| database_of(&[("country_code", &text(code))]);
+    let url = serve(Router::new().route("/", get(async move || edition("JP")))).await;
+    let here = Database::sqlite();
+    let path = here.folder().join("countries.mmdb");
+    let flags = ["--geo-refresh=true", "--geo-url", &url, "--geo-database", path.to_str().unwrap()];
+    let server = TestServer::with(&flags).await;
+    let is_in = |code: &str| server.app.geo.country([192, 0, 2, 1].into()) == code.parse().ok();
+    eventually("the file is downloaded", async || is_in("JP")).await;
+
+    for (days, country) in [(29, "FR"), (31, "JP")] {
+        here.write_file("countries.mmdb", edition("FR"));
+        let then = std::time::SystemTime::now() - std::time::Duration::from_secs(days * 24 * 3600);
+        std::fs::File::options().write(true).open(&path).unwrap().set_modified(then).unwrap();
+        server.app.geo.load().await.unwrap();
+        server.app.geo.refresh(&url).await.unwrap();
+        assert!(is_in(country), "after {days} days");
+    }
 }

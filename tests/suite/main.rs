@@ -17,6 +17,7 @@ mod domains;
 mod durability;
 mod geo;
 mod guards;
+mod hosting;
 mod layers;
 mod locales;
 mod manual;

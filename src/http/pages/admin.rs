@@ -5,8 +5,39 @@ mod cluster;
 mod domains;
 mod users;
 
-use super::PageRouter;
+use axum::{
+    extract::Request,
+    middleware::{self, Next},
+    response::Response,
+};
+
+use super::{Page, PageRouter};
+use crate::{
+    http::{peer::Peer, signs},
+    model::time::{DAY, Time},
+    msg,
+};
 
 pub(super) fn routes() -> PageRouter {
-    users::routes().merge(domains::routes()).merge(abuse::routes()).merge(cluster::routes())
+    let routes = users::routes().merge(domains::routes()).merge(abuse::routes());
+    routes.merge(cluster::routes()).route_layer(middleware::from_fn(note_the_way))
+}
+
+async fn note_the_way(page: Page, peer: Peer, request: Request, next: Next) -> Response {
+    if page.caller.is_admin() {
+        signs::note_administrator(&page.app, request.headers(), peer.socket);
+    }
+    next.run(request).await
+}
+
+impl Page {
+    /// What is wrong with how this server is hosted.
+    pub fn warnings(&self) -> Vec<String> {
+        let mut warnings = signs::warnings(&self.app);
+        let latest = self.app.backups.as_ref().and_then(|backups| backups.latest());
+        if latest.is_some_and(|made_at| made_at.plus(2 * DAY) < Time::now()) {
+            warnings.push(msg!("warning-old-backup"));
+        }
+        warnings.iter().map(|warning| self.say(warning)).collect()
+    }
 }

@@ -48,7 +48,7 @@ impl<'a> RequestVisitor<'a> {
             app,
             purpose: purposes.find(|it| it.starts_with(b"pre")).unwrap_or_default(),
             parts,
-            address: peer::client_address(&app.settings.trusted_proxies, &parts.headers, socket),
+            address: peer::address(app, &parts.headers, socket),
             named_country: peer::named_country(app, &parts.headers, socket),
             now: Time::now(),
             client: OnceLock::new(),

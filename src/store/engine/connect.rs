@@ -1,7 +1,7 @@
 //! Opens the database that a URL names, and migrates it.
 
 mod postgres;
-mod sqlite;
+pub(super) mod sqlite;
 
 use std::time::Duration;
 

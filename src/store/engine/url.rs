@@ -6,13 +6,28 @@ use std::{fmt, str::FromStr};
 
 use sqlx::{postgres::PgConnectOptions, sqlite::SqliteConnectOptions};
 
-use crate::{Error, Result};
+use super::file::require_volume;
+use crate::{Error, Result, config::Settings};
 
 /// Where the database is. Printing it never shows a password.
 #[derive(Clone)]
 pub enum DatabaseUrl {
     Sqlite(Box<SqliteConnectOptions>),
     Postgres(Box<PgConnectOptions>),
+}
+
+impl DatabaseUrl {
+    /// The database of these settings, if they allow it where it is.
+    pub fn of(settings: &Settings) -> Result<Self> {
+        let url =
+            settings.database_url.expose().parse().map_err(|it: Error| it.at("DATABASE_URL"))?;
+        if let Self::Sqlite(options) = &url
+            && settings.upkeep.require_volume
+        {
+            require_volume(options.get_filename())?;
+        }
+        Ok(url)
+    }
 }
 
 impl FromStr for DatabaseUrl {

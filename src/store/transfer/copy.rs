@@ -1,7 +1,5 @@
-//! Copies a whole SQLite database: to a file, or to PostgreSQL. The tables and columns are read from
-//! the schema, so that a new one cannot be forgotten.
-
-use std::path::Path;
+//! Copies a whole SQLite database to PostgreSQL. The tables and columns are read from the schema,
+//! so that a new one cannot be forgotten.
 
 use futures_util::TryStreamExt;
 use serde::Serialize;
@@ -13,7 +11,6 @@ use crate::{
         Store,
         engine::{Pool, Tx},
         links::targets,
-        sql::sql,
     },
 };
 
@@ -32,12 +29,6 @@ pub struct CopiedTable {
 impl Store {
     pub fn is_sqlite(&self) -> bool {
         matches!(self.reader, Pool::Sqlite(_))
-    }
-
-    /// Writes a snapshot to an empty file, without holding up writers.
-    pub async fn vacuum_into(&self, path: &Path) -> Result<()> {
-        let path = path.to_str().ok_or_else(|| Error::operator("the path is not UTF-8"))?;
-        sql!("VACUUM INTO ?", path).run(&self.reader).await.map(drop)
     }
 
     /// Copies everything or nothing, while neither database can be written to.

@@ -1,4 +1,4 @@
-//! The nodes with their worker ids and leases, and the ID decoder.
+//! The nodes with their worker ids and leases, the backups, and the ID decoder.
 
 use askama::Template;
 use axum::{response::Response, routing::get};
@@ -6,8 +6,14 @@ use axum::{response::Response, routing::get};
 use crate::{
     Result,
     http::pages::{Page, PageRouter, form::Form},
+    i18n::Message,
     id::Inspection,
-    model::{account::Scope, text},
+    model::{
+        account::Scope,
+        text,
+        time::{HOUR, Time},
+    },
+    msg,
     store::NodeRecord,
 };
 
@@ -21,7 +27,20 @@ struct Cluster<'a> {
     page: &'a Page,
     form: &'a Form,
     nodes: Vec<NodeRecord>,
+    backups: Option<Message>,
     decoded: Option<Inspection>,
+}
+
+/// `None` on PostgreSQL, which has backups of its own.
+fn backups(page: &Page) -> Option<Message> {
+    let state = match page.app.backups.as_ref().map(|backups| backups.latest()) {
+        None => msg!("backups-off"),
+        Some(None) => msg!("backups-none"),
+        Some(Some(at)) => {
+            msg!("backups-latest", time = page.time(&at), hours = (Time::now().0 - at.0) / HOUR)
+        }
+    };
+    page.app.store.is_sqlite().then_some(state)
 }
 
 /// A message ID, and the class of its badge.
@@ -47,6 +66,6 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
             Err(error) => form.refuse(error)?,
         }
     }
-    let nodes = page.app.store.nodes().await?;
-    Ok(form.status(page.render(&Cluster { page: &page, form: &form, nodes, decoded })))
+    let (nodes, backups) = (page.app.store.nodes().await?, backups(&page));
+    Ok(form.status(page.render(&Cluster { page: &page, form: &form, nodes, backups, decoded })))
 }

@@ -3,7 +3,7 @@
 use std::{fs, io, path::Path, sync::Arc, time::Duration};
 
 use sqlx::{
-    ConnectOptions, Sqlite, SqlitePool, Transaction,
+    ConnectOptions, Sqlite, SqliteConnection, SqlitePool, Transaction,
     migrate::{MigrateError, Migrator},
     sqlite::{SqliteConnectOptions, SqliteJournalMode, SqlitePoolOptions, SqliteSynchronous},
 };
@@ -17,11 +17,12 @@ use crate::store::{
         BUSY_TIMEOUT, Pool,
         checkpoint::{LONGEST_LOG, RESTART_PATIENCE},
         errors::is_busy,
+        file::{Copy, beside, folder_of, has_room},
         retry_while_busy,
     },
 };
 
-static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
+pub static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
 
 pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, MigrateError> {
     create_private_file(options.get_filename()).map_err(sqlx::Error::Io)?;
@@ -48,7 +49,7 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, Migrat
     };
 
     let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_lazy_with(writing);
-    migrate(&writer).await?;
+    migrate(&writer, reading.get_filename()).await?;
     Ok(Store {
         reader: Pool::Sqlite(pool(4).connect_lazy_with(reading.clone())),
         quick: Pool::Sqlite(pool(3).connect_lazy_with(reading)),
@@ -59,19 +60,42 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, Migrat
     })
 }
 
-async fn migrate(writer: &SqlitePool) -> Result<(), MigrateError> {
-    let count =
-        |query| retry_while_busy(move || sqlx::query_scalar::<_, i64>(query).fetch_one(writer));
-    let ledgers =
-        count("SELECT count(*) FROM sqlite_schema WHERE name = '_sqlx_migrations'").await?;
-    let applied =
-        if ledgers == 0 { 0 } else { count("SELECT count(*) FROM _sqlx_migrations").await? };
+async fn migrate(writer: &SqlitePool, path: &Path) -> Result<(), MigrateError> {
+    let known = MIGRATIONS.iter().count();
+    let applied = retry_while_busy(async || applied(&mut *writer.acquire().await?).await).await?;
     // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. With nothing
     // to apply it is not taken, and a command that only reads need not wait for a writer.
-    let is_behind = applied < MIGRATIONS.iter().count() as i64;
-    let mut tx = if is_behind { lock(writer).await? } else { writer.begin().await? };
+    let mut tx = if applied.len() < known { lock(writer).await? } else { writer.begin().await? };
+    // Again, because whoever held the lock may have done the work.
+    let applied = self::applied(&mut tx).await?;
+    if let Some(next) = MIGRATIONS.iter().find(|it| !applied.contains(&it.version))
+        && !applied.is_empty()
+    {
+        copy_aside(path, next.version).await.map_err(|cause| {
+            sqlx::Error::InvalidArgument(format!("cannot copy it aside before migrating: {cause}"))
+        })?;
+    }
     MIGRATIONS.run_direct(None, &mut *tx, false).await?;
     Ok(tx.commit().await?)
+}
+
+async fn applied(connection: &mut SqliteConnection) -> sqlx::Result<Vec<i64>> {
+    let ledger = sqlx::query("SELECT 1 FROM sqlite_schema WHERE name = '_sqlx_migrations'");
+    if ledger.fetch_all(&mut *connection).await?.is_empty() {
+        return Ok(Vec::new());
+    }
+    sqlx::query_scalar("SELECT version FROM _sqlx_migrations").fetch_all(connection).await
+}
+
+/// Keeps a way back to the version that wrote the file, if that leaves the migration as much room.
+async fn copy_aside(path: &Path, version: i64) -> io::Result<()> {
+    let aside = beside(path, &format!(".before-migration-{version}"));
+    if !has_room(folder_of(path), path, 2)? {
+        tracing::warn!("there is no room to copy the database aside; migrating without a copy");
+        return Ok(());
+    }
+    tracing::info!(file = %aside.display(), "copying the database aside before migrating it");
+    Copy::of(path, &aside).await?.replace().await
 }
 
 async fn lock(writer: &SqlitePool) -> sqlx::Result<Transaction<'static, Sqlite>> {

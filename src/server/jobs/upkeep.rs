@@ -1,0 +1,27 @@
+//! The jobs by which a server looks after its own data.
+
+use std::{sync::Arc, time::Duration};
+
+use super::Schedule;
+use crate::{Result, app::App};
+
+/// Each job does something only when it is due, so this is also the wait after a failure.
+const PERIOD: Duration = Duration::from_secs(15 * 60);
+
+pub(super) fn schedule(schedule: &Schedule<'_>) {
+    schedule.every(PERIOD, "back up", back_up);
+    if schedule.app.settings.upkeep.geo_refresh {
+        schedule.every(4 * PERIOD, "refresh countries", refresh_countries);
+    }
+}
+
+async fn back_up(app: Arc<App>) -> Result<()> {
+    match &app.backups {
+        Some(backups) => backups.back_up_if_due().await,
+        None => Ok(()),
+    }
+}
+
+async fn refresh_countries(app: Arc<App>) -> Result<()> {
+    app.geo.refresh(app.settings.upkeep.geo_url.expose()).await
+}

@@ -1,0 +1,17 @@
+//! What a server needs where people host it: platforms' habits and backups.
+
+mod backups;
+mod platforms;
+
+use snowlink::model::account::Role;
+
+use crate::support::{Client, TestServer};
+
+async fn administrator(server: &TestServer) -> Client {
+    server.browser(&server.user("chief", Role::Admin).await).await
+}
+
+async fn metrics(server: &TestServer) -> String {
+    let address = server.app.settings.metrics_listen.unwrap();
+    Client::new(&format!("http://{address}")).get("/metrics").await.text
+}
