@@ -94,7 +94,8 @@ pub fn settings_from<'a>(
 pub async fn main() -> ExitCode {
     let parse_and_run = async {
         let matches = environment::apply(command())?.get_matches();
-        let cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        let mut cli = Cli::from_arg_matches(&matches).unwrap_or_else(|error| error.exit());
+        environment::follow_https(&mut cli.settings, &matches);
         start_logging(&cli.settings);
         crate::outbound::install_tls();
         run(cli.command.unwrap_or(Command::Serve), cli.settings).await

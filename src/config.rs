@@ -1,5 +1,6 @@
 //! Every setting, declared once as a flag and an environment variable.
 
+mod https;
 mod ids;
 mod sso;
 mod statistics;
@@ -12,7 +13,7 @@ use axum::http::HeaderName;
 use clap::{Args, ValueEnum, builder::BoolishValueParser};
 use ipnet::IpNet;
 
-pub use self::{ids::*, sso::*, statistics::*, upkeep::*, webhooks::*};
+pub use self::{https::*, ids::*, sso::*, statistics::*, upkeep::*, webhooks::*};
 use crate::{
     Error, Result,
     model::{link::rule::parse_network, site::base_url::BaseUrl, target::DANGEROUS_SCHEMES},
@@ -76,6 +77,9 @@ pub struct Settings {
     /// How log lines are written
     #[arg(long, env = "SNOWLINK_LOG_FORMAT", default_value = "text")]
     pub log_format: LogFormat,
+
+    #[command(flatten)]
+    pub https: HttpsSettings,
 
     #[command(flatten)]
     pub upkeep: UpkeepSettings,

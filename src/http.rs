@@ -5,6 +5,7 @@ mod assets;
 mod budgeted;
 mod compat;
 mod extract;
+mod https;
 mod pages;
 mod peer;
 mod problem;
@@ -58,14 +59,36 @@ impl Frontend {
         (usize::from(self.app.settings.request_memory_mb) << 20) / 2
     }
 
-    pub async fn handle(&self, request: Request<Incoming>, socket: IpAddr) -> Response {
-        let started = Instant::now();
+    pub fn trusts(&self, socket: IpAddr) -> bool {
+        peer::is_trusted(&self.app.settings.trusted_proxies, socket)
+    }
+
+    pub async fn handle(
+        &self,
+        request: Request<Incoming>,
+        socket: IpAddr,
+        is_encrypted: bool,
+    ) -> Response {
         signs::note(&self.app, request.headers(), socket);
-        // The base path is optional, so that it does not matter whether a proxy strips it.
-        let full = request.uri().path();
-        let path =
-            self.app.base_url.strip_path(full).unwrap_or(full).strip_prefix('/').unwrap_or("");
-        let skip = full.len() - path.len();
+        match &self.app.certificates {
+            Some(certificates) => {
+                Box::pin(self.handle_beside_https(certificates, request, socket, is_encrypted))
+                    .await
+            }
+            None => self.answer(request, socket).await,
+        }
+    }
+
+    /// What follows the base path and its slash. The base path is optional, so that it does not
+    /// matter whether a proxy strips it.
+    fn path<'a>(&self, uri: &'a Uri) -> &'a str {
+        let full = uri.path();
+        self.app.base_url.strip_path(full).unwrap_or(full).strip_prefix('/').unwrap_or("")
+    }
+
+    async fn answer(&self, request: Request<Incoming>, socket: IpAddr) -> Response {
+        let (started, path) = (Instant::now(), self.path(request.uri()));
+        let skip = request.uri().path().len() - path.len();
         let (handler, response) = if path.is_empty() || is_server_path(path) {
             (Handler::App, Box::pin(self.route(request, socket)).await)
         } else {

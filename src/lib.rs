@@ -8,6 +8,7 @@ pub mod admission;
 pub mod app;
 mod batcher;
 pub mod cache;
+pub mod certificates;
 pub mod cli;
 pub mod clicks;
 pub mod config;

@@ -2,15 +2,23 @@
 
 use std::time::Duration;
 
-use crate::{Error, Result};
+use rustls::crypto::CryptoProvider;
+use url::Url;
 
-/// Chooses the one TLS implementation that is compiled in. Safe to call again.
+use crate::{Error, Result, model::site::base_url::is_loopback};
+
+/// The one TLS implementation that is compiled in.
 #[expect(
     deprecated,
     reason = "ring has no post-quantum key exchange, but sqlx shares it and it builds anywhere"
 )]
+pub fn tls() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+/// Makes [`tls`] the one that libraries use. Safe to call again.
 pub fn install_tls() {
-    let _already_installed = rustls::crypto::ring::default_provider().install_default();
+    let _already_installed = tls().install_default();
 }
 
 /// An HTTP client that follows no redirects and gives up after `timeout`.
@@ -20,6 +28,12 @@ pub fn client(timeout: Duration) -> reqwest::ClientBuilder {
         .user_agent(concat!("Snowlink/", env!("CARGO_PKG_VERSION")))
         .redirect(reqwest::redirect::Policy::none())
         .timeout(timeout)
+}
+
+/// [`client`], for one service. If that is on this machine, a proxy could not reach it.
+pub fn client_for(service: &Url, timeout: Duration) -> reqwest::ClientBuilder {
+    let client = client(timeout);
+    if service.host_str().is_some_and(is_loopback) { client.no_proxy() } else { client }
 }
 
 /// An answer's body, unless it is longer than `max` bytes.

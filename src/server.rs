@@ -1,27 +1,23 @@
 //! Runs the server: listens, keeps the background jobs going, and stops without losing anything.
 
 mod connections;
+mod exposition;
 mod jobs;
+mod tls;
 
 use std::{net::SocketAddr, sync::Arc};
 
-use axum::{Router, http::header::CONTENT_TYPE, routing::get};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
-use crate::{
-    Error, Result,
-    app::App,
-    config::Settings,
-    http::Frontend,
-    id::worker::Lease,
-    model::time::{SECOND, Time},
-};
+use self::tls::Tls;
+use crate::{Error, Result, app::App, config::Settings, http::Frontend, id::worker::Lease};
 
 /// A server that has its port, its database and its worker id, but does not answer yet.
 pub struct Server {
     app: Arc<App>,
     listener: TcpListener,
+    https_listener: Option<TcpListener>,
     metrics_listener: Option<TcpListener>,
     lease: Lease,
 }
@@ -30,20 +26,22 @@ impl Server {
     pub async fn start(mut settings: Settings) -> Result<Self> {
         let listener = bind(settings.listen, "SNOWLINK_LISTEN")?;
         settings.listen = listener.local_addr()?;
+        let https_listener =
+            bind_if_set(&mut settings.https.https_listen, "SNOWLINK_HTTPS_LISTEN")?;
         let metrics_listener =
-            settings.metrics_listen.map(|at| bind(at, "SNOWLINK_METRICS_LISTEN"));
-        let metrics_listener = metrics_listener.transpose()?;
-        settings.metrics_listen =
-            metrics_listener.as_ref().map(|it| it.local_addr()).transpose()?;
+            bind_if_set(&mut settings.metrics_listen, "SNOWLINK_METRICS_LISTEN")?;
 
         let app = App::open(settings).await?;
         app.store.require_writable().await?;
         app.geo.load().await?;
+        if let Some(certificates) = &app.certificates {
+            certificates.load().await?;
+        }
         let name = app.settings.ids.node_name.clone().unwrap_or_else(|| {
             format!("{}:{}", gethostname::gethostname().display(), app.settings.listen.port())
         });
         let lease = Lease::acquire(app.ids.clone(), name).await?;
-        Ok(Self { app, listener, metrics_listener, lease })
+        Ok(Self { app, listener, https_listener, metrics_listener, lease })
     }
 
     pub fn app(&self) -> &Arc<App> {
@@ -53,7 +51,7 @@ impl Server {
     /// Serves until `stop`. Then it finishes the requests under way, stores every click, and only
     /// then gives up its worker id.
     pub async fn run(self, stop: CancellationToken) -> Result<()> {
-        let Self { app, listener, metrics_listener, lease } = self;
+        let Self { app, listener, https_listener, metrics_listener, lease } = self;
         let (release, stop_jobs) = (CancellationToken::new(), CancellationToken::new());
         let lease = tokio::spawn({
             let (release, stop_server) = (release.clone(), stop.clone().drop_guard());
@@ -65,14 +63,17 @@ impl Server {
         let jobs = TaskTracker::new();
         jobs::spawn_all(&app, &jobs, &stop_jobs);
         if let Some(listener) = metrics_listener {
-            let serving = axum::serve(listener, metrics_router(app.clone())).into_future();
+            let serving = axum::serve(listener, exposition::router(app.clone())).into_future();
             jobs.spawn(stop_jobs.clone().run_until_cancelled_owned(serving));
         }
         let (listen, metrics) = (app.settings.listen, app.settings.metrics_listen);
         let metrics = metrics.map(tracing::field::display);
-        tracing::info!(%listen, url = %app.base_url, metrics, "serving");
+        let https = app.settings.https.https_listen.map(tracing::field::display);
+        tracing::info!(%listen, https, url = %app.base_url, metrics, "serving");
 
-        connections::serve(listener, Frontend::new(app.clone())?, stop).await;
+        let tls = app.certificates.clone().map(Tls::new).transpose()?.map(Arc::new);
+        connections::serve(listener, https_listener.zip(tls), Frontend::new(app.clone())?, stop)
+            .await;
         stop_jobs.cancel();
         let flushed = jobs::store_last_clicks(&app).await;
         jobs.close();
@@ -108,16 +109,9 @@ fn bind(address: SocketAddr, setting: &str) -> Result<TcpListener> {
     })
 }
 
-fn metrics_router(app: Arc<App>) -> Router {
-    const OPEN_METRICS: &str = "application/openmetrics-text; version=1.0.0; charset=utf-8";
-    let metrics = async move || {
-        app.metrics.cache_bytes.set(app.cache.routes.weight());
-        if let Some(backups) = &app.backups {
-            let age = backups.latest().map(|made_at| (Time::now().0 - made_at.0) / SECOND);
-            let gauge = app.metrics.hosting.backup_age.get_or_create_owned(&Vec::new());
-            gauge.set(age.map_or(f64::INFINITY, |age| age as f64));
-        }
-        ([(CONTENT_TYPE, OPEN_METRICS)], app.metrics.render())
-    };
-    Router::new().route("/metrics", get(metrics))
+/// Binds an address that may be unset, and writes back the port that it got.
+fn bind_if_set(address: &mut Option<SocketAddr>, setting: &str) -> Result<Option<TcpListener>> {
+    let listener = address.map(|at| bind(at, setting)).transpose()?;
+    *address = listener.as_ref().map(TcpListener::local_addr).transpose()?;
+    Ok(listener)
 }

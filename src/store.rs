@@ -1,6 +1,7 @@
 //! All SQL. Each query is written once and runs on SQLite and PostgreSQL.
 
 mod accounts;
+mod certificates;
 mod changes;
 mod clicks;
 mod counters;
@@ -16,6 +17,7 @@ use std::{sync::Arc, time::Duration};
 
 pub use self::{
     accounts::*,
+    certificates::*,
     changes::Change,
     clicks::*,
     engine::{DatabaseUrl, file, restore},

@@ -6,3 +6,19 @@ ALTER TABLE identities ADD COLUMN refresh_token TEXT;
 ALTER TABLE identities ADD COLUMN check_at INTEGER;
 UPDATE identities SET check_at = unixepoch('now', '+23 hours') * 1000;
 CREATE INDEX identities_by_check ON identities (check_at);
+
+-- For each host name at an ACME directory: its chain and key, and when to order the next.
+-- `retry_from` is the earliest that the authority's limits allow, and `challenge` its expected answer.
+CREATE TABLE certificates (
+    directory  TEXT NOT NULL,
+    name       TEXT NOT NULL,
+    pem        TEXT,
+    stored_at  INTEGER,
+    due_at     INTEGER NOT NULL,
+    retry_from INTEGER NOT NULL,
+    challenge  TEXT,
+    failures   INTEGER NOT NULL DEFAULT 0,
+    failure    TEXT,
+    detail     TEXT,
+    PRIMARY KEY (directory, name)
+) STRICT;

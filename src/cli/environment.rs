@@ -1,10 +1,13 @@
-//! The defaults that depend on the environment: secrets in files, and a platform's port.
+//! The defaults that depend on the environment: secrets in files, and where plain HTTP is served.
 
 use std::{any::TypeId, env, fs, net::Ipv6Addr};
 
-use clap::Command;
+use clap::{ArgMatches, Command, parser::ValueSource};
 
-use crate::{Error, Result, config::Secret};
+use crate::{
+    Error, Result,
+    config::{Secret, Settings},
+};
 
 fn variable(name: &str) -> Option<std::ffi::OsString> {
     env::var_os(name).filter(|value| !value.is_empty())
@@ -31,6 +34,14 @@ pub(super) fn apply(mut command: Command) -> Result<Command> {
         command = command.mut_arg("listen", |arg| arg.default_value(everywhere));
     }
     Ok(command)
+}
+
+/// A server that is asked for HTTPS is meant to be reached, so plain HTTP goes to the same address.
+pub(super) fn follow_https(settings: &mut Settings, given: &ArgMatches) {
+    let is_unset = given.value_source("listen") == Some(ValueSource::DefaultValue);
+    if is_unset && variable("PORT").is_none() {
+        settings.listen = settings.https.plain_address().unwrap_or(settings.listen);
+    }
 }
 
 /// What the file in `NAME_FILE` holds, without the line break that editors add.

@@ -14,8 +14,7 @@ use crate::{
     model::{account::Caller, click::Country, site::base_url::is_loopback},
 };
 
-pub static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
-pub static REAL_IP: HeaderName = HeaderName::from_static("x-real-ip");
+static FORWARDED_FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
 
 /// Any of these shows that a proxy stands in front, whatever the addresses say.
 const FORWARDING_HEADERS: [&str; 6] =
@@ -65,11 +64,18 @@ pub fn host(headers: &HeaderMap) -> &str {
 fn is_on_this_machine(app: &App, headers: &HeaderMap) -> bool {
     let origin = || text(headers, header::ORIGIN).split_once("://").map(|(_, host)| host);
     app.settings.listen.ip().is_loopback()
+        && app.settings.https.https_listen.is_none_or(|address| address.ip().is_loopback())
         && app.settings.trusted_proxies.is_empty()
         && app.base_url.is_loopback()
         && is_loopback(host(headers))
         && (!headers.contains_key(header::ORIGIN) || origin().is_some_and(is_loopback))
-        && !FORWARDING_HEADERS.iter().any(|&name| headers.contains_key(name))
+        && !is_forwarded(app, headers)
+}
+
+/// Goes through the few headers that there are, which costs less than looking each name up.
+pub fn is_forwarded(app: &App, headers: &HeaderMap) -> bool {
+    let chosen = app.settings.client_ip_header.as_ref();
+    headers.keys().any(|name| FORWARDING_HEADERS.contains(&name.as_str()) || Some(name) == chosen)
 }
 
 pub fn is_trusted(proxies: &[IpNet], address: IpAddr) -> bool {

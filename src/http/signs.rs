@@ -28,14 +28,8 @@ pub(super) fn note(app: &App, headers: &HeaderMap, socket: IpAddr) {
 }
 
 pub(super) fn note_administrator(app: &App, headers: &HeaderMap, socket: IpAddr) {
-    let is_forwarded = || {
-        headers.contains_key(&peer::FORWARDED_FOR)
-            || headers.contains_key(&peer::REAL_IP)
-            || headers.contains_key(axum::http::header::FORWARDED)
-            || app.settings.client_ip_header.as_ref().is_some_and(|it| headers.contains_key(it))
-    };
     if !is_trusted(&app.settings.trusted_proxies, socket)
-        && is_forwarded()
+        && peer::is_forwarded(app, headers)
         && let Some(mut latest) = app.metrics.hosting.untrusted_proxy.try_lock()
     {
         *latest = Some((socket, Time::now()));

@@ -1,6 +1,9 @@
-//! The metrics of backups, and what requests show of how the server is reached.
+//! The metrics of backups and certificates, and what requests show of how the server is reached.
 
-use std::{net::IpAddr, sync::atomic::AtomicBool};
+use std::{
+    net::IpAddr,
+    sync::atomic::{AtomicBool, AtomicU64},
+};
 
 use parking_lot::Mutex;
 use prometheus_client::{
@@ -11,9 +14,13 @@ use prometheus_client::{
 use super::register;
 use crate::model::time::Time;
 
+type Labels = Vec<(&'static str, String)>;
+
 pub struct HostingMetrics {
     /// A family without labels, so that a server that makes no backups reports no age.
-    pub backup_age: Family<Vec<(String, String)>, Gauge<f64, std::sync::atomic::AtomicU64>>,
+    pub backup_age: Family<Labels, Gauge<f64, AtomicU64>>,
+    pub certificate_state: Family<Labels, Gauge>,
+    pub certificate_expiry: Family<Labels, Gauge>,
     /// The proxy that last forwarded a request without being trusted, and when.
     pub untrusted_proxy: Mutex<Option<(IpAddr, Time)>>,
     /// Whether any request has named the base URL's host.
@@ -24,6 +31,12 @@ impl HostingMetrics {
     pub(super) fn register(r: &mut Registry) -> Self {
         Self {
             backup_age: register(r, "backup_age_seconds", "Age of the latest backup"),
+            certificate_state: register(r, "certificate_state", "1 for each domain's state"),
+            certificate_expiry: register(
+                r,
+                "certificate_expiry_timestamp_seconds",
+                "When a domain's certificate ends",
+            ),
             untrusted_proxy: Mutex::default(),
             base_host_seen: AtomicBool::default(),
         }

@@ -1,6 +1,8 @@
-//! What a server needs where people host it: platforms' habits and backups.
+//! What a server needs where people host it: HTTPS, platforms' habits and backups.
 
+mod acme;
 mod backups;
+mod https;
 mod platforms;
 
 use snowlink::model::account::Role;

@@ -1,4 +1,4 @@
-//! The jobs by which a server looks after its own data.
+//! The jobs by which a server looks after its own data and certificates.
 
 use std::{sync::Arc, time::Duration};
 
@@ -10,6 +10,7 @@ const PERIOD: Duration = Duration::from_secs(15 * 60);
 
 pub(super) fn schedule(schedule: &Schedule<'_>) {
     schedule.every(PERIOD, "back up", back_up);
+    schedule.every(Duration::from_secs(2), "keep certificates", keep_certificates);
     if schedule.app.settings.upkeep.geo_refresh {
         schedule.every(4 * PERIOD, "refresh countries", refresh_countries);
     }
@@ -24,4 +25,11 @@ async fn back_up(app: Arc<App>) -> Result<()> {
 
 async fn refresh_countries(app: Arc<App>) -> Result<()> {
     app.geo.refresh(app.settings.upkeep.geo_url.expose()).await
+}
+
+async fn keep_certificates(app: Arc<App>) -> Result<()> {
+    match &app.certificates {
+        Some(certificates) => certificates.refresh().await,
+        None => Ok(()),
+    }
 }

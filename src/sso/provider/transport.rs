@@ -14,23 +14,19 @@ const TIMEOUT: Duration = Duration::from_secs(10);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
 
 pub(super) struct Transport {
-    /// Whether the provider is on this machine, where a proxy could not reach it.
-    is_local: bool,
+    issuer: Url,
     /// Made at the first request, because it reads the system's certificates.
     client: OnceCell<reqwest::Client>,
 }
 
 impl Transport {
     pub fn new(issuer: &Url) -> Self {
-        Self { is_local: is_local(issuer), client: OnceCell::new() }
+        Self { issuer: issuer.clone(), client: OnceCell::new() }
     }
 
     async fn send(&self, request: HttpRequest) -> Result<HttpResponse> {
         let explain = |error| Error::operator(outbound::explain(&error));
-        let build = async || {
-            let builder = outbound::client(TIMEOUT);
-            if self.is_local { builder.no_proxy() } else { builder }.build()
-        };
+        let build = async || outbound::client_for(&self.issuer, TIMEOUT).build();
         let client = self.client.get_or_try_init(build).await.map_err(explain)?;
         let request = reqwest::Request::try_from(request).map_err(explain)?;
         require_tls(request.url())?;
@@ -58,10 +54,7 @@ impl<'c> AsyncHttpClient<'c> for Transport {
 
 /// Plain HTTP is good enough only within this machine.
 pub(super) fn require_tls(url: &Url) -> Result<()> {
-    let is_safe = url.scheme() == "https" || (url.scheme() == "http" && is_local(url));
+    let is_local = url.host_str().is_some_and(is_loopback);
+    let is_safe = url.scheme() == "https" || (url.scheme() == "http" && is_local);
     is_safe.then_some(()).ok_or_else(|| Error::operator(format!("{url} must use https")))
-}
-
-fn is_local(url: &Url) -> bool {
-    url.host_str().is_some_and(is_loopback)
 }

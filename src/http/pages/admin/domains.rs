@@ -1,16 +1,22 @@
-//! Domains and their redirects.
+//! Domains, with their redirects and their certificates.
 
 use askama::Template;
-use axum::{response::Response, routing::get};
+use axum::{
+    response::Response,
+    routing::{get, post},
+};
 
 use crate::{
     Result,
+    certificates::Status,
     http::pages::{Page, PageRouter, form::Form},
     model::{account::Scope, site::Domain},
 };
 
 pub(super) fn routes() -> PageRouter {
-    PageRouter::new().route("/-/admin/domains", get(show).post(change))
+    PageRouter::new()
+        .route("/-/admin/domains", get(show).post(change))
+        .route("/-/admin/certificates", post(retry))
 }
 
 #[derive(Template)]
@@ -19,6 +25,14 @@ struct Domains<'a> {
     page: &'a Page,
     form: &'a Form,
     domains: Vec<Domain>,
+    /// Empty unless this server speaks HTTPS itself.
+    certificates: Vec<Status>,
+}
+
+impl Domains<'_> {
+    fn may_retry(&self) -> bool {
+        self.certificates.iter().any(|status| status.failure.is_some() && status.due_at.is_some())
+    }
 }
 
 /// `?edit=NAME` puts a domain into the form.
@@ -31,7 +45,8 @@ async fn show(page: Page, mut form: Form) -> Result<Response> {
         form.set("root_url", domain.root_url.as_deref().unwrap_or_default());
         form.set("not_found_url", domain.not_found_url.as_deref().unwrap_or_default());
     }
-    Ok(form.status(page.render(&Domains { page: &page, form: &form, domains })))
+    let certificates = page.app.certificates.as_ref().map(|it| it.statuses()).unwrap_or_default();
+    Ok(form.status(page.render(&Domains { page: &page, form: &form, domains, certificates })))
 }
 
 async fn change(page: Page, mut form: Form) -> Result<Response> {
@@ -48,4 +63,12 @@ async fn change(page: Page, mut form: Form) -> Result<Response> {
         Err(error) => form.refuse(error)?,
     }
     show(page, form).await
+}
+
+async fn retry(page: Page) -> Result<Response> {
+    page.caller.require(Scope::Admin)?;
+    if let Some(certificates) = &page.app.certificates {
+        certificates.load().await?;
+    }
+    Ok(page.redirect("/-/admin/domains?done=retrying"))
 }
