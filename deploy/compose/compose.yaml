@@ -5,6 +5,8 @@ x-node: &node
   build: ../..
   restart: unless-stopped
   stop_grace_period: 40s
+  # Where a node puts its clicks aside if it stops while the database is down.
+  volumes: [/data]
   environment:
     DATABASE_URL: postgres://snowlink@postgres/snowlink
     PGPASSWORD: ${POSTGRES_PASSWORD:?choose a password for the database}

@@ -1,6 +1,9 @@
 //! What a server needs where people host it: HTTPS, platforms' habits and backups.
 
 mod acme;
+// Only there does `SSL_CERT_FILE` say which authorities are trusted.
+#[cfg(target_os = "linux")]
+mod authority_limits;
 mod backups;
 mod https;
 mod platforms;

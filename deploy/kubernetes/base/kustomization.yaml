@@ -15,6 +15,7 @@ configMapGenerator:
       - SNOWLINK_BASE_URL=https://go.example.com
       - SNOWLINK_LOG_FORMAT=json
       - SNOWLINK_METRICS_LISTEN=0.0.0.0:9090
+      - SNOWLINK_SPOOL_DIR=/tmp
 labels:
   - pairs:
       app.kubernetes.io/name: snowlink

@@ -197,3 +197,14 @@ async fn settings_that_cannot_work_are_refused_by_name() {
         assert!(refusal.contains(words), "{refusal}");
     }
 }
+
+#[tokio::test]
+async fn plain_http_goes_to_the_address_of_https_unless_it_has_its_own() {
+    // No machine has this address, so the refusal shows what was tried.
+    for (port, plain) in [(443, "192.0.2.1:80:"), (8443, "192.0.2.1:8080:")] {
+        let refusal = Database::sqlite()
+            .run(&["serve", "--https-listen", &format!("192.0.2.1:{port}")])
+            .await;
+        assert!(refusal.failure().contains(&format!("cannot listen on {plain}")));
+    }
+}

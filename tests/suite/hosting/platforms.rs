@@ -1,6 +1,10 @@
 //! Ports, secrets, volumes and proxies, as platforms provide them.
 
 use serde_json::json;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+};
 
 use super::administrator;
 use crate::support::{Client, Database, Process, TestServer, eventually};
@@ -153,4 +157,19 @@ async fn the_recipes_settings_tell_visitors_apart() {
             visitor.post("/api/v1/links", json!({ "url": "example.com" })).await.expect(status);
         }
     }
+}
+
+#[tokio::test]
+#[ignore = "waits 75 seconds for the time-outs"]
+async fn a_trusted_proxy_s_idle_connection_outlasts_a_visitor_s() {
+    let (behind, alone) =
+        (TestServer::with(&["--trusted-proxies=127.0.0.1"]).await, TestServer::start().await);
+    let mut proxy = TcpStream::connect(behind.app.settings.listen).await.unwrap();
+    behind.anonymous.get("/healthz").await.expect(200);
+    let mut visitor = TcpStream::connect(alone.app.settings.listen).await.unwrap();
+    let mut answer = String::new();
+    visitor.read_to_string(&mut answer).await.unwrap();
+    proxy.write_all(b"GET /healthz HTTP/1.0\r\n\r\n").await.unwrap();
+    proxy.read_to_string(&mut answer).await.unwrap();
+    assert!(answer.ends_with("ok\n"), "{answer}");
 }
