@@ -37,7 +37,10 @@ pub(super) struct Acme {
     pub store: Store,
     pub directory: Url,
     pub email: Option<String>,
+    /// Orders that begin together must not each make an account.
     pub registering: Mutex<()>,
+    /// Anybody can ask for a challenge, and all of them together get one connection.
+    looking_up: Mutex<()>,
     known: ArcSwap<HashMap<String, Known>>,
     orders: Arc<Semaphore>,
 }
@@ -64,6 +67,7 @@ impl Acme {
             directory: settings.acme_directory.clone(),
             email: settings.acme_email.clone(),
             registering: Mutex::default(),
+            looking_up: Mutex::default(),
             known: ArcSwap::default(),
             orders: Arc::new(Semaphore::new(ORDERS_AT_ONCE)),
         })
@@ -78,6 +82,7 @@ impl Acme {
     }
 
     pub async fn challenge(&self, name: &str) -> Result<Option<String>> {
+        let _turn = self.looking_up.lock().await;
         self.store.challenge(self.key(name)).await
     }
 

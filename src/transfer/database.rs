@@ -39,7 +39,7 @@ async fn write_backup(database: &Path, path: &Path) -> Result<()> {
         if path.symlink_metadata().is_ok() {
             return Err(std::io::Error::other("it exists, and is never overwritten"));
         }
-        file::Copy::of(database, path).await?.keep().await
+        file::CheckedCopy::of(database, path).await?.keep().await
     };
     write
         .await

@@ -5,7 +5,7 @@
 
 use std::{convert::Infallible, net::IpAddr, pin::pin, sync::Arc, time::Duration};
 
-use axum::http::{HeaderMap, Request, Response, header::HOST};
+use axum::http::{HeaderMap, Method, Request, Response, header::HOST};
 use bytes::Bytes;
 use foldhash::HashMap;
 use http_body_util::BodyExt;
@@ -97,7 +97,12 @@ async fn answer(
     if let Some(Ok(host)) = request.uri().authority().map(|it| it.as_str().try_into()) {
         request.headers_mut().insert(HOST, host);
     }
-    let response = frontend.handle(request, peer, true).await;
+    let is_head = request.method() == Method::HEAD;
+    let mut response = frontend.handle(request, peer, true).await;
+    // Only over HTTP/1.1 does the library leave the body out by itself.
+    if is_head {
+        *response.body_mut() = axum::body::Body::empty();
+    }
     stream.note_answer(size(response.headers()));
     let copy = move |data: Bytes| Bytes::from_owner(Piece(data.to_vec(), stream.clone()));
     Ok(response.map(|body| body.map_frame(move |frame| frame.map_data(&copy))))

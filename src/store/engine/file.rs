@@ -15,7 +15,7 @@ use crate::{Error, Result, store::Store};
 pub const SCRATCH_PREFIX: &str = ".snowlink-backup-";
 
 /// A whole and sound copy, which is removed again unless it is given a name.
-pub struct Copy {
+pub struct CheckedCopy {
     file: NamedTempFile,
     /// SQLite puts a journal beside the copy, so they have a folder to themselves.
     _scratch: TempDir,
@@ -67,7 +67,7 @@ pub fn require_volume(database: &Path) -> Result<()> {
     Ok(())
 }
 
-impl Copy {
+impl CheckedCopy {
     /// Copies one moment of `source`, without holding up its writers or taking a pool's connection.
     pub async fn of(source: &Path, destination: &Path) -> io::Result<Self> {
         let scratch =

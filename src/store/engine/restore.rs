@@ -14,7 +14,7 @@ use sqlx::{
 use super::{
     connect::sqlite::MIGRATIONS,
     errors::is_busy,
-    file::{Copy, beside},
+    file::{CheckedCopy, beside},
 };
 use crate::{Error, Result, model::time::Time, store::FIRST_COUNTED};
 
@@ -35,7 +35,7 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<Option<PathBuf>> 
         Error::operator(format!("cannot restore {}: {cause}", backup.display()))
     };
     backup.metadata().map_err(|cause| unfit(&cause))?;
-    let copy = Copy::of(backup, database).await.map_err(|cause| unfit(&cause))?;
+    let copy = CheckedCopy::of(backup, database).await.map_err(|cause| unfit(&cause))?;
     let mut restored = open_alone(copy.path()).await?;
     let then = issued(&mut restored).await.map_err(|_| unfit(&"it is not a Snowlink database"))?;
     let versions = sqlx::query_scalar("SELECT version FROM _sqlx_migrations");

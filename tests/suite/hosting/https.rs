@@ -93,6 +93,9 @@ async fn both_protocols_serve_each_domain_s_links_and_the_pages() {
             log_in(&format!("https://{domain}")).await.expect(303);
             log_in("https://other.test").await.expect(403);
         }
+        assert!(
+            Reply::to(client.head("https://go.test/unknown")).await.expect(404).bytes.is_empty()
+        );
         let document = Reply::to(client.get("https://go.test/api/openapi.json")).await.expect(200);
         assert!(document.json()["paths"].is_object());
     }

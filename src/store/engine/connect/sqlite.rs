@@ -17,7 +17,7 @@ use crate::store::{
         BUSY_TIMEOUT, Pool,
         checkpoint::{LONGEST_LOG, RESTART_PATIENCE},
         errors::is_busy,
-        file::{Copy, beside, folder_of, has_room},
+        file::{CheckedCopy, beside, folder_of, has_room},
         retry_while_busy,
     },
 };
@@ -95,7 +95,7 @@ async fn copy_aside(path: &Path, version: i64) -> io::Result<()> {
         return Ok(());
     }
     tracing::info!(file = %aside.display(), "copying the database aside before migrating it");
-    Copy::of(path, &aside).await?.replace().await
+    CheckedCopy::of(path, &aside).await?.replace().await
 }
 
 async fn lock(writer: &SqlitePool) -> sqlx::Result<Transaction<'static, Sqlite>> {
