@@ -70,9 +70,13 @@ impl Store {
         if let Some((value,)) = read().optional(&self.reader).await? {
             return Ok(value);
         }
-        sql!("INSERT INTO constants VALUES (?, ?) ON CONFLICT DO NOTHING", name, first)
-            .run(&self.writer)
-            .await?;
+        sql!(
+            "INSERT INTO constants (name, value) VALUES (?, ?) ON CONFLICT DO NOTHING",
+            name,
+            first
+        )
+        .run(&self.writer)
+        .await?;
         read().scalar(&self.writer).await
     }
 }

@@ -49,7 +49,7 @@ impl Store {
     /// Reserves `count` counter IDs, none below `from`, and returns their exclusive end.
     pub async fn reserve_ids(&self, from: i64, count: i64) -> Result<i64> {
         sql!(
-            "INSERT INTO counters VALUES ('ids', ?) ON CONFLICT (name) DO UPDATE
+            "INSERT INTO counters (name, value) VALUES ('ids', ?) ON CONFLICT (name) DO UPDATE
              SET value = CASE WHEN counters.value > ? THEN counters.value ELSE ? END + ?
              RETURNING value",
             from + count,
@@ -70,7 +70,7 @@ impl Store {
         window: i64,
         lead: i64,
     ) -> Result<Option<i64>> {
-        let end = sql!("INSERT INTO id_fence VALUES (?, ?)", node, now + window)
+        let end = sql!("INSERT INTO id_fence (node, hi) VALUES (?, ?)", node, now + window)
             .then(sql!(
                 "ON CONFLICT (node) DO UPDATE
                  SET hi = CASE WHEN id_fence.hi > ? THEN id_fence.hi ELSE ? END + ?
@@ -98,7 +98,7 @@ impl Store {
         holder: &str,
         ttl: i64,
     ) -> Result<bool> {
-        let claim = sql!("INSERT INTO worker_leases VALUES (?, ?, ?, ? +", node, token, holder, ttl)
+        let claim = sql!("INSERT INTO worker_leases (node, token, holder, expires_at)").then(sql!("VALUES (?, ?, ?, ? +", node, token, holder, ttl))
             .then(self.writer.now())
             .then(
                 ") ON CONFLICT (node) DO UPDATE
@@ -110,7 +110,8 @@ impl Store {
     }
 
     pub async fn lease(&self, node: u16) -> Result<Option<LeaseRecord>> {
-        sql!("SELECT * FROM worker_leases WHERE node = ?", node).optional(&self.reader).await
+        let select = "SELECT token, holder, expires_at FROM worker_leases WHERE node = ?";
+        sql!(select, node).optional(&self.reader).await
     }
 
     pub async fn release_lease(&self, node: u16, token: &str) -> Result<()> {
@@ -128,7 +129,9 @@ impl Store {
             .run(&mut tx)
             .await?;
         sql!(
-            "INSERT INTO nodes VALUES (?, ?, ?, ?, ?, ?, ?, ?,",
+            "INSERT INTO nodes
+             (name, version, source, datacenter, worker, leased, running, started_at, seen_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?,",
             &node.name,
             &node.version,
             &node.source,
@@ -146,7 +149,7 @@ impl Store {
     }
 
     pub async fn nodes(&self) -> Result<Vec<NodeRecord>> {
-        sql!("SELECT *,")
+        sql!("SELECT name, version, source, datacenter, worker, leased, running, started_at,")
             .then(self.reader.now())
             .then("- seen_at AS silent_for FROM nodes ORDER BY running DESC, name")
             .all(&self.reader)

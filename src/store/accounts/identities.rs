@@ -1,6 +1,6 @@
 //! The users whom an OpenID Connect provider vouches for.
 
-use super::users::insert_user;
+use super::users::{insert_user, users_where};
 use crate::{
     Error, Kind, Result,
     model::{
@@ -83,7 +83,7 @@ impl Store {
             .then(due())
             .then("AND subject = (SELECT subject FROM identities WHERE")
             .then(due())
-            .then("ORDER BY check_at LIMIT 1) RETURNING *")
+            .then("ORDER BY check_at LIMIT 1) RETURNING issuer, subject, refresh_token, check_at")
             .optional(&self.writer)
             .await
     }
@@ -128,14 +128,14 @@ impl Store {
 /// Also keeps others from changing users, or adding this one, until `tx` ends.
 async fn find(tx: &mut Tx, identity: &Identity) -> Result<Option<User>> {
     Counter::Changes.lock(tx).await?;
-    let select = "SELECT u.* FROM identities i JOIN users u ON u.id = i.user_id
-                  WHERE i.issuer = ? AND i.subject = ?";
-    sql!(select, &identity.issuer, &identity.subject).optional(tx).await
+    let has_identity = "id = (SELECT user_id FROM identities WHERE issuer = ? AND subject = ?)";
+    users_where(sql!(has_identity, &identity.issuer, &identity.subject)).optional(tx).await
 }
 
 async fn save(tx: &mut Tx, identity: &Identity, user: UserId) -> Result<()> {
     let Identity { issuer, subject, refresh_token, check_at } = identity;
-    let upsert = "INSERT INTO identities VALUES (?, ?, ?, ?, ?) ON CONFLICT (issuer, subject)
+    let upsert = "INSERT INTO identities (issuer, subject, user_id, refresh_token, check_at)
+                  VALUES (?, ?, ?, ?, ?) ON CONFLICT (issuer, subject)
                   DO UPDATE SET user_id = excluded.user_id, check_at = excluded.check_at,
                                 refresh_token = excluded.refresh_token";
     sql!(upsert, issuer, subject, user, refresh_token.as_deref(), *check_at).run(tx).await.map(drop)

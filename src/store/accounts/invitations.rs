@@ -16,6 +16,8 @@ const OPEN: &str = "expires_at > ? AND NOT (setup AND EXISTS (SELECT 1 FROM user
     AND NOT EXISTS (SELECT 1 FROM users u
                     WHERE u.id = invited_by AND (u.disabled OR u.refused OR u.role <> 'admin'))";
 
+const COLUMNS: &str = "id, role, setup, created_at, expires_at";
+
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Invitation {
     pub id: i64,
@@ -38,7 +40,9 @@ impl Store {
     ) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         let id = Counter::Invitations.id(&mut tx).await?;
-        let insert = "INSERT INTO invitations VALUES (?, ?, ?, ?, ?, ?, ?)";
+        let insert = "INSERT INTO invitations
+                      (id, token_hash, role, invited_by, setup, created_at, expires_at)
+                      VALUES (?, ?, ?, ?, ?, ?, ?)";
         sql!(insert, id, token_hash, role.name(), invited_by, setup, Time::now(), until)
             .run(&mut tx)
             .await?;
@@ -46,14 +50,19 @@ impl Store {
     }
 
     pub async fn invitation(&self, token_hash: &[u8]) -> Result<Option<Invitation>> {
-        sql!("SELECT * FROM invitations WHERE token_hash = ? AND", token_hash)
+        sql!("SELECT")
+            .then(COLUMNS)
+            .then(sql!("FROM invitations WHERE token_hash = ? AND", token_hash))
             .then(sql!(OPEN, Time::now()))
             .optional(&self.reader)
             .await
     }
 
     pub async fn open_invitations(&self) -> Result<Vec<Invitation>> {
-        let select = sql!("SELECT * FROM invitations WHERE").then(sql!(OPEN, Time::now()));
+        let select = sql!("SELECT")
+            .then(COLUMNS)
+            .then("FROM invitations WHERE")
+            .then(sql!(OPEN, Time::now()));
         select.then("ORDER BY id").all(&self.reader).await
     }
 
@@ -72,7 +81,8 @@ impl Store {
         Counter::Users.lock(&mut tx).await?;
         let used = sql!("DELETE FROM invitations WHERE token_hash = ? AND", token_hash)
             .then(sql!(OPEN, Time::now()))
-            .then("RETURNING *");
+            .then("RETURNING")
+            .then(COLUMNS);
         let Some(Invitation { role, .. }) = used.optional(&mut tx).await? else { return Ok(None) };
         let user = insert_user(&mut tx, name, role, Some(password_hash)).await?;
         tx.commit().await?;

@@ -31,7 +31,8 @@ impl Store {
         let id = Counter::Keys.id(&mut tx).await?;
         let scopes: Vec<_> = key.scopes.iter().map(|scope| scope.name()).collect();
         sql!(
-            "INSERT INTO api_keys VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO api_keys (id, key_hash, prefix, name, scopes, user_id, created_at, expires_at)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
             id,
             hash,
             &key.prefix,
@@ -60,7 +61,8 @@ impl Store {
     }
 
     async fn keys_where(&self, condition: Sql) -> Result<Vec<ApiKey>> {
-        let select = "SELECT k.*, u.name AS user_name
+        let select = "SELECT k.id, k.name, prefix, scopes, user_id, k.created_at, expires_at,
+                             u.name AS user_name
                       FROM api_keys k LEFT JOIN users u ON u.id = k.user_id WHERE";
         let rows: Vec<KeyRow> =
             sql!(select).then(condition).then("ORDER BY k.id").all(&self.quick).await?;

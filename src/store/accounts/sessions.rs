@@ -1,5 +1,6 @@
 //! Logins.
 
+use super::users::users_where;
 use crate::{
     Result,
     model::{account::User, time::Time},
@@ -11,7 +12,8 @@ impl Store {
     pub async fn add_session(&self, token_hash: &[u8], user: &User, until: Time) -> Result<bool> {
         let mut tx = self.writer.begin().await?;
         Counter::Changes.lock(&mut tx).await?;
-        let insert = sql!("INSERT INTO sessions SELECT ?, id, ? FROM users", token_hash, until)
+        let insert = sql!("INSERT INTO sessions (token_hash, user_id, expires_at)")
+            .then(sql!("SELECT ?, id, ? FROM users", token_hash, until))
             .then(sql!(
                 "WHERE id = ? AND NOT (disabled OR refused) AND coalesce(password_hash, '') = ?",
                 user.id,
@@ -23,9 +25,10 @@ impl Store {
     }
 
     pub async fn session_user(&self, token_hash: &[u8]) -> Result<Option<User>> {
-        let select = "SELECT u.* FROM sessions s JOIN users u ON u.id = s.user_id
-                      WHERE s.token_hash = ? AND s.expires_at > ? AND NOT u.disabled";
-        sql!(select, token_hash, Time::now()).optional(&self.quick).await
+        let has_session =
+            "id = (SELECT user_id FROM sessions WHERE token_hash = ? AND expires_at > ?)
+                           AND NOT disabled";
+        users_where(sql!(has_session, token_hash, Time::now())).optional(&self.quick).await
     }
 
     pub async fn remove_session(&self, token_hash: &[u8]) -> Result<()> {

@@ -12,15 +12,21 @@ use crate::{
         Change, Counter, Store,
         changes::publish,
         engine::{Tx, is_duplicate},
-        sql::sql,
+        sql::{Sql, sql},
     },
 };
+
+const COLUMNS: &str = "id, name, role, disabled, refused, password_hash, created_at";
 
 #[derive(Clone, Debug)]
 pub enum UserChange {
     Role(Role),
     Disabled(bool),
     PasswordHash(String),
+}
+
+pub(super) fn users_where(condition: Sql) -> Sql {
+    sql!("SELECT").then(COLUMNS).then("FROM users WHERE").then(condition)
 }
 
 pub(super) async fn insert_user(
@@ -30,9 +36,10 @@ pub(super) async fn insert_user(
     password_hash: Option<&str>,
 ) -> Result<User> {
     let id = Counter::Users.id(tx).await?;
-    let insert = "INSERT INTO users VALUES (?, ?, ?, ?, FALSE, ?, ?, FALSE) RETURNING *";
+    let insert = "INSERT INTO users (id, name, folded, role, disabled, password_hash, created_at)
+                  VALUES (?, ?, ?, ?, FALSE, ?, ?) RETURNING";
     let user = sql!(insert, id, name, fold(name), role.name(), password_hash, Time::now());
-    match user.optional(tx).await {
+    match user.then(COLUMNS).optional(tx).await {
         Err(error) if is_duplicate(&error) => {
             Err(Error::new(Kind::Conflict, msg!("name-taken")).at("name"))
         }
@@ -49,7 +56,7 @@ impl Store {
     }
 
     pub async fn users(&self) -> Result<Vec<User>> {
-        sql!("SELECT * FROM users ORDER BY folded").all(&self.reader).await
+        users_where(sql!("TRUE ORDER BY folded")).all(&self.reader).await
     }
 
     pub async fn has_users(&self) -> Result<bool> {
@@ -57,12 +64,12 @@ impl Store {
     }
 
     pub async fn user(&self, id: UserId) -> Result<Option<User>> {
-        sql!("SELECT * FROM users WHERE id = ?", id).optional(&self.quick).await
+        users_where(sql!("id = ?", id)).optional(&self.quick).await
     }
 
     /// The user with this name, in any letter case.
     pub async fn user_named(&self, name: &str) -> Result<Option<User>> {
-        sql!("SELECT * FROM users WHERE folded = ?", fold(name)).optional(&self.reader).await
+        users_where(sql!("folded = ?", fold(name))).optional(&self.reader).await
     }
 
     /// Changes a user, unless that would leave no administrator. A new password and disabling both

@@ -107,11 +107,12 @@ async fn skip_issued(
     };
     let mut tx = restored.begin().await?;
     if let Some(counter) = counter {
-        let raise = sqlx::query("INSERT OR REPLACE INTO counters VALUES ('ids', ?)");
+        let raise = sqlx::query("INSERT OR REPLACE INTO counters (name, value) VALUES ('ids', ?)");
         raise.bind(counter).execute(&mut *tx).await?;
     }
     for (node, hi) in fence {
-        let raise = "INSERT INTO id_fence VALUES (?, ?) ON CONFLICT DO UPDATE SET hi = max(hi, excluded.hi)";
+        let raise = "INSERT INTO id_fence (node, hi) VALUES (?, ?)
+                     ON CONFLICT DO UPDATE SET hi = max(hi, excluded.hi)";
         sqlx::query(raise).bind(node).bind(hi).execute(&mut *tx).await?;
     }
     // The server that made the backup is not running any more.
