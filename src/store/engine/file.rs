@@ -1,6 +1,7 @@
 //! A SQLite database as a file: where it lies, and checked copies of it.
 
 use std::{
+    fs::{self, File},
     io,
     path::{Path, PathBuf},
 };
@@ -12,11 +13,15 @@ use super::Pool;
 use crate::{Error, Result, store::Store};
 
 /// How the folders of unfinished copies are named.
-pub const SCRATCH_PREFIX: &str = ".snowlink-backup-";
+const SCRATCH_PREFIX: &str = ".snowlink-backup-";
+
+/// The file in such a folder that is locked for as long as its process lives.
+const IN_USE: &str = "in-use";
 
 /// A whole and sound copy, which is removed again unless it is given a name.
 pub struct CheckedCopy {
     file: NamedTempFile,
+    _in_use: File,
     /// SQLite puts a journal beside the copy, so they have a folder to themselves.
     _scratch: TempDir,
     destination: PathBuf,
@@ -41,8 +46,16 @@ pub fn beside(path: &Path, suffix: &str) -> PathBuf {
     name.into()
 }
 
-/// Whether `folder` could take the database `times` over.
-pub fn has_room(folder: &Path, database: &Path, times: u64) -> io::Result<bool> {
+/// Removes the copies that killed processes left unfinished in `folder`, and says whether it could
+/// then take the database `times` over.
+pub fn make_room(folder: &Path, database: &Path, times: u64) -> io::Result<bool> {
+    for entry in fs::read_dir(folder)?.flatten() {
+        if entry.file_name().to_string_lossy().starts_with(SCRATCH_PREFIX)
+            && File::open(entry.path().join(IN_USE)).is_ok_and(|it| it.try_lock_shared().is_ok())
+        {
+            fs::remove_dir_all(entry.path())?;
+        }
+    }
     let log = beside(database, "-wal").metadata().map_or(0, |it| it.len());
     Ok(fs4::available_space(folder)? >= times * (database.metadata()?.len() + log))
 }
@@ -72,6 +85,9 @@ impl CheckedCopy {
     pub async fn of(source: &Path, destination: &Path) -> io::Result<Self> {
         let scratch =
             tempfile::Builder::new().prefix(SCRATCH_PREFIX).tempdir_in(folder_of(destination))?;
+        let in_use = File::create(scratch.path().join(IN_USE))?;
+        // Where files cannot be locked, nobody else can lock this one to remove it either.
+        let _ = in_use.lock();
         // A temporary file has mode 0600.
         let file = NamedTempFile::new_in(&scratch)?;
         let name = file.path().to_str().ok_or_else(|| io::Error::other("the path is not UTF-8"))?;
@@ -86,7 +102,12 @@ impl CheckedCopy {
             copy.close().await.map(|()| verdict)
         };
         match copy_and_check.await.map_err(io::Error::other)?.as_str() {
-            "ok" => Ok(Self { file, _scratch: scratch, destination: destination.into() }),
+            "ok" => Ok(Self {
+                file,
+                _in_use: in_use,
+                _scratch: scratch,
+                destination: destination.into(),
+            }),
             fault => Err(io::Error::other(format!("the database is damaged: {fault}"))),
         }
     }
@@ -107,15 +128,16 @@ impl CheckedCopy {
 
     async fn persist(
         self,
-        rename: fn(NamedTempFile, &Path) -> Result<std::fs::File, tempfile::PersistError>,
+        rename: fn(NamedTempFile, &Path) -> Result<File, tempfile::PersistError>,
     ) -> io::Result<()> {
         let work = move || {
-            let Self { file, _scratch, destination } = self;
+            // The folder is bound first, so that it is removed after its lock has been closed.
+            let Self { _scratch, _in_use, file, destination } = self;
             file.as_file().sync_all()?;
             rename(file, &destination)?;
             // Or a power cut could take the new name back.
             #[cfg(unix)]
-            std::fs::File::open(folder_of(&destination))?.sync_all()?;
+            File::open(folder_of(&destination))?.sync_all()?;
             Ok(())
         };
         tokio::task::spawn_blocking(work).await?

@@ -3,7 +3,6 @@
 use std::{
     fs, io,
     path::{Path, PathBuf},
-    time::Duration,
 };
 
 use jiff::{civil::DateTime, tz::TimeZone};
@@ -18,9 +17,6 @@ use crate::{
 
 /// Files with any other name are left alone. The time is in UTC.
 const NAME: &str = "snowlink-%Y%m%d-%H%M%S.db";
-
-/// A copy that was begun so long ago was left behind by a process that was killed.
-const ABANDONED_AFTER: Duration = Duration::from_secs(6 * 3600);
 
 pub struct Backups {
     database: PathBuf,
@@ -63,15 +59,8 @@ impl Backups {
 
     fn prepare(&self) -> io::Result<()> {
         fs::create_dir_all(&self.folder)?;
-        for entry in fs::read_dir(&self.folder)?.flatten() {
-            if entry.file_name().to_string_lossy().starts_with(file::SCRATCH_PREFIX)
-                && entry.metadata()?.modified()?.elapsed().is_ok_and(|age| age > ABANDONED_AFTER)
-            {
-                fs::remove_dir_all(entry.path())?;
-            }
-        }
         // Filling the disk to find out could stop the database, which may be on the same one.
-        let has_room = file::has_room(&self.folder, &self.database, 1)?;
+        let has_room = file::make_room(&self.folder, &self.database, 1)?;
         has_room.then_some(()).ok_or_else(|| io::Error::other("there is no room for a backup"))
     }
 

@@ -27,6 +27,8 @@ async fn a_server_backs_up_once_a_day_and_keeps_the_latest() {
     for name in [&oldest, &old, &ahead, "snowlink-monday.db"] {
         store.write_file(name, "");
     }
+    let unfinished = store.folder().join(".snowlink-backup-killed");
+    fs::create_dir(&unfinished).and_then(|()| fs::write(unfinished.join("in-use"), "")).unwrap();
     let folder = store.folder().to_str().unwrap();
     let flags = ["--backup-folder", folder, "--backup-keep=2", "--metrics-listen=127.0.0.1:0"];
     let server = TestServer::on(database, &flags).await;

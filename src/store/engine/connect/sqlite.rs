@@ -17,7 +17,7 @@ use crate::store::{
         BUSY_TIMEOUT, Pool,
         checkpoint::{LONGEST_LOG, RESTART_PATIENCE},
         errors::is_busy,
-        file::{CheckedCopy, beside, folder_of, has_room},
+        file::{CheckedCopy, beside, folder_of, make_room},
         retry_while_busy,
     },
 };
@@ -90,7 +90,7 @@ async fn applied(connection: &mut SqliteConnection) -> sqlx::Result<Vec<i64>> {
 /// Keeps a way back to the version that wrote the file, if that leaves the migration as much room.
 async fn copy_aside(path: &Path, version: i64) -> io::Result<()> {
     let aside = beside(path, &format!(".before-migration-{version}"));
-    if !has_room(folder_of(path), path, 2)? {
+    if !make_room(folder_of(path), path, 2)? {
         tracing::warn!("there is no room to copy the database aside; migrating without a copy");
         return Ok(());
     }
