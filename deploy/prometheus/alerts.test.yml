@@ -160,6 +160,19 @@ tests:
 
   - interval: 1m
     input_series:
+      - series: snowlink_click_days_stuck
+        values: 0x9 1x30
+    alert_rule_test:
+      - {alertname: SnowlinkClickDayStuck, eval_time: 15m}
+      - alertname: SnowlinkClickDayStuck
+        eval_time: 25m
+        exp_alerts:
+          - exp_labels: {severity: warning}
+            exp_annotations:
+              summary: A day's clicks cannot be merged or sealed. The log names the day and the cause.
+
+  - interval: 1m
+    input_series:
       - series: snowlink_http_requests_total{handler="redirect", status="3xx"}
         values: 0+1000x40
       - series: snowlink_http_requests_total{handler="app", status="5xx"}

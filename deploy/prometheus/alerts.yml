@@ -79,6 +79,13 @@ groups:
         annotations:
           summary: The click buffer was full, so some clicks were counted without detail.
 
+      - alert: SnowlinkClickDayStuck
+        expr: snowlink_click_days_stuck > 0
+        for: 10m
+        labels: {severity: warning}
+        annotations:
+          summary: A day's clicks cannot be merged or sealed. The log names the day and the cause.
+
       - alert: SnowlinkErrors
         expr: |
           sum without (handler, status) (rate(snowlink_http_requests_total{status="5xx"}[5m]))
