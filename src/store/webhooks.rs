@@ -1,6 +1,7 @@
 //! Webhook endpoints. A transaction that touches an endpoint's other rows locks the endpoint first.
 
 mod deliveries;
+mod event;
 mod leases;
 mod outbox;
 mod sweep;
@@ -12,7 +13,7 @@ pub(super) use self::outbox::OutboxState;
 pub use self::{
     deliveries::{Attempt, Delivery, DeliveryState, NewDelivery, OutboxRow, Pause},
     leases::EndpointLease,
-    outbox::Event,
+    event::Event,
     sweep::Bounds,
 };
 use super::{

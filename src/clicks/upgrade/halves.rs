@@ -63,7 +63,10 @@ impl From<&OldClick> for Half {
 /// A cell has 24 bits of facets, one for a first visit, twelve for the quarter hour, and then a
 /// position in the directory's pairs of labels.
 pub fn of_rollup(rollup: &OldRollup) -> Result<Vec<Half>> {
-    let damaged = || Error::internal(format!("row {} of old_rollups is damaged", rollup.id));
+    let damaged = || {
+        let advice = "restore a backup, or delete the row to go on without its clicks";
+        Error::internal(format!("the row of old_rollups with ID {} is damaged; {advice}", rollup.id))
+    };
     let directory: Directory = postcard::from_bytes(&rollup.links).map_err(|_| damaged())?;
     let span_start = Time((rollup.day - rollup.day.rem_euclid(SPAN_DAYS)) * DAY);
     let links =

@@ -13,18 +13,9 @@ use serde::Serialize;
 
 use crate::{
     Error, Result,
-    model::{account::UserId, link::Link, named::named_enum, time::Time},
-    store::{Counter, Store, engine::Tx, sql::sql},
+    model::{account::UserId, link::Link, time::Time},
+    store::{Counter, Event, Store, engine::Tx, sql::sql},
 };
-
-named_enum! {
-    Event {
-        LinkCreated = "link.created",
-        LinkChanged = "link.changed",
-        LinkDeleted = "link.deleted",
-        Clicks = "clicks.recorded",
-    }
-}
 
 /// What a process knows of the outbox without asking the database.
 #[derive(Default)]
