@@ -78,9 +78,10 @@ WHERE NOT EXISTS (SELECT 1 FROM url_mappings m WHERE m.id = c.link_id AND m.url 
 -- Set only within the transaction that stores a link's first clicks, which checks that it exists.
 ALTER TABLE link_counts ADD COLUMN is_new BOOLEAN NOT NULL DEFAULT FALSE;
 CREATE INDEX link_counts_new ON link_counts (link_id) WHERE is_new;
+ANALYZE link_counts; -- or the planner would take half of the rows to be new
 
 DELETE FROM counters WHERE name IN ('labels', 'rollups');
-INSERT INTO counters SELECT 'click log start', value FROM counters WHERE name = 'clicks';
+INSERT INTO counters (name, value) SELECT 'click log start', value FROM counters WHERE name = 'clicks';
 
 -- Ties the clicks that a node puts aside on its disk to this database.
-INSERT INTO constants VALUES ('database id', replace(CAST(gen_random_uuid() AS TEXT), '-', ''));
+INSERT INTO constants (name, value) VALUES ('database id', replace(CAST(gen_random_uuid() AS TEXT), '-', ''));

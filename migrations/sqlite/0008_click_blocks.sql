@@ -71,7 +71,7 @@ ALTER TABLE link_counts ADD COLUMN is_new INTEGER NOT NULL DEFAULT FALSE;
 CREATE INDEX link_counts_new ON link_counts (link_id) WHERE is_new;
 
 DELETE FROM counters WHERE name IN ('labels', 'rollups');
-INSERT INTO counters SELECT 'click log start', value FROM counters WHERE name = 'clicks';
+INSERT INTO counters (name, value) SELECT 'click log start', value FROM counters WHERE name = 'clicks';
 
 -- Ties the clicks that a node puts aside on its disk to this database.
-INSERT INTO constants VALUES ('database id', lower(hex(randomblob(16))));
+INSERT INTO constants (name, value) VALUES ('database id', lower(hex(randomblob(16))));

@@ -14,9 +14,9 @@ use crate::{
             dimension::{CHANNEL, Channel},
             filter::ClickFilter,
         },
-        link::Link,
         time::Time,
     },
+    store::LinkLabel,
 };
 
 /// About what a point of the series takes in a page, which is the largest kind of answer.
@@ -79,15 +79,14 @@ impl Statistics {
     }
 
     async fn top_links(&self, top: &[(i64, i64)]) -> Result<Vec<TopLink>> {
-        let links = self.store.links_in_order(&Vec::from_iter(top.iter().map(|it| it.0))).await?;
-        let entry = |link: Link| TopLink {
-            id: link.id,
-            name: link.short_url(&self.cache.site().base_url),
-            clicks: top.iter().find(|it| it.0 == link.id).map_or(0, |it| it.1),
-            code: link.code,
-            title: link.title,
+        let labels = self.store.link_labels(&Vec::from_iter(top.iter().map(|it| it.0))).await?;
+        let entry = |&(id, clicks): &(i64, i64)| {
+            let LinkLabel { domain, code, title, .. } =
+                labels.iter().find(|it| it.id == id)?.clone();
+            let name = self.cache.site().base_url.short_url(&domain, &code);
+            Some(TopLink { id, name, code, title, clicks })
         };
-        Ok(links.into_iter().map(entry).collect())
+        Ok(top.iter().filter_map(entry).collect())
     }
 }
 

@@ -13,7 +13,7 @@ mod sums;
 pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
     appends::BatchId,
-    link_sets::LinkSet,
+    link_sets::{LinkLabel, LinkSet},
     misses::{Miss, MissCount},
 };
 pub(crate) use self::{

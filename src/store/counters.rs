@@ -58,7 +58,7 @@ impl From<Counter> for Arg {
 impl Counter {
     /// Adds `count`, and returns the values from the old one up to the new.
     pub async fn raise(self, tx: &mut Tx, count: usize) -> Result<Range<i64>> {
-        let raise = "INSERT INTO counters VALUES (?, ?) ON CONFLICT (name)
+        let raise = "INSERT INTO counters (name, value) VALUES (?, ?) ON CONFLICT (name)
                      DO UPDATE SET value = counters.value + excluded.value RETURNING value";
         let end: i64 = sql!(raise, self, count).scalar(tx).await?;
         Ok(end - count as i64..end)

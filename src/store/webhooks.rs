@@ -12,8 +12,8 @@ use utoipa::ToSchema;
 pub(super) use self::outbox::OutboxState;
 pub use self::{
     deliveries::{Attempt, Delivery, DeliveryState, NewDelivery, OutboxRow, Pause},
-    leases::EndpointLease,
     event::Event,
+    leases::EndpointLease,
     sweep::Bounds,
 };
 use super::{
@@ -128,7 +128,8 @@ async fn subscribe(tx: &mut Tx, endpoint: i64, events: &[Event]) -> Result<()> {
         .await?;
     for event in events {
         let next = Counter::Outbox(*event).raise(tx, 0).await?.end;
-        let insert = "INSERT INTO webhook_subscriptions VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
+        let insert = "INSERT INTO webhook_subscriptions (endpoint_id, event, next_number)
+                      VALUES (?, ?, ?) ON CONFLICT DO NOTHING";
         sql!(insert, endpoint, event.name(), next).run(&mut *tx).await?;
     }
     Ok(())

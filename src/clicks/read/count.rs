@@ -1,15 +1,18 @@
 //! Counts clicks: from stored sums where those cover just what is wanted, and otherwise from blocks.
 
+use std::collections::VecDeque;
+
 use tokio::{runtime::Handle, task::spawn_blocking};
 
 use super::{
     counts::{Counts, Quarter},
     matching::{cuts_a_quarter, depth_for, is_within},
     reader::ClickReader,
+    selection::Selection,
     tally::Tally,
 };
 use crate::{
-    Error, Result,
+    Result,
     model::click::{dimension::DIMENSIONS, filter::ClickFilter},
     store::{Block, BlockHead, SumsHead, SumsParts},
 };
@@ -23,11 +26,10 @@ struct Unread<'a> {
     blocks: &'a [BlockHead],
 }
 
-/// What was read together, and the lowest link of all that is left.
+/// What was read together.
 struct Portion {
     sums: Vec<SumsParts>,
     blocks: Vec<Block>,
-    next_link: i64,
 }
 
 impl ClickReader {
@@ -72,32 +74,28 @@ impl ClickReader {
         sums.sort_unstable_by_key(|head| head.low_link);
         blocks.sort_unstable_by_key(|head| head.low_link);
 
-        // With a core to spare, the next portion is read while one is counted. On one core, that
-        // thread would only keep redirects waiting.
-        let spare_core = Handle::current().metrics().num_workers() > 1;
-        let mut unread = Unread { sums: &sums, blocks: &blocks };
-        let mut next = self.next_portion(&mut unread, filter, breakdowns).await?;
-        while let Some(portion) = next {
-            let (selection, own_filter) = (self.selection.clone(), filter.clone());
-            let counting = spawn_blocking(move || {
-                portion.sums.iter().try_for_each(|it| tally.add_sums(it, &own_filter.times))?;
-                portion
-                    .blocks
-                    .iter()
-                    .try_for_each(|it| tally.add_block(it, &selection, &own_filter))?;
-                tally
-                    .breakdowns
-                    .iter_mut()
-                    .for_each(|it| it.links.complete_below(portion.next_link));
-                Ok::<_, Error>(tally)
-            });
-            let reading = self.next_portion(&mut unread, filter, breakdowns);
-            (tally, next) = match spare_core {
-                true => tokio::try_join!(async { counting.await? }, reading)?,
-                false => (counting.await??, reading.await?),
-            };
+        // With cores to spare, two portions are counted while the next is read. On one core, those
+        // threads would only keep redirects waiting.
+        let ahead = if Handle::current().metrics().num_workers() > 1 { 2 } else { 0 };
+        let (mut unread, mut counting) = (Unread { sums: &sums, blocks: &blocks }, VecDeque::new());
+        loop {
+            let portion = self.next_portion(&mut unread, filter, breakdowns).await?;
+            let left_running = if portion.is_some() { ahead } else { 0 };
+            if let Some(portion) = portion {
+                let (selection, filter) = (self.selection.clone(), filter.clone());
+                let next_link = unread.lowest_link().unwrap_or(i64::MAX);
+                let count = move || portion.tally(breakdowns, &selection, &filter);
+                counting.push_back((spawn_blocking(count), next_link));
+            } else if counting.is_empty() {
+                return Ok(tally);
+            }
+            while counting.len() > left_running
+                && let Some((counted, next_link)) = counting.pop_front()
+            {
+                tally.absorb(counted.await??);
+                tally.breakdowns.iter_mut().for_each(|it| it.links.complete_below(next_link));
+            }
         }
-        Ok(tally)
     }
 
     /// Reads some sums or some blocks, whichever have the lower links.
@@ -118,8 +116,16 @@ impl ClickReader {
         Ok(Some(Portion {
             sums: self.snapshot.sums(sums, breakdowns).await?,
             blocks: self.snapshot.blocks(blocks, depth_for(&filter.times, blocks)).await?,
-            next_link: unread.lowest_link().unwrap_or(i64::MAX),
         }))
+    }
+}
+
+impl Portion {
+    fn tally(self, breakdowns: bool, selection: &Selection, filter: &ClickFilter) -> Result<Tally> {
+        let mut tally = if breakdowns { Tally::with_breakdowns() } else { Tally::default() };
+        self.sums.iter().try_for_each(|sums| tally.add_sums(sums, &filter.times))?;
+        self.blocks.iter().try_for_each(|block| tally.add_block(block, selection, filter))?;
+        Ok(tally)
     }
 }
 

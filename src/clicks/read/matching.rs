@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use super::selection::Selection;
 use crate::{
-    clicks::blocks::{BOT, FIRST, KIND, Run, Unpacked, quarter_start},
+    clicks::blocks::{BOT, FIRST, KIND, QUARTER, Run, Unpacked, quarter_start},
     model::{click::filter::ClickFilter, time::Time},
     store::{BlockHead, Depth},
 };
@@ -64,8 +64,8 @@ impl Matches {
         }
 
         if !is_within(&filter.times, block.head.first_at, block.head.last_at) {
-            for row in stretches.into_iter().flatten() {
-                classes[row] *= u8::from(filter.times.contains(&block.at(row)));
+            for rows in stretches {
+                cut_to(&filter.times, block, rows, &mut classes);
             }
         }
         Self { runs, classes }
@@ -78,8 +78,22 @@ impl Matches {
     }
 }
 
+/// Only in the quarter hours at the two ends can the exact time matter.
+fn cut_to(times: &Range<Time>, block: &Unpacked<'_>, rows: Range<usize>, classes: &mut [u8]) {
+    let quarter = |time: Time| time.0.saturating_sub(block.span_start.0).div_euclid(QUARTER);
+    let (first, last) = (quarter(times.start), quarter(times.end));
+    let clicks = classes[rows.clone()].iter_mut().zip(&block.quarters[rows.clone()]);
+    for (row, (class, &own)) in rows.zip(clicks) {
+        let own = i64::from(own);
+        *class *= u8::from(match own == first || own == last {
+            true => times.contains(&block.at(row)),
+            false => (first < own) & (own < last),
+        });
+    }
+}
+
 /// The rows of the runs, with neighbours joined.
-fn stretches(runs: &[Run]) -> Vec<Range<usize>> {
+pub fn stretches(runs: &[Run]) -> Vec<Range<usize>> {
     let joined = runs.chunk_by(|a, b| a.rows.end == b.rows.start);
     joined.map(|runs| runs[0].rows.start..runs[runs.len() - 1].rows.end).collect()
 }

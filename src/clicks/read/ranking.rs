@@ -32,6 +32,13 @@ impl ValueCounts {
         } else if !self.is_closed {
             self.counts.insert(value.into(), clicks);
             self.bytes += value.len() + VALUE_OVERHEAD;
+        }
+    }
+
+    /// Takes in the counts of a few blocks, and keeps within its memory.
+    pub fn absorb(&mut self, other: Self) {
+        for (value, clicks) in other.counts {
+            self.add(&value, clicks);
             if self.bytes > MAX_VALUE_BYTES {
                 self.forget_the_rarer_half();
             }
@@ -79,36 +86,48 @@ fn commonest_first(a: &(Box<str>, i64), b: &(Box<str>, i64)) -> std::cmp::Orderi
 /// and then only the highest need to be kept.
 #[derive(Debug, Default)]
 pub struct LinkCounts {
-    pub counts: HashMap<i64, i64>,
+    /// Sorted by link.
+    pub counts: Vec<(i64, i64)>,
     top: Vec<(Reverse<i64>, i64)>,
-    /// How many counts were left by the last clearing.
-    left: usize,
 }
 
 impl LinkCounts {
-    pub fn add(&mut self, link: i64, clicks: i64) {
-        *self.counts.entry(link).or_default() += clicks;
+    /// Takes links with their clicks, sorted by link.
+    pub fn add(&mut self, links: impl Iterator<Item = (i64, i64)>) {
+        let (known, mut links) = (self.counts.len(), links.peekable());
+        let Some(&(first, _)) = links.peek() else { return };
+        let (mut at, mut first_gap) = (self.counts.partition_point(|it| it.0 < first), known);
+        for (link, clicks) in links {
+            while at < known && self.counts[at].0 < link {
+                at += 1;
+            }
+            if at < known && self.counts[at].0 == link {
+                self.counts[at].1 += clicks;
+                at += 1;
+            } else {
+                first_gap = first_gap.min(at);
+                self.counts.push((link, clicks));
+            }
+        }
+        // A stable sort merges the two sorted runs in one pass.
+        self.counts[first_gap..].sort_by_key(|it| it.0);
     }
 
     /// Notes that no more clicks will come for links with lower IDs than this.
     pub fn complete_below(&mut self, link: i64) {
-        if self.counts.len() > 2 * self.left + Counts::TOP_LINKS {
-            self.clear(|id| id < link);
-        }
+        self.complete(self.counts.partition_point(|it| it.0 < link));
     }
 
-    fn clear(&mut self, is_complete: impl Fn(i64) -> bool) {
-        let complete = self.counts.extract_if(|&id, _| is_complete(id));
-        self.top.extend(complete.map(|(id, clicks)| (Reverse(clicks), id)));
+    fn complete(&mut self, count: usize) {
+        self.top.extend(self.counts.drain(..count).map(|(id, clicks)| (Reverse(clicks), id)));
         if self.top.len() > Counts::TOP_LINKS {
             self.top.select_nth_unstable(Counts::TOP_LINKS);
             self.top.truncate(Counts::TOP_LINKS);
         }
-        self.left = self.counts.len();
     }
 
     pub fn top(mut self) -> Vec<(i64, i64)> {
-        self.clear(|_| true);
+        self.complete(self.counts.len());
         self.top.sort_unstable();
         self.top.into_iter().map(|(clicks, id)| (id, clicks.0)).collect()
     }

@@ -13,8 +13,7 @@ use crate::{
     store::{Block, SumsParts},
 };
 
-/// No more blocks are added to sums whose values take this much memory. With one more block's, they
-/// are still too few for any to be forgotten.
+/// No more blocks are added to sums whose values take this much memory.
 const MAX_VALUE_BYTES: usize = 512 << 10;
 
 /// The start of a span, and its quarter hours that have clicks: the position of each, and its other
@@ -52,8 +51,7 @@ impl Tally {
         });
         let timelines: Vec<Timeline> = timelines.collect();
         let breakdowns = self.breakdowns.map(|it| {
-            let mut links = Vec::from_iter(it.links.counts.iter().map(|(&id, &n)| (id, n as u32)));
-            links.sort_unstable();
+            let links = it.links.counts.iter().map(|&(id, clicks)| (id, clicks as u32));
             let values = it.values.iter().map(|(&field, values)| {
                 (field, values.counts.iter().map(|(text, &n)| (&**text, n as u32)).collect())
             });
@@ -77,7 +75,7 @@ impl Tally {
         }
         if let Some((own, bytes)) = self.breakdowns.as_mut().zip(sums.breakdowns.as_ref()) {
             let Breakdowns { links, values } = decode(bytes)?;
-            link_ids(links).for_each(|(link, clicks)| own.links.add(link, clicks.into()));
+            own.links.add(link_ids(links).map(|(link, clicks)| (link, clicks.into())));
             for (field, counts) in values {
                 let own = own.values.entry(field).or_default();
                 counts.into_iter().for_each(|(text, clicks)| own.add(text, clicks.into()));

@@ -4,13 +4,13 @@ use std::collections::BTreeMap;
 
 use super::{
     counts::Quarter,
-    matching::{Matches, class},
+    matching::{Matches, class, stretches},
     ranking::{LinkCounts, ValueCounts},
     selection::Selection,
 };
 use crate::{
     Result,
-    clicks::blocks::{Field, KIND, QUARTER, QUARTERS_PER_SPAN, Unpacked, span_of},
+    clicks::blocks::{Field, KIND, QUARTER, QUARTERS_PER_SPAN, Run, Unpacked, span_of},
     model::{click::filter::ClickFilter, time::Time},
     store::Block,
 };
@@ -51,37 +51,44 @@ impl Tally {
         let block = Unpacked::new(block)?;
         let Matches { runs, classes } = Matches::find(&block, selection, filter);
 
-        // Each position is written, and kept by stepping past it only if its click is wanted.
-        let (mut rows, mut wanted) = (vec![0_u16; classes.len() + 1], 0);
-        for run in &runs {
-            let (before, mut bots) = (wanted, 0);
-            for (row, &class) in run.rows.clone().zip(&classes[run.rows.clone()]) {
-                rows[wanted] = row as u16;
-                wanted += usize::from(class != class::UNWANTED);
-                bots += usize::from(class == class::BOT);
-            }
-            if let Some(breakdowns) = &mut self.breakdowns
-                && wanted - before > bots
-            {
-                breakdowns.links.add(run.link, (wanted - before - bots) as i64);
-            }
-        }
-        if wanted == 0 {
+        if runs.is_empty() {
             return Ok(());
         }
 
-        let (quarters, mut people) = (self.span(block.span_start), 0);
-        for position in 0..wanted {
-            let row = rows[position];
-            let class = classes[usize::from(row)];
-            quarters[usize::from(block.quarters[usize::from(row)])][usize::from(class & 3)] += 1;
-            rows[people] = row;
-            people += usize::from(class != class::BOT);
+        // Each position is written, and kept by stepping past it only if it is a person's click.
+        let (quarters, size) = (self.span(block.span_start), classes.len());
+        let (mut rows, mut people_before, mut people) = (vec![0; size + 1], vec![0; size + 1], 0);
+        for stretch in stretches(&runs) {
+            let clicks = classes[stretch.clone()].iter().zip(&block.quarters[stretch.clone()]);
+            let places = stretch.clone().zip(&mut people_before[stretch.clone()]);
+            for ((row, before), (&class, &quarter)) in places.zip(clicks) {
+                quarters[usize::from(quarter)][usize::from(class & 3)] += 1;
+                (*before, rows[people]) = (people as u16, row as u16);
+                people += usize::from(class == class::OTHER || class == class::FIRST);
+            }
+            people_before[stretch.end] = people as u16;
         }
-        if let Some(breakdowns) = &mut self.breakdowns {
+        if let Some(breakdowns) = self.breakdowns.as_mut().filter(|_| people > 0) {
+            let of = |run: &Run| people_before[run.rows.end] - people_before[run.rows.start];
+            let by_link = runs.iter().map(|run| (run.link, i64::from(of(run))));
+            breakdowns.links.add(by_link.filter(|it| it.1 > 0));
             breakdowns.add_values(&block, &rows[..people]);
         }
         Ok(())
+    }
+
+    /// Takes in the tally of a few more blocks or sums.
+    pub fn absorb(&mut self, other: Self) {
+        for (start, quarters) in other.spans {
+            let own = self.span(start).as_flattened_mut().iter_mut();
+            own.zip(quarters.as_flattened()).for_each(|(own, count)| *own += count);
+        }
+        if let Some((own, other)) = self.breakdowns.as_mut().zip(other.breakdowns) {
+            own.links.add(other.links.counts.into_iter());
+            for (field, values) in other.values {
+                own.values.entry(field).or_default().absorb(values);
+            }
+        }
     }
 
     /// Moves a click that was counted as any other to the first visits.

@@ -65,7 +65,10 @@ impl From<&OldClick> for Half {
 pub fn of_rollup(rollup: &OldRollup) -> Result<Vec<Half>> {
     let damaged = || {
         let advice = "restore a backup, or delete the row to go on without its clicks";
-        Error::internal(format!("the row of old_rollups with ID {} is damaged; {advice}", rollup.id))
+        Error::internal(format!(
+            "the row of old_rollups with ID {} is damaged; {advice}",
+            rollup.id
+        ))
     };
     let directory: Directory = postcard::from_bytes(&rollup.links).map_err(|_| damaged())?;
     let span_start = Time((rollup.day - rollup.day.rem_euclid(SPAN_DAYS)) * DAY);

@@ -54,7 +54,8 @@ impl Store {
     pub(crate) async fn add_clicks(&self, mut batch: ClickBatch) -> Result<()> {
         let mut tx = self.writer.begin().await?;
         let ids = Counter::Clicks.raise(&mut tx, batch.size).await?;
-        let claim = "INSERT INTO click_writers VALUES (?, ?, ?) ON CONFLICT (writer) DO UPDATE
+        let claim = "INSERT INTO click_writers (writer, batch, at) VALUES (?, ?, ?)
+            ON CONFLICT (writer) DO UPDATE
             SET batch = excluded.batch, at = excluded.at WHERE click_writers.batch < excluded.batch";
         if sql!(claim, batch.id.writer, batch.id.number, Time::now()).run(&mut tx).await? == 0 {
             return Ok(());
@@ -74,7 +75,7 @@ impl Store {
 
     /// The salt that all nodes use on `day`, which is `fresh` if there was none.
     pub(crate) async fn visitor_salt(&self, day: i64, fresh: &[u8]) -> Result<Vec<u8>> {
-        let keep = "INSERT INTO visitor_salts VALUES (?, ?)
+        let keep = "INSERT INTO visitor_salts (day, salt) VALUES (?, ?)
                     ON CONFLICT (day) DO UPDATE SET day = excluded.day RETURNING salt";
         sql!(keep, day, fresh).scalar(&self.writer).await
     }

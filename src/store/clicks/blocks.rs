@@ -50,7 +50,7 @@ pub(super) async fn read_blocks(
     let select = sql!(match depth {
         Depth::Counted => "SELECT id, counted",
         Depth::Times => "SELECT id, counted, visitors, times",
-        Depth::Details => "SELECT *",
+        Depth::Details => "SELECT id, counted, visitors, times, details",
     });
     let select = select.then("FROM click_block_parts WHERE id IN").list(ids(heads));
     let mut found: Vec<Parts> = select.all(via).await?;

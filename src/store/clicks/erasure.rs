@@ -50,7 +50,7 @@ impl Store {
     /// The erasures to do next, sorted by link: that of `link` if one is given.
     pub(crate) async fn next_erasures(&self, link: Option<i64>) -> Result<Vec<Erasure>> {
         let only = link.map(|link| sql!("WHERE link_id = ?", link)).unwrap_or_default();
-        let next = sql!("SELECT * FROM click_erasures")
+        let next = sql!("SELECT link_id, before_click, deleted FROM click_erasures")
             .then(only)
             .then(sql!("ORDER BY link_id LIMIT ?", LINKS_PER_PASS));
         let erasures: Vec<Erasure> = next.clone().all(&self.reader).await?;

@@ -80,7 +80,10 @@ impl BlockHead {
 }
 
 pub(super) fn heads_where(condition: Sql) -> Sql {
-    sql!("SELECT * FROM click_blocks WHERE").then(condition)
+    let select = "SELECT id, stage, level, size, text_bytes, first_at, last_at,
+        low_link, low_visitor, low_at, high_link, high_visitor, high_at,
+        first_click, last_click, listed_from, stored_at FROM click_blocks WHERE";
+    sql!(select).then(condition)
 }
 
 /// The condition that a block or a row of sums may hold one of these links.

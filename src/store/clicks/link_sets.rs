@@ -21,7 +21,23 @@ pub enum LinkSet {
     Matching(LinkFilter),
 }
 
+/// What statistics show of a link.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct LinkLabel {
+    pub id: i64,
+    pub domain: String,
+    pub code: String,
+    pub title: Option<String>,
+}
+
 impl Store {
+    /// In no order, and without the links that are deleted.
+    pub async fn link_labels(&self, ids: &[i64]) -> Result<Vec<LinkLabel>> {
+        let select =
+            "SELECT id, domain, code, title FROM url_mappings WHERE url IS NOT NULL AND id IN";
+        sql!(select).all_of(ids, &self.reader).await
+    }
+
     /// The sorted IDs of a set's links that have clicks, or `None` for all links, and how many of
     /// their clicks have no details.
     pub async fn select_links(&self, links: &LinkSet) -> Result<(Option<Vec<i64>>, i64)> {

@@ -65,7 +65,8 @@ impl Store {
 
     /// Every row that is kept, newest first.
     pub async fn misses(&self) -> Result<Vec<Miss>> {
-        sql!("SELECT * FROM misses ORDER BY at DESC, seq DESC").all(&self.reader).await
+        let select = "SELECT at, domain, code, count, bot, agent, referrer FROM misses";
+        sql!(select).then("ORDER BY at DESC, seq DESC").all(&self.reader).await
     }
 
     pub async fn drop_misses_before(&self, cutoff: Time) -> Result<()> {

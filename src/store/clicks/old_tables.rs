@@ -54,11 +54,13 @@ impl Store {
 
     /// The next clicks to convert of the first rollup, at most `limit`.
     pub(crate) async fn old_rollup(&self, limit: i64) -> Result<Option<OldRollup>> {
-        let mut tx = self.reader.snapshot().await?;
+        // SQLite holds a whole value in memory to give a part of it, and each connection would keep that
+        // memory. So the values are read one at a time, and always by the writer.
+        let mut tx = self.writer.begin().await?;
+        let position = Counter::RollupPosition.raise(&mut tx, 0).await?.start;
         let first = sql!("SELECT id, day, size, links FROM old_rollups ORDER BY id LIMIT 1");
         let Some(mut rollup) = first.optional::<OldRollup>(&mut tx).await? else { return Ok(None) };
-        rollup.position = Counter::RollupPosition.read(&mut tx).await?;
-        // One at a time, because SQLite holds a whole value in memory to give a part of it.
+        rollup.position = position;
         for (column, width, bytes) in [
             ("cells", 8, &mut rollup.cells),
             ("times", 4, &mut rollup.times),
@@ -98,8 +100,8 @@ impl Store {
 
     /// The first single clicks, looking from `segment` on.
     pub(crate) async fn old_clicks(&self, segment: i64, limit: usize) -> Result<Vec<OldClick>> {
-        let first = "SELECT * FROM old_clicks WHERE segment >= ?
-                     ORDER BY segment, link_id, slot LIMIT ?";
+        let first = "SELECT segment, link_id, slot, at, facets, agent, referrer, destination
+                     FROM old_clicks WHERE segment >= ? ORDER BY segment, link_id, slot LIMIT ?";
         sql!(first, segment, limit).all(&self.reader).await
     }
 

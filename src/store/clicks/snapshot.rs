@@ -68,8 +68,9 @@ impl Snapshot {
         times: &Range<Time>,
         links: &RangeInclusive<i64>,
     ) -> Result<Vec<SumsHead>> {
-        let select = sql!("SELECT * FROM click_sums WHERE").then(overlapping(times, links));
-        select.then("LIMIT 16384").all(&mut self.0).await
+        let select =
+            sql!("SELECT id, first_at, last_at, low_link, high_link FROM click_sums WHERE");
+        select.then(overlapping(times, links)).then("LIMIT 16384").all(&mut self.0).await
     }
 
     /// Blocks that together hold each click with one of these IDs once: those of the log if it reaches
@@ -107,7 +108,8 @@ impl Snapshot {
 
     /// The erasures that are not done yet, by link, without those of links that never had a click.
     pub async fn erasures(&mut self) -> Result<Vec<Erasure>> {
-        let select = "SELECT * FROM click_erasures e WHERE before_click > 0
+        let select = "SELECT link_id, before_click, deleted FROM click_erasures e
+            WHERE before_click > 0
             OR EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = e.link_id) ORDER BY link_id";
         sql!(select).all(&mut self.0).await
     }

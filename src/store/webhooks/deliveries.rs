@@ -14,7 +14,7 @@ use crate::{
     },
     store::{
         Counter, Event, Store,
-        sql::{row, sql},
+        sql::{Sql, row, sql},
     },
 };
 
@@ -88,10 +88,21 @@ pub enum Pause {
     Until(Time),
 }
 
+/// The columns of a [`Delivery`].
+const COLUMNS: &str =
+    "id, message_id, event, at, state, attempts, attempted_at, status, error, payload";
+
+fn deliveries_of(endpoint: i64) -> Sql {
+    sql!("SELECT")
+        .then(COLUMNS)
+        .then(sql!("FROM webhook_deliveries WHERE endpoint_id = ?", endpoint))
+}
+
 impl Store {
     /// An endpoint's next rows: for each kind of event, whole rows until they hold `events` events.
     pub async fn outbox_ahead(&self, endpoint: i64, events: i64) -> Result<Vec<OutboxRow>> {
-        let select = "SELECT o.* FROM webhook_subscriptions s JOIN outbox o ON o.event = s.event
+        let select = "SELECT o.event, o.number, o.size, o.at, o.payload
+            FROM webhook_subscriptions s JOIN outbox o ON o.event = s.event
                 AND o.number >= s.next_number AND o.number < s.next_number + ?
             WHERE s.endpoint_id = ?";
         sql!(select, events, endpoint).all(&self.reader).await
@@ -145,9 +156,8 @@ impl Store {
         now: Time,
         limit: usize,
     ) -> Result<Vec<Delivery>> {
-        let select = "SELECT * FROM webhook_deliveries
-            WHERE endpoint_id = ? AND state = 'pending' AND due_at <= ? ORDER BY due_at, id LIMIT ?";
-        sql!(select, endpoint, now, limit).all(&self.reader).await
+        let due = "AND state = 'pending' AND due_at <= ? ORDER BY due_at, id LIMIT ?";
+        deliveries_of(endpoint).then(sql!(due, now, limit)).all(&self.reader).await
     }
 
     /// Records a round of attempts, and returns the lease as it now stands, unless it was lost.
@@ -199,23 +209,18 @@ impl Store {
         limit: usize,
     ) -> Result<Paged<Delivery>> {
         let before = after.map_or(i64::MAX, |cursor| cursor.id);
-        let rows: Vec<Delivery> = sql!(
-            "SELECT * FROM webhook_deliveries WHERE endpoint_id = ? AND id < ?",
-            endpoint,
-            before
-        )
-        .then(state.map(|state| sql!("AND state = ?", state.name())).unwrap_or_default())
-        .then(sql!("ORDER BY id DESC LIMIT ?", limit + 1))
-        .all(&self.reader)
-        .await?;
+        let rows: Vec<Delivery> = deliveries_of(endpoint)
+            .then(sql!("AND id < ?", before))
+            .then(state.map(|state| sql!("AND state = ?", state.name())).unwrap_or_default())
+            .then(sql!("ORDER BY id DESC LIMIT ?", limit + 1))
+            .all(&self.reader)
+            .await?;
         let rows = rows.into_iter().map(|row| (Cursor { key: 0, id: row.id }, row));
         Ok(Paged::from_rows(rows.collect(), limit))
     }
 
     pub async fn delivery(&self, endpoint: i64, id: i64) -> Result<Option<Delivery>> {
-        sql!("SELECT * FROM webhook_deliveries WHERE endpoint_id = ? AND id = ?", endpoint, id)
-            .optional(&self.reader)
-            .await
+        deliveries_of(endpoint).then(sql!("AND id = ?", id)).optional(&self.reader).await
     }
 
     /// Puts a delivery at the head of its queue, and ends the endpoint's wait after a failure.
@@ -223,8 +228,9 @@ impl Store {
         let mut tx = self.writer.begin().await?;
         sql!("UPDATE webhook_endpoints SET due_at = 0 WHERE id = ?", endpoint).run(&mut tx).await?;
         let queue = "UPDATE webhook_deliveries SET state = 'pending', due_at = -1, queued_at = ?
-                     WHERE endpoint_id = ? AND id = ? RETURNING *";
-        let delivery = sql!(queue, Time::now(), endpoint, id).optional(&mut tx).await?;
+                     WHERE endpoint_id = ? AND id = ? RETURNING";
+        let delivery =
+            sql!(queue, Time::now(), endpoint, id).then(COLUMNS).optional(&mut tx).await?;
         if delivery.is_some() {
             self.note_webhook_news();
             tx.commit().await?;

@@ -75,7 +75,7 @@ impl Store {
         .then(self.writer.now())
         .then("WHERE")
         .then(condition)
-        .then("RETURNING *")
+        .then("RETURNING id, holder, url, secret, failures")
     }
 
     fn is_free(&self, now: Time) -> Sql {

@@ -112,7 +112,8 @@ impl Store {
         if size > 0 && self.outbox.subscribed.load().contains(&event) {
             let json = serde_json::to_string(batch).map_err(Error::internal)?;
             let number = Counter::Outbox(event).raise(tx, size as usize).await?.start;
-            let insert = "INSERT INTO outbox VALUES (?, ?, ?, ?, ?)";
+            let insert =
+                "INSERT INTO outbox (event, number, size, at, payload) VALUES (?, ?, ?, ?, ?)";
             sql!(insert, event.name(), number, size, Time::now(), json).run(tx).await?;
             self.note_webhook_news();
         }
