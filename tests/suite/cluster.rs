@@ -3,6 +3,7 @@
 mod chaos;
 mod coordinators;
 pub mod daemon;
+mod distant;
 pub mod fleet;
 mod generator;
 mod hosted;

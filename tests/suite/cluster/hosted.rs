@@ -13,7 +13,7 @@ use crate::support::{Client, Database, Process, eventually};
 const SESSIONS: &str = "pg_stat_activity WHERE application_name = 'snowlink'";
 
 /// The URL of the same database by another way.
-fn via(database: &Database, address: &str) -> String {
+pub(super) fn via(database: &Database, address: &str) -> String {
     let url: url::Url = database.url.parse().unwrap();
     database.url.replace(&format!("127.0.0.1:{}", url.port().unwrap()), address)
 }

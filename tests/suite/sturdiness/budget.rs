@@ -151,3 +151,17 @@ async fn a_link_cannot_grow_without_bound() {
     assert_eq!([&report["added"], &report["refusals"][0]["line"]], [1, 1]);
     assert!(report["refusals"][0]["reason"].as_str().unwrap().contains("1 MiB"));
 }
+
+#[tokio::test(flavor = "multi_thread")]
+async fn a_caller_s_second_import_waits_for_their_first_and_others_do_not() {
+    let server = TestServer::start().await;
+    let key = server.key(Scope::Write, None).await;
+    let start = upload(Some(&key), 1000).replace("links/batch", "import");
+    let mut streams = join_all((0..2).map(|_| stall(server.app.settings.listen, &start))).await;
+    let mut answers: FuturesUnordered<_> = streams.iter_mut().map(head).collect();
+    assert!(answers.next().await.unwrap().starts_with("HTTP/1.1 429"));
+    let other = server.client(Scope::Write, Some(&server.user("other", Role::Member).await)).await;
+    Reply::to(other.request(Method::POST, "/api/v1/import").body("example.com\n"))
+        .await
+        .expect(200);
+}
