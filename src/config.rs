@@ -58,12 +58,12 @@ pub struct Settings {
     pub allowed_schemes: Vec<String>,
 
     /// Megabytes of memory for cached links
-    #[arg(long, env = "SNOWLINK_CACHE_MB", default_value = "64")]
+    #[arg(long, env = "SNOWLINK_CACHE_MB", default_value = "48")]
     pub cache_mb: NonZeroU32,
 
-    /// Megabytes of memory for the requests under way, 64 or more; connections get half as much again
-    #[arg(long, env = "SNOWLINK_REQUEST_MEMORY_MB", default_value = "64")]
-    #[arg(value_parser = clap::value_parser!(u16).range(64..))]
+    /// Megabytes of memory for the requests under way, 48 or more; connections get half that amount besides
+    #[arg(long, env = "SNOWLINK_REQUEST_MEMORY_MB", default_value = "48")]
+    #[arg(value_parser = clap::value_parser!(u16).range(48..))]
     pub request_memory_mb: u16,
 
     /// The address and port to serve Prometheus metrics on [default: none]

@@ -115,8 +115,7 @@ impl Frontend {
         }
         if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
             let site = self.app.cache.site();
-            let domain = site.domain_for_host(peer::host(request.headers()));
-            if let Some(url) = site.root_redirect(domain) {
+            if let Some(url) = site.root_redirect(peer::host(request.headers())) {
                 return redirect::uncached(url);
             }
         }

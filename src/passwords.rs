@@ -1,12 +1,13 @@
 //! Hashes and checks the passwords of users and links, and throttles guessing.
 
-use std::net::IpAddr;
+use std::{net::IpAddr, sync::Arc};
 
 use argon2::{
     Argon2,
     password_hash::{PasswordHasher, PasswordVerifier, phc::PasswordHash},
 };
 use sha2::{Digest, Sha256};
+use tokio::sync::Mutex;
 use unicode_normalization::UnicodeNormalization;
 
 use crate::{
@@ -32,24 +33,26 @@ const GUESSES_PER_ADDRESS: i64 = 100;
 /// out those who know the password.
 const GUESSES_PER_SUBJECT: i64 = 200;
 
-/// One hash takes 19 MB and a core.
-const MAX_HASHES_AT_ONCE: usize = 2;
+/// So many guesses may be counted at once, which takes several round trips to the database.
+const TURNS: usize = 8;
 
 pub struct Passwords {
     store: Store,
     /// A caller gets one turn at a time, so a crowd with the right password never looks like many
     /// open guesses, and one with many passwords to hash cannot hold up the others.
     turns: Pool,
+    /// One hash takes 19 MB and a core, so those whose turn it is hash one after another.
+    hasher: Arc<Mutex<()>>,
     throttle_key: String,
 }
 
 impl Passwords {
     pub async fn open(store: &Store) -> Result<Self> {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
         let fresh = format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             store: store.clone(),
-            turns: Pool::new(cores.min(MAX_HASHES_AT_ONCE), 1),
+            turns: Pool::new(TURNS, 1),
+            hasher: Arc::default(),
             throttle_key: store.constant("throttle_key", &fresh).await?,
         })
     }
@@ -61,8 +64,9 @@ impl Passwords {
         }
         let password = normalised(password);
         let turn = self.turns.take(&admission::spender(), 1).await?;
+        let hasher = self.hasher.clone().lock_owned().await;
         let hash = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
+            let _held = (turn, hasher);
             Argon2::default().hash_password(password.as_bytes()).map(|hash| hash.to_string())
         });
         hash.await?.map_err(|cause| Error::internal(cause.to_string()))
@@ -85,7 +89,9 @@ impl Passwords {
             self.count_guess(&[subject, hash.unwrap_or_default()].join(" "), address).await?;
 
         let (guess, hash) = (normalised(guess), hash.and_then(|hash| PasswordHash::new(hash).ok()));
+        let hasher = self.hasher.clone().lock_owned().await;
         let check = tokio::task::spawn_blocking(move || {
+            let _held = hasher;
             let right = match hash {
                 Some(hash) => Argon2::default().verify_password(guess.as_bytes(), &hash).is_ok(),
                 None => {

@@ -32,6 +32,7 @@ url-no-slashes = The address must start with { $scheme }://
 url-backslash = The host part holds a backslash, which browsers and other programs read differently.
 url-invalid = The address is not valid: { $cause }.
 url-own-link = This leads to a short link on this server. Use that link’s destination instead.
+url-own-link-www = This leads to a short link on this server, which also answers for a domain’s www. name. If that name is another website, an administrator can say so by adding it as a domain of its own.
 redirect-loop = This would send visitors round in a circle on this server.
 url-blocked = Links to this host are blocked on this server.
 slug-character = “{ $character }” is not allowed. Use letters, digits, hyphens, underscores and dots.

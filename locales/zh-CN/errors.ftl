@@ -34,6 +34,7 @@ url-no-slashes = 网址必须以 { $scheme }:// 开头
 url-backslash = 主机部分含有反斜杠，浏览器与其他程序对它的理解不同。
 url-invalid = 网址无效：{ $cause }。
 url-own-link = 此地址指向本服务器上的短链接。请改用该链接的目标地址。
+url-own-link-www = 此地址指向本服务器上的短链接，因为本服务器也响应域名的 www. 形式。如果该名称是另一个网站，管理员可以把它添加为单独的域名来说明这一点。
 redirect-loop = 这会让访客在本服务器上循环跳转。
 url-blocked = 本服务器禁止指向该主机的链接。
 slug-character = 不能使用“{ $character }”。请使用文字、数字、连字符、下划线和点。

@@ -8,7 +8,7 @@ use std::{net::IpAddr, sync::Arc};
 use axum::{
     Extension,
     body::Body,
-    http::{HeaderValue, Method, Request, StatusCode, header},
+    http::{HeaderValue, Method, Request, StatusCode, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use hyper::body::Incoming;
@@ -25,6 +25,7 @@ use crate::{
     cache::Route,
     links::Resolution,
     model::link::reading::{Tail, decode},
+    msg,
 };
 
 const NO_STORE: HeaderValue = HeaderValue::from_static("no-store");
@@ -73,6 +74,12 @@ async fn answer(
         Tail::Path(start) => &path[start..],
         Tail::Preview => return Ok(Box::pin(preview(app, visitor, link_id)).await),
     };
+    if visitor.is_prefetch() && parts.method != Method::POST {
+        return Ok(decline_prefetch());
+    }
+    if is_the_requested_url(&location, parts) {
+        return Err(Error::new(Kind::Conflict, msg!("redirect-loop")));
+    }
     match special {
         // Boxed, to keep the future of a plain link small: it is copied for each request.
         Some(special) => {
@@ -80,19 +87,25 @@ async fn answer(
         }
         None => {
             require_visit(&parts.method)?;
-            if visitor.is_prefetch() {
-                return Ok(decline_prefetch());
-            }
             visitor.record(link_id, "", None);
             Ok(redirect(StatusCode::FOUND, location, NO_STORE))
         }
     }
 }
 
+/// A link to itself is refused when it is made, unless it names this server by a host that we cannot
+/// know to be ours until a visitor comes by it.
+fn is_the_requested_url(location: &HeaderValue, parts: &Parts) -> bool {
+    let origin = location.as_bytes().strip_suffix(parts.uri.path().as_bytes());
+    origin
+        .and_then(|origin| origin.strip_suffix(peer::host(&parts.headers).as_bytes()))
+        .is_some_and(|scheme| matches!(scheme, b"http://" | b"https://"))
+}
+
 fn unknown(app: &Arc<App>, visitor: &RequestVisitor<'_>, domain: &str, path: &str) -> Response {
     visitor.record_miss(domain, &decode(path));
     let site = app.cache.site();
-    let elsewhere = site.domains.get(domain).and_then(|domain| site.not_found_redirect(domain));
+    let elsewhere = site.not_found_redirect(peer::host(&visitor.parts.headers));
     elsewhere.map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), uncached)
 }
 

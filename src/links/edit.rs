@@ -71,7 +71,10 @@ impl Links {
 
     /// A new limit counts the clicks so far, some of which are still in this node's memory or another's.
     async fn await_clicks_so_far(&self) -> Result<()> {
-        if self.store.nodes().await?.into_iter().filter(NodeRecord::is_alive).count() > 1 {
+        // A node that was cut off for a while is back before it next reports.
+        let may_run =
+            |node: &&NodeRecord| node.running && node.silent_for < 10 * NodeRecord::SILENCE;
+        if self.store.nodes().await?.iter().filter(may_run).count() > 1 {
             tokio::time::sleep(FLUSH_DELAY).await;
         }
         self.clicks.flush().await.map(drop)

@@ -12,7 +12,7 @@ use crate::{
 /// How a link is being asked for.
 #[derive(Clone, Copy, Debug)]
 pub enum Approach<'a> {
-    /// A HEAD request or a prefetch: nobody is looking yet.
+    /// A HEAD request or a preview: nobody is looking yet.
     Glance,
     Open,
     /// The password or "continue" form was sent.

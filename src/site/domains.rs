@@ -37,10 +37,12 @@ impl Administration {
         };
         let mut with_it = Site::clone(&site);
         with_it.domains.insert(domain.name.clone(), domain.clone());
-        for (field, url) in
-            [("root_url", &domain.root_url), ("not_found_url", &domain.not_found_url)]
-        {
-            if let Some(url) = url {
+        let before = site.domains.get(&domain.name).cloned().unwrap_or_default();
+        for (field, url, before) in [
+            ("root_url", &domain.root_url, before.root_url),
+            ("not_found_url", &domain.not_found_url, before.not_found_url),
+        ] {
+            if let Some(url) = url.as_ref().filter(|_| *url != before) {
                 self.refuse_loop(&with_it, url).await.map_err(|error| error.at(field))?;
             }
         }
@@ -50,7 +52,7 @@ impl Administration {
     }
 
     async fn refuse_loop(&self, site: &Site, url: &str) -> Result<()> {
-        if site.circles_from(url) {
+        if site.circles_from(url, "") {
             return Err(Error::new(Kind::Invalid, msg!("redirect-loop")));
         }
         let as_link = Link { url: url.into(), ..Link::default() };

@@ -60,7 +60,8 @@ impl Administration {
         if let Some(address) = caller.anonymous {
             self.links.limiter.check(address)?;
         }
-        let short_link = text::line("link", short_link, 2048)?;
+        let short_link =
+            text::line("link", short_link, 2048)?.trim_start_matches(['<', '(', '[', '"']);
         let reason = text::prose("reason", reason, MAX_REASON_CHARS)?;
         let reason = reason.ok_or_else(|| Error::invalid("reason", msg!("required")))?;
         let Address { domain, path } = self.address_meant(host, short_link);
@@ -127,6 +128,20 @@ impl Administration {
         }
     }
 
+    /// [`Administration::ban`], by the link's code.
+    pub async fn ban_code(&self, caller: &Caller, domain: Option<&str>, code: &str) -> Result<()> {
+        self.ban(caller, self.id_of(caller, domain, code).await?).await
+    }
+
+    /// Takes a banned link off the queue, unless only its reports still name a host that might need
+    /// blocking.
+    pub async fn close_settled_reports(&self, caller: &Caller, id: i64) -> Result<()> {
+        let entry = self.reported(caller).await?.into_iter().find(|entry| entry.link.id == id);
+        let former = entry.map(|entry| entry.former_targets()).unwrap_or_default();
+        let is_settled = self.cache.site().blocklist.open_hosts(former.iter()).is_empty();
+        if is_settled { self.close_reports(caller, id).await } else { Ok(()) }
+    }
+
     /// Takes a link, which may be deleted, off the queue.
     pub async fn close_reports(&self, caller: &Caller, id: i64) -> Result<()> {
         caller.require(Scope::Admin)?;
@@ -140,9 +155,12 @@ impl Administration {
         domain: Option<&str>,
         code: &str,
     ) -> Result<()> {
+        self.store.close_reports(self.id_of(caller, domain, code).await?).await
+    }
+
+    async fn id_of(&self, caller: &Caller, domain: Option<&str>, code: &str) -> Result<i64> {
         caller.require(Scope::Admin)?;
-        let id = self.links.ids_of(domain, &[code]).await?.pop().flatten();
-        self.store.close_reports(id.ok_or_else(unknown)?).await
+        self.links.ids_of(domain, &[code]).await?.pop().flatten().ok_or_else(unknown)
     }
 }
 

@@ -6,7 +6,7 @@ import { createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { openPage, serve, startServer } from "./support.js";
+import { PASSWORD, logIn, openPage, serve, startServer } from "./support.js";
 
 /** Waits until `read` gives `expected`, for up to ten seconds. */
 async function eventually(read, expected) {
@@ -73,3 +73,19 @@ for (const javaScriptEnabled of [true, false]) {
     assert.equal((await page.goto(`${server.url}/a`)).status(), 410);
   });
 }
+
+test("a limit of 1 ticks the box that asks first, and the user has the last word", async (t) => {
+  const server = await startServer(t);
+  server.run(["user", "add", "admin"], PASSWORD);
+  const page = await openPage(t);
+  await logIn(page, server, "admin");
+  await page.fill("#url", "https://example.com/");
+  await page.getByText("Custom slug and more options").click();
+  for (const [limit, ticked] of [["1", true], ["10", false], ["1", true]]) {
+    await page.fill("#max_clicks", limit);
+    assert.equal(await page.isChecked("#confirm"), ticked);
+  }
+  await page.uncheck("#confirm");
+  await Promise.all([page.waitForEvent("load"), page.press("#url", "Enter")]);
+  assert.equal(JSON.parse(server.run(["export", "--json"])).confirm, false);
+});

@@ -41,11 +41,12 @@ async fn nothing_reveals_the_target_of_a_closed_or_guarded_link() {
         let path = link(&server, fields).await;
         let replies = [
             previewer.get(&path).await,
-            server.anonymous.with("sec-purpose", "prefetch;prerender").get(&path).await,
             Reply::to(server.anonymous.request(Method::HEAD, &path)).await,
             server.anonymous.get(&format!("{path}+")).await,
         ];
         assert!(replies[0].text.contains(words), "{}", replies[0].text);
+        let prefetch = server.anonymous.with("sec-purpose", "prefetch;prerender").get(&path).await;
+        assert_tells_nothing(&prefetch.expect(503));
         for reply in replies {
             assert_tells_nothing(&reply.expect(status));
         }

@@ -1,4 +1,4 @@
-//! Imports point one way.
+//! Imports point one way, and SQL names its columns.
 
 use crate::support::project_files;
 
@@ -41,6 +41,23 @@ fn no_module_imports_one_above_it() {
         for name in imported(&source) {
             let is_above = rank(name).is_some_and(|other| other < own);
             assert!(!is_above, "{} imports {name}", path.display());
+        }
+    }
+}
+
+/// Otherwise a new column would break, or silently shift, a statement that nobody looked at.
+#[test]
+fn inserts_and_selects_name_their_columns() {
+    for (path, source) in project_files("src/store") {
+        let words = Vec::from_iter(source.split([' ', '\n', '"']).filter(|it| !it.is_empty()));
+        for words in words.windows(4) {
+            let is_unnamed = match words {
+                // The columns of `unnest` are the statement's own arguments.
+                ["SELECT", "*", _, from] => !from.starts_with("unnest"),
+                ["RETURNING", "*", ..] | ["INTO", _, "VALUES" | "SELECT", _] => true,
+                _ => false,
+            };
+            assert!(!is_unnamed, "{}: {words:?}", path.display());
         }
     }
 }

@@ -31,6 +31,7 @@ pub(super) fn routes() -> ApiRouter {
         .routes(routes!(count_links_to_host, block_host, unblock_host))
         .routes(routes!(report_link, list_reports))
         .routes(routes!(close_reports))
+        .routes(routes!(ban_reported_link))
 }
 
 #[derive(Serialize, ToSchema)]
@@ -216,4 +217,18 @@ async fn close_reports(
         .close_reports_of(&caller, domain.as_deref(), &code)
         .await
         .map(|()| StatusCode::NO_CONTENT)
+}
+
+/// Ban a link, even a deleted one
+///
+/// Its owner cannot enable it or take its codes again. Needs the `admin` scope.
+#[utoipa::path(post, path = "/api/v1/reports/{code}/ban", tag = "Server", params(Code, InDomain),
+    responses((status = 204, description = "Banned")))]
+async fn ban_reported_link(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    Path(Code { code }): Path<Code>,
+    Query(InDomain { domain }): Query<InDomain>,
+) -> Result<StatusCode> {
+    app.site.ban_code(&caller, domain.as_deref(), &code).await.map(|()| StatusCode::NO_CONTENT)
 }

@@ -82,8 +82,10 @@ pub fn time_in(form: &Form, name: &str, zone: &TimeZone) -> Result<Option<Time>>
 /// The fields that both forms have. `limit_before` is the click limit that the form was shown with.
 fn common(form: &Form, zone: &TimeZone, limit_before: Option<i64>) -> Result<LinkFields> {
     let max_clicks = form.number("max_clicks")?;
-    // Otherwise the first mail scanner to come by would use a one-time link up.
-    let becomes_one_time = max_clicks == Some(1) && limit_before != max_clicks;
+    // Otherwise the first mail scanner to come by would use a one-time link up. Where the page's script
+    // runs, it has ticked the box, and the user had the last word.
+    let becomes_one_time =
+        max_clicks == Some(1) && limit_before != max_clicks && !form.has("confirm_offered");
     Ok(LinkFields {
         slug: form.text("slug"),
         title: Some(form.text("title")),

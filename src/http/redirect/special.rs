@@ -9,7 +9,7 @@ use axum::{
 };
 use hyper::body::Incoming;
 
-use super::{NO_STORE, RequestVisitor, decline_prefetch, redirect, require_visit, uncached};
+use super::{NO_STORE, RequestVisitor, redirect, require_visit, uncached};
 use crate::{
     Error, Kind, Result,
     app::App,
@@ -77,7 +77,6 @@ pub(super) async fn follow(
 
     let verdict = app.links.admit(link, visitor, approach).await?;
     match verdict {
-        Verdict::Granted if visitor.is_prefetch() && !submitted => return Ok(decline_prefetch()),
         Verdict::Granted | Verdict::GrantedAgain => {}
         Verdict::Closed(State::Ended) if let Some(url) = &options.fallback_url => {
             let status = if submitted { status } else { StatusCode::FOUND };

@@ -222,6 +222,7 @@ pub fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {
     tags.sort_unstable();
     tags.dedup();
     at_most("tags", tags.len(), MAX_TAGS)?;
+    tags.shrink_to_fit();
     Ok(tags)
 }
 

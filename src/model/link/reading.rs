@@ -54,6 +54,10 @@ impl Reading {
             spellings(code).for_each(|code| add(code, Tail::Preview));
         }
         readings.sort_by_key(|reading| Reverse(reading.code.len()));
+        // The last resort, since a forwarded path may hold any text.
+        if let Some((link, _words)) = without_stuck_text(&whole).split_once(ends_a_link) {
+            readings.extend(Self::of_code(without_stuck_text(link)));
+        }
         readings
     }
 }
@@ -96,5 +100,15 @@ fn sticks(character: char) -> bool {
             true
         }
         _ => matches!(character.general_category_group(), Punctuation | Separator | Symbol),
+    }
+}
+
+/// Whether words after this character are the sentence going on, as in Chinese, which has no spaces.
+/// ASCII punctuation that a URL may hold could be part of a mistyped code instead.
+fn ends_a_link(character: char) -> bool {
+    match character.general_category_group() {
+        GeneralCategoryGroup::Separator => true,
+        GeneralCategoryGroup::Punctuation if !character.is_ascii() => true,
+        _ => matches!(character, '<' | '>' | '"'),
     }
 }

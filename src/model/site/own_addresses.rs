@@ -64,23 +64,41 @@ impl Site {
         way
     }
 
-    /// Whether the domains' redirects would send a visitor to `url` round in a circle.
-    pub fn circles_from(&self, url: &str) -> bool {
-        self.way_from(url).split_last().is_some_and(|(last, earlier)| earlier.contains(last))
+    /// Whether `url` is on the `www.` form of a registered domain. That may lead here, or be the
+    /// company's website.
+    pub fn is_on_implied_www(&self, url: &str) -> bool {
+        let name = |url: Url| url[Position::BeforeHost..Position::AfterPort].to_owned();
+        Url::parse(url).map(name).is_ok_and(|host| self.is_implied_www(&host))
     }
 
-    /// Where the bare domain sends visitors now.
-    pub fn root_redirect<'a>(&self, domain: &'a Domain) -> Option<&'a str> {
-        domain.root_url.as_deref().filter(|url| self.may_send_to(url))
+    fn is_implied_www(&self, host: &str) -> bool {
+        let is_www = |name: &str| name.get(..4).is_some_and(|it| it.eq_ignore_ascii_case("www."));
+        let name = &self.domain_for_host(host).name;
+        is_www(host) && !name.is_empty() && !is_www(name)
     }
 
-    /// Where the domain sends visitors who ask for an unknown code now.
-    pub fn not_found_redirect<'a>(&self, domain: &'a Domain) -> Option<&'a str> {
-        domain.not_found_url.as_deref().filter(|url| self.may_send_to(url))
+    /// Whether the domains' redirects would send a visitor to `url` round in a circle. A `www.` name
+    /// counts as ours only once a visitor has come by one, so give the `host` that they asked for.
+    pub fn circles_from(&self, url: &str, host: &str) -> bool {
+        (!self.is_on_implied_www(url) || self.is_implied_www(host))
+            && self.way_from(url).split_last().is_some_and(|(last, earlier)| earlier.contains(last))
+    }
+
+    /// Where `host` sends visitors to its bare address now.
+    pub fn root_redirect(&self, host: &str) -> Option<&str> {
+        self.domain_for_host(host).root_url.as_deref().filter(|url| self.may_send_to(url, host))
+    }
+
+    /// Where `host` sends visitors who ask for an unknown code now.
+    pub fn not_found_redirect(&self, host: &str) -> Option<&str> {
+        self.domain_for_host(host)
+            .not_found_url
+            .as_deref()
+            .filter(|url| self.may_send_to(url, host))
     }
 
     /// A redirect was checked when it was saved, but the blocklist and the base URL change.
-    fn may_send_to(&self, url: &str) -> bool {
-        !self.blocks(url) && !self.circles_from(url)
+    fn may_send_to(&self, url: &str, host: &str) -> bool {
+        !self.blocks(url) && !self.circles_from(url, host)
     }
 }

@@ -47,6 +47,8 @@ struct Entry {
 struct Activity {
     last_tick: AtomicU64,
     is_answering: AtomicBool,
+    /// It is in the middle of a request line and headers that are far longer than usual.
+    has_long_head: AtomicBool,
 }
 
 /// One connection's place on the roster.
@@ -76,11 +78,18 @@ impl Roster {
 }
 
 impl Seated {
-    /// Closes connections until they take at most `bytes`. Those that wait for an answer go last.
+    /// Closes connections until they take at most `bytes`. Those with a long head go first, so that a
+    /// flood of them displaces only itself, and those that wait for an answer go last.
     fn shrink_to(&mut self, bytes: usize) {
         let started = self.by_number.iter().filter(|(_, entry)| entry.task.is_some());
         let mut order = Vec::from_iter(started.map(|(&number, Entry { activity, .. })| {
-            (activity.is_answering.load(Relaxed), activity.last_tick.load(Relaxed), number)
+            let Activity { is_answering, has_long_head, last_tick } = &**activity;
+            (
+                is_answering.load(Relaxed),
+                !has_long_head.load(Relaxed),
+                last_tick.load(Relaxed),
+                number,
+            )
         }));
         order.sort_unstable();
         for (.., number) in order {
@@ -163,6 +172,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Watched<'_, S> {
         std::task::ready!(Pin::new(stream).poll_read(context, buffer))?;
         let count = buffer.filled().len() - before;
         *head = if seat.activity.is_answering.load(Relaxed) { 0 } else { *head + count };
+        seat.activity.has_long_head.store(*head > USUAL_BUFFER_BYTES, Relaxed);
         seat.note_buffer(read_buffer, count.max(*head));
         Poll::Ready(Ok(()))
     }
@@ -176,6 +186,7 @@ impl<S: AsyncWrite + Unpin> AsyncWrite for Watched<'_, S> {
     ) -> Poll<io::Result<usize>> {
         let Self { stream, seat, head, write_buffer, .. } = &mut *self;
         *head = 0;
+        seat.activity.has_long_head.store(false, Relaxed);
         seat.note_buffer(write_buffer, bytes.len());
         Pin::new(stream).poll_write(context, bytes)
     }

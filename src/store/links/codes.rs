@@ -227,7 +227,7 @@ pub(super) async fn rename(
 }
 
 /// Removes the deleted codes in the way of `link`, if all that is in its way is deleted and within
-/// `reach`. Their reports pass to `link`. Returns whether it removed any.
+/// `reach`. `link` inherits the reports of the links that they belonged to. Returns whether it removed any.
 pub(super) async fn free_deleted_code(tx: &mut Tx, link: &Link, reach: Reach) -> Result<bool> {
     const HOLDER: &str =
         "SELECT id, url IS NULL AND alias_of IS NULL, owner_id, banned FROM url_mappings";
@@ -253,10 +253,18 @@ pub(super) async fn free_deleted_code(tx: &mut Tx, link: &Link, reach: Reach) ->
         return Ok(false);
     }
     let ids = holders.iter().map(|holder| holder.0);
-    sql!("UPDATE reports SET link_id = ? WHERE link_id IN", link.id)
-        .list(ids.clone())
-        .run(&mut *tx)
-        .await?;
+    let inherit = "INSERT INTO reports (link_id, id, at, reason, targets)
+        SELECT ?, id, at, reason, targets FROM reports
+        WHERE link_id IN (SELECT coalesce(was_alias_of, id) FROM url_mappings WHERE id IN";
+    let statements = [
+        sql!(inherit, link.id).list(ids.clone()).then(") ON CONFLICT DO NOTHING"),
+        sql!("DELETE FROM reports WHERE link_id IN").list(ids.clone()),
+        sql!("UPDATE url_mappings SET was_alias_of = ? WHERE was_alias_of IN", link.id)
+            .list(ids.clone()),
+    ];
+    for statement in statements {
+        statement.run(&mut *tx).await?;
+    }
     let removed = sql!("DELETE FROM url_mappings WHERE id IN").list(ids).run(tx).await?;
     Ok(removed == holders.len() as u64)
 }

@@ -100,8 +100,11 @@ pub(super) async fn refusals(
     }
     let mut refusals = vec![None; links.len()];
     for (link, target) in culprits {
-        refusals[link] =
-            Some(Error::invalid(&links[link].field_of_target(target), msg!("url-own-link")));
+        let message = match links[link].targets().nth(target) {
+            Some(url) if site.is_on_implied_www(url) => msg!("url-own-link-www"),
+            _ => msg!("url-own-link"),
+        };
+        refusals[link] = Some(Error::invalid(&links[link].field_of_target(target), message));
     }
     Ok(refusals)
 }

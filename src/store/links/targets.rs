@@ -101,11 +101,13 @@ impl Store {
             *hashes.start(),
             *hashes.end()
         );
-        sql!("INSERT OR FAIL INTO sorted_targets SELECT target_hash, link_id")
-            .then(due.clone())
-            .then("ORDER BY 1, 2")
-            .run(&mut *tx)
-            .await?;
+        sql!(
+            "INSERT OR FAIL INTO sorted_targets (target_hash, link_id) SELECT target_hash, link_id"
+        )
+        .then(due.clone())
+        .then("ORDER BY 1, 2")
+        .run(&mut *tx)
+        .await?;
         sql!("DELETE").then(due).run(tx).await.map(drop)
     }
 }

@@ -12,7 +12,7 @@ use crate::{Error, Kind, Result, admission, model::account::Caller, msg};
 pub const MAX_UPLOAD_BYTES: usize = 256 << 20;
 
 /// What an import takes, whatever the size of its file.
-const IMPORT_MEMORY: usize = 24 << 20;
+const IMPORT_MEMORY: usize = 20 << 20;
 
 /// Refuses, before any of it is read, an upload that will not be imported, or waits for room for it.
 pub async fn admit_upload(caller: &Caller, content_length: &str) -> Result<()> {

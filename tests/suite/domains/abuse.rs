@@ -122,6 +122,7 @@ impl Case {
                     .await
             }
             "report" => chief.submit(&report, &[("disable", "yes")]).await,
+            "ban" => self.server.admin.post("/api/v1/reports/a/ban", json!(null)).await,
             "block" => {
                 chief.submit(&report, &[("block", "bad.example"), ("confirmed", "yes")]).await
             }
@@ -218,10 +219,36 @@ async fn reports_outlive_deletion_and_follow_the_code() {
 
 #[tokio::test]
 async fn a_link_that_its_owner_deleted_can_still_be_banned() {
+    for button in ["report", "ban"] {
+        let case = Case::new().await;
+        case.owner.delete("/api/v1/links/a").await.expect(204);
+        case.press(button).await;
+        assert_eq!([case.remake("a").await, case.remake("first").await], [409, 409]);
+    }
+}
+
+#[tokio::test]
+async fn reports_follow_every_code_that_the_owner_takes_again_in_either_order() {
+    for codes in [["first", "a"], ["a", "first"]] {
+        let case = Case::new().await;
+        case.owner.delete("/api/v1/links/a").await.expect(204);
+        for code in codes {
+            assert_eq!(case.remake(code).await, 201);
+        }
+        let reports = case.reports().await;
+        assert_eq!(reports.as_array().unwrap().len(), 2);
+        assert_eq!([&reports[0]["deleted"], &reports[1]["deleted"]], [false, false]);
+    }
+}
+
+#[tokio::test]
+async fn a_host_that_only_the_report_still_names_can_be_blocked_after_disabling() {
     let case = Case::new().await;
-    case.owner.delete("/api/v1/links/a").await.expect(204);
+    case.owner.patch("/api/v1/links/a", json!({ "url": "good.example" })).await.expect(200);
     case.press("report").await;
-    assert_eq!([case.remake("a").await, case.remake("first").await], [409, 409]);
+    assert!(case.chief.get("/-/admin/abuse").await.text.contains("Block bad.example"));
+    case.press("block").await;
+    assert_eq!(case.reports().await, json!([]));
 }
 
 #[tokio::test]
@@ -274,6 +301,7 @@ async fn a_report_names_the_link_that_its_writer_would_have_reached() {
     let cases = [
         ("sho.example", "https://sho.example/fp/a/b?c", "sho"),
         ("sho.example", "www.two.example/FP。", "two"),
+        ("sho.example", "<https://two.example/fp>", "two"),
         ("two.example", "fp", "two"),
         ("two.example", "/fp/a/b", "two"),
         ("two.example", "sho.example/fp", "sho"),

@@ -115,7 +115,7 @@ async fn a_domain_s_redirects_cannot_lead_round_in_a_circle() {
     let save = async |name: &str, redirects| {
         server.admin.put(&format!("/api/v1/domains/{name}"), redirects).await
     };
-    for url in ["two.example", "https://www.two.example/?again"] {
+    for url in ["two.example", "https://two.example/?again"] {
         save("two.example", json!({ "root_url": url })).await.expect_problem(422, "root_url");
     }
     save("two.example", json!({ "root_url": "sho.example/welcome" })).await.expect(200);
@@ -128,4 +128,28 @@ async fn a_domain_s_redirects_cannot_lead_round_in_a_circle() {
     save("two.example", json!({ "root_url": "sho.example/out" }))
         .await
         .expect_problem(422, "root_url");
+}
+
+#[tokio::test]
+async fn a_www_name_may_be_another_website_until_a_visitor_comes_by_it() {
+    let server = TestServer::with(FLAGS).await;
+    let website = "https://www.two.example/";
+    let redirects = json!({ "root_url": website, "not_found_url": website });
+    server.admin.put("/api/v1/domains/two.example", redirects).await.expect(200);
+    for path in ["/", "/unknown"] {
+        assert_eq!(
+            server.anonymous.with("host", "two.example").get(path).await.location(),
+            website
+        );
+        assert_eq!(server.anonymous.with("host", "WWW.two.example").get(path).await.location(), "");
+    }
+
+    let jobs = json!({ "slug": "jobs", "domain": "two.example", "url": "www.two.example/jobs" });
+    let refusal = server.admin.post("/api/v1/links", jobs.clone()).await.expect_problem(422, "url");
+    assert!(refusal.contains("domain of its own"), "{refusal}");
+    server.admin.put("/api/v1/domains/www.two.example", json!({})).await.expect(200);
+    server.admin.create(jobs).await;
+    server.admin.delete("/api/v1/domains/www.two.example").await.expect(204);
+    server.anonymous.with("host", "two.example").visit("jobs").await.expect(302);
+    server.anonymous.with("host", "www.two.example").visit("jobs").await.expect(409);
 }

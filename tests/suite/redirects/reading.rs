@@ -102,6 +102,9 @@ async fn whatever_running_text_sticks_to_a_link_is_ignored() {
         "%E2%80%8F",
         "❤\u{fe0f}",
         "!!!!!!!!!!!!",
+        "。请点击",
+        ".%20Then",
+        "%3C/a%3E",
     ];
     for end in ends {
         for slug in ["sale", "SALE", "sale-", "नमस्ते"] {

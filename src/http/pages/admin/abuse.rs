@@ -81,8 +81,11 @@ async fn decide(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response>
     }
     if form.has("block") || form.has("disable") {
         site.ban(caller, id).await?;
+        site.close_settled_reports(caller, id).await?;
+    } else {
+        site.close_reports(caller, id).await?;
     }
-    site.close_reports(caller, id).await.map(|()| saved(&page))
+    Ok(saved(&page))
 }
 
 fn saved(page: &Page) -> Response {
