@@ -1,7 +1,7 @@
 //! Single sign-on through OpenID Connect: the code flow, with PKCE, state and nonce.
 
-mod admission;
 mod claims;
+mod policy;
 mod provider;
 mod recheck;
 mod ticket;
@@ -11,7 +11,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 pub use self::ticket::Ticket;
-use self::{admission::Admission, claims::Person, provider::Provider, recheck::CHECK_AFTER};
+use self::{claims::Person, policy::Policy, provider::Provider, recheck::CHECK_AFTER};
 use crate::{
     Error, Kind, Result,
     cache::Cache,
@@ -33,7 +33,7 @@ pub const TICKET_LIFE: i64 = 30 * MINUTE;
 pub struct Sso {
     store: Store,
     cache: Arc<Cache>,
-    setup: Option<(Provider, Admission)>,
+    setup: Option<(Provider, Policy)>,
 }
 
 /// The query that the provider sends a person back with.
@@ -73,7 +73,7 @@ impl Sso {
         let setup = match &sso.oidc_issuer {
             Some(issuer) => {
                 let callback = format!("{}{CALLBACK_PATH}", settings.base_url()?);
-                Some((Provider::new(issuer, callback, sso)?, Admission::new(sso)?))
+                Some((Provider::new(issuer, callback, sso)?, Policy::new(sso)?))
             }
             None if sso.password_login => None,
             None => {
@@ -116,7 +116,7 @@ impl Sso {
         callback: Callback,
         login: Option<Login<'_>>,
     ) -> Result<Arrival> {
-        let (provider, admission) = self.setup()?;
+        let (provider, policy) = self.setup()?;
         let login = login.filter(|it| ticket.connects == Some(ticket::proof(it.token)));
         if ticket.connects.is_some() && login.is_none() {
             return Err(Error::forbidden(msg!("sso-stale")));
@@ -126,7 +126,7 @@ impl Sso {
             let ticket = Ticket::new(&ticket.next, ticket.connects).without_offline_access();
             return self.depart(ticket).await.map(Arrival::Again);
         }
-        let (person, refresh_token) = provider.identify(&ticket, callback, admission).await?;
+        let (person, refresh_token) = provider.identify(&ticket, callback, policy).await?;
         let identity = Identity {
             issuer: provider.issuer().into(),
             subject: person.subject.clone(),
@@ -135,7 +135,7 @@ impl Sso {
         };
         self.admit(&identity, &person).await?;
 
-        let (role, next) = (|present| admission.role(&person, present), ticket.next);
+        let (role, next) = (|present| policy.role(&person, present), ticket.next);
         if let Some(Login { user, .. }) = login {
             if user.role == Role::Admin && role(Some(user.role)) != Role::Admin {
                 return Err(Error::new(Kind::Conflict, msg!("sso-would-demote")));
@@ -152,12 +152,12 @@ impl Sso {
     }
 
     async fn admit(&self, identity: &Identity, person: &Person) -> Result<()> {
-        let (admission, Person { subject, verified_email, organisation, groups, .. }) =
+        let (policy, Person { subject, verified_email, organisation, groups, .. }) =
             (&self.setup()?.1, person);
         if person.is_incomplete {
             tracing::warn!(?subject, "the provider left out this person's groups");
         }
-        match admission.standing(person) {
+        match policy.standing(person) {
             Standing::Admitted => Ok(()),
             Standing::Unknown => Err(Error::forbidden(msg!("sso-groups-left-out"))),
             refused @ Standing::Refused => {
@@ -168,7 +168,7 @@ impl Sso {
                     ?groups,
                     "no rule admits this person"
                 );
-                let role = |present| admission.role(person, Some(present));
+                let role = |present| policy.role(person, Some(present));
                 self.store.set_standing(identity, None, refused, role).await?;
                 self.cache.catch_up().await;
                 Err(Error::forbidden(msg!("sso-not-admitted")))
@@ -176,7 +176,7 @@ impl Sso {
         }
     }
 
-    fn setup(&self) -> Result<&(Provider, Admission)> {
+    fn setup(&self) -> Result<&(Provider, Policy)> {
         self.setup.as_ref().ok_or_else(|| Error::not_found(msg!("sso-off")))
     }
 }

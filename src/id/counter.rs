@@ -12,7 +12,7 @@ use crate::{
     store::{FIRST_COUNTED, Store},
 };
 
-/// Ranges grow with demand, because a process that ends wastes what it has left.
+/// CounterIds grow with demand, because a process that ends wastes what it has left.
 const FIRST_SIZE: i64 = 4;
 const MAX_SIZE: i64 = 16_384;
 
@@ -32,7 +32,7 @@ const ADVANCE: &str = "
     end
     return redis.call('INCRBY', KEYS[1], ARGV[2])";
 
-pub(super) struct Counter {
+pub(super) struct CounterIds {
     stock: Mutex<Stock>,
     /// Locked while a range is being reserved, so that one is reserved at a time.
     supplier: tokio::sync::Mutex<Supplier>,
@@ -54,7 +54,7 @@ struct Supplier {
     mark: i64,
 }
 
-impl Counter {
+impl CounterIds {
     pub fn new(store: Store) -> Arc<Self> {
         let supplier = Supplier {
             store,

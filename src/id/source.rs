@@ -6,7 +6,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
 
 use super::{
-    Coder, EPOCH, Generator, IdLayout, MAX_LEAD, Parts, base62, counter::Counter, redis::Redis,
+    Coder, EPOCH, Generator, IdLayout, MAX_LEAD, Parts, base62, counter::CounterIds, redis::Redis,
 };
 use crate::{
     Error, Result,
@@ -27,7 +27,7 @@ pub struct Ids {
     pub(super) store: Store,
     pub metrics: IdMetrics,
     /// Takes the place of the generator under a counting scheme.
-    counter: Option<Arc<Counter>>,
+    counter: Option<Arc<CounterIds>>,
     coder: Coder,
 }
 
@@ -76,7 +76,7 @@ impl Ids {
         let generator =
             Generator::without_node(Arc::new(store.clone()), Time::now, metrics.clone());
         let counts = settings.id_scheme != IdScheme::Snowflake;
-        let counter = counts.then(|| Counter::new(store.clone()));
+        let counter = counts.then(|| CounterIds::new(store.clone()));
         let (settings, store) = (settings.clone(), store.clone());
         Ok(Self { generator, settings, store, metrics, counter, coder })
     }

@@ -17,7 +17,7 @@ use self::{
     coordinator::{Terms, in_time},
     fixed::Fixed,
     roster::Roster,
-    source::Source,
+    source::LeaseSource,
 };
 use super::Ids;
 use crate::{Result, config::Strategy};
@@ -33,7 +33,7 @@ pub struct Lease {
     ids: Arc<Ids>,
     life: Duration,
     /// In order of preference. A later one is asked only while those before it are failing.
-    sources: Vec<Source>,
+    sources: Vec<LeaseSource>,
     fixed: Option<Fixed>,
     roster: Roster,
 }
@@ -55,7 +55,7 @@ impl Lease {
         ids.prepare_to_serve().await?;
         let mut lease = Self {
             life: terms.life,
-            sources: Source::all(&ids, &terms)?,
+            sources: LeaseSource::all(&ids, &terms)?,
             fixed: Fixed::new(settings).await?,
             roster: Roster::new(&ids, &terms),
             ids,

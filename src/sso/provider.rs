@@ -16,9 +16,9 @@ use self::{
 };
 use super::{
     Callback,
-    admission::Admission,
     claims::{OtherClaims, Person, verified},
     entries,
+    policy::Policy,
     ticket::Ticket,
 };
 use crate::{Error, Result, config::SsoSettings, msg, outbound::explain};
@@ -74,7 +74,7 @@ impl Provider {
         &self,
         ticket: &Ticket,
         callback: Callback,
-        admission: &Admission,
+        policy: &Policy,
     ) -> Result<(Person, Option<String>)> {
         let code = self.code_in(callback)?;
         let known = self.discovery.known().await?;
@@ -85,7 +85,7 @@ impl Provider {
             Err(cause @ RequestTokenError::Request(_)) => return Err(outage(&cause)),
             Err(cause) => return Err(refused(&explain(&cause))),
         };
-        let person = self.describe(&tokens, Some(&ticket.nonce), admission).await?;
+        let person = self.describe(&tokens, Some(&ticket.nonce), policy).await?;
         // One that was not asked for ends with the session at the provider, and would then look
         // like a refusal.
         let refresh_token = tokens.refresh_token().filter(|_| ticket.offline);
@@ -97,7 +97,7 @@ impl Provider {
         &self,
         tokens: &Tokens,
         nonce: Option<&Nonce>,
-        admission: &Admission,
+        policy: &Policy,
     ) -> Result<Person> {
         let token = tokens.id_token().ok_or_else(|| refused("the answer has no ID token"))?;
         let claims = match self.verify(&self.discovery.known().await?.client, token, nonce) {
@@ -120,7 +120,7 @@ impl Provider {
             is_incomplete: false,
         };
         let is_nameless = person.verified_email.is_none() && person.username.is_none();
-        if is_nameless || admission.needs_more(&person) {
+        if is_nameless || policy.needs_more(&person) {
             self.complete(tokens, &mut person).await?;
         }
         person.is_incomplete = person.groups.is_none() && other.leaves_out(&self.groups_claim);

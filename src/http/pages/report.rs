@@ -12,13 +12,13 @@ pub(super) fn routes() -> PageRouter {
 
 #[derive(Template)]
 #[template(path = "visitor/report.html")]
-struct Report<'a> {
+struct ReportForm<'a> {
     page: &'a Page,
     form: &'a Form,
 }
 
 async fn show(page: Page, form: Form) -> Response {
-    form.status(page.render(&Report { page: &page, form: &form }))
+    form.status(page.render(&ReportForm { page: &page, form: &form }))
 }
 
 async fn report(page: Page, headers: HeaderMap, mut form: Form) -> Result<Response> {

@@ -9,14 +9,14 @@ use super::{
 };
 use crate::{Result, config::Strategy, id::Ids};
 
-pub(super) struct Source {
+pub(super) struct LeaseSource {
     pub strategy: Strategy,
     coordinator: Box<dyn Coordinator>,
     pub held: Option<u16>,
     pub failing: bool,
 }
 
-impl Source {
+impl LeaseSource {
     /// The chosen strategy's, then the database if that is not the one.
     pub fn all(ids: &Ids, terms: &Terms) -> Result<Vec<Self>> {
         let (settings, strategy) = (&ids.settings, ids.settings.strategy());

@@ -7,7 +7,7 @@ use openidconnect::{
 use super::{Provider, discovery::Tokens, outage, refused};
 use crate::{
     Result,
-    sso::{admission::Admission, claims::Person},
+    sso::{claims::Person, policy::Policy},
 };
 
 pub(super) const GOOGLE: &str = "https://accounts.google.com";
@@ -76,17 +76,17 @@ impl Provider {
         &self,
         subject: &str,
         Renewal(tokens): Renewal,
-        admission: &Admission,
+        policy: &Policy,
     ) -> Result<Person> {
         if tokens.id_token().is_some() {
-            let person = self.describe(&tokens, None, admission).await?;
+            let person = self.describe(&tokens, None, policy).await?;
             let is_same = person.subject == subject;
             return is_same.then_some(person).ok_or_else(|| refused("the subject has changed"));
         }
         // What only an ID token would have said is unknown, not absent.
         let mut person = Person { subject: subject.into(), ..Person::default() };
         self.complete(&tokens, &mut person).await?;
-        person.is_incomplete = admission.needs_more(&person);
+        person.is_incomplete = policy.needs_more(&person);
         Ok(person)
     }
 }

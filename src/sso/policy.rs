@@ -5,7 +5,7 @@ use url::Host;
 use super::{claims::Person, entries};
 use crate::{Error, Result, config::SsoSettings, model::account::Role, store::Standing};
 
-pub(super) struct Admission {
+pub(super) struct Policy {
     domains: Vec<String>,
     /// Including the administrator group.
     groups: Vec<String>,
@@ -13,10 +13,10 @@ pub(super) struct Admission {
     role: Role,
 }
 
-impl Admission {
+impl Policy {
     pub fn new(settings: &SsoSettings) -> Result<Self> {
         let admin_group = entries(settings.oidc_admin_group.as_slice()).next();
-        let admission = Self {
+        let policy = Self {
             domains: entries(&settings.oidc_allowed_domains)
                 .map(parse_domain)
                 .collect::<Result<_>>()?,
@@ -24,17 +24,17 @@ impl Admission {
             admin_group,
             role: settings.oidc_role,
         };
-        if admission.domains.is_empty() && admission.groups.is_empty() {
+        if policy.domains.is_empty() && policy.groups.is_empty() {
             return Err(Error::operator(
                 "single sign-on needs a rule for who may join: set SNOWLINK_OIDC_ALLOWED_DOMAINS, \
                  SNOWLINK_OIDC_ALLOWED_GROUPS or SNOWLINK_OIDC_ADMIN_GROUP",
             ));
         }
-        if admission.role == Role::Admin {
+        if policy.role == Role::Admin {
             let cause = "expected member or viewer; SNOWLINK_OIDC_ADMIN_GROUP makes administrators";
             return Err(Error::operator(cause).at("SNOWLINK_OIDC_ROLE"));
         }
-        Ok(admission)
+        Ok(policy)
     }
 
     /// Whether a rule rests on something that the provider has not said yet.
@@ -82,13 +82,13 @@ fn parse_domain(text: String) -> Result<String> {
 mod tests {
     use serde_json::{Value, json};
 
-    use super::{Admission, Person, Role, Standing};
+    use super::{Person, Policy, Role, Standing};
     use crate::sso::claims::OtherClaims;
 
     #[test]
     fn a_google_account_must_be_managed_by_an_allowed_domain() {
         let domains = vec!["example.com".into()];
-        let rules = Admission { domains, groups: vec![], admin_group: None, role: Role::Member };
+        let rules = Policy { domains, groups: vec![], admin_group: None, role: Role::Member };
         let standing = |claims: Value| {
             let claims: OtherClaims = serde_json::from_value(claims).expect("claims");
             rules.standing(&Person {
