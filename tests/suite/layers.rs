@@ -54,7 +54,8 @@ fn inserts_and_selects_name_their_columns() {
             let is_unnamed = match words {
                 // The columns of `unnest` are the statement's own arguments.
                 ["SELECT", "*", _, from] => !from.starts_with("unnest"),
-                ["RETURNING", "*", ..] | ["INTO", _, "VALUES" | "SELECT", _] => true,
+                ["RETURNING", "*", ..] => true,
+                ["INTO", table, "VALUES" | "SELECT", _] => *table != "{into}",
                 _ => false,
             };
             assert!(!is_unnamed, "{}: {words:?}", path.display());

@@ -124,7 +124,7 @@ async fn a_link_to_one_of_our_own_short_links_is_refused() {
     let server = TestServer::with(&["--base-url", "https://sho.example/s"]).await;
     server.admin.create(json!({ "url": "example.com", "slug": "abc" })).await;
     for url in
-        ["https://sho.example/s/abc", "http://SHO.example./s/abc+", "sho.example:443/s/x/../abc"]
+        ["https://sho.example/s/abc", "http://SHO.example./s/abc)", "sho.example:443/s/x/../abc"]
     {
         server.admin.post("/api/v1/links", json!({ "url": url })).await.expect_problem(422, "url");
     }

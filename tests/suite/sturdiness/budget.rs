@@ -83,7 +83,7 @@ async fn when_several_callers_fill_the_budget_the_next_large_request_gets_503() 
         let key = server.key(Scope::Write, Some(&server.user(name, Role::Member).await)).await;
         // The server asks for the body once it has set the memory aside.
         let start =
-            upload(Some(&key), 7_200_000).replace("\r\n\r\n{", "\r\nExpect: 100-continue\r\n\r\n");
+            upload(Some(&key), 5_400_000).replace("\r\n\r\n{", "\r\nExpect: 100-continue\r\n\r\n");
         streams.push(stall(server.app.settings.listen, &start).await);
         assert!(head(streams.last_mut().unwrap()).await.starts_with("HTTP/1.1 100"));
     }
