@@ -56,7 +56,7 @@ impl Tally {
         }
 
         // Each position is written, and kept by stepping past it only if it is a person's click.
-        let (quarters, size) = (self.span(block.span_start), classes.len());
+        let (quarters, size) = (&mut **self.span(block.span_start), classes.len());
         let (mut rows, mut people_before, mut people) = (vec![0; size + 1], vec![0; size + 1], 0);
         for stretch in stretches(&runs) {
             let clicks = classes[stretch.clone()].iter().zip(&block.quarters[stretch.clone()]);
@@ -116,10 +116,7 @@ impl Tally {
 impl BreakdownTally {
     fn add_values(&mut self, block: &Unpacked<'_>, rows: &[u16]) {
         for column in &block.columns {
-            let mut by_code = vec![0_u32; column.distinct];
-            for &row in rows {
-                by_code[usize::from(column.codes[usize::from(row)])] += 1;
-            }
+            let by_code = count_codes(&column.codes, column.distinct, rows);
             for values in column.fields.iter().filter(|values| values.field != KIND) {
                 let mut by_text = vec![0; values.texts.count()];
                 for (&position, &clicks) in values.positions.iter().zip(&by_code) {
@@ -135,4 +132,20 @@ impl BreakdownTally {
             }
         }
     }
+}
+
+/// How many of the rows have each code.
+fn count_codes(codes: &[u16], distinct: usize, rows: &[u16]) -> Vec<u32> {
+    // Neighbours raise different counters, so that a common code does not wait for its own last count.
+    const LANES: usize = 4;
+    let mut counts = vec![[0_u32; LANES]; distinct];
+    let (groups, rest) = rows.as_chunks::<LANES>();
+    let mut count = |rows: &[u16]| {
+        for (lane, &row) in rows.iter().enumerate() {
+            counts[usize::from(codes[usize::from(row)])][lane] += 1;
+        }
+    };
+    groups.iter().for_each(|rows| count(rows));
+    count(rest);
+    counts.iter().map(|lanes| lanes.iter().sum()).collect()
 }

@@ -15,9 +15,13 @@ pub(super) const BATCH_SIZE: usize = 32_768;
 
 impl Clicks {
     /// Stores visits of any time. After a failure, call it again with the same visits and the same
-    /// `id`: what was stored the first time is not stored again.
+    /// `id`: what was stored the first time is not stored again. The order of links by their clicks
+    /// catches up in the next flushes.
     pub async fn append(self: &Arc<Self>, id: BatchId, visits: Arc<Visits>) -> Result<()> {
-        self.store_visits(&TakenVisits { id, visits, batch_size: BATCH_SIZE }).await
+        let taken = TakenVisits { id, visits, batch_size: BATCH_SIZE };
+        self.store_visits(&taken).await?;
+        self.writer.lock().await.rerank_later(taken.visits.links());
+        Ok(())
     }
 
     pub(super) async fn store_visits(self: &Arc<Self>, taken: &TakenVisits) -> Result<()> {

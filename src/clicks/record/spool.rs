@@ -85,7 +85,7 @@ impl Clicks {
             clicks += batch.size;
             let links = Vec::from_iter(batch.totals.iter().map(|total| total.link_id));
             self.store.add_clicks(batch).await?;
-            self.writer.lock().await.clicked.extend(links);
+            self.writer.lock().await.rerank_later(links.into_iter());
         }
         tracing::info!(clicks, file = %path.display(), "stored the clicks that were put aside");
         fs::remove_file(path).map_err(|cause| unusable(path, cause))

@@ -7,6 +7,9 @@ use foldhash::HashSet;
 use super::visits::Visits;
 use crate::store::BatchId;
 
+/// Further links keep their old place in the list until their next click.
+const MAX_AWAITING_RANK: usize = 200_000;
+
 /// Visits with their name and the size of their batches. The same three always make the same batches,
 /// so after a failure, which may have come after a commit, all of them can be sent again.
 #[derive(Clone)]
@@ -35,6 +38,16 @@ impl Default for WriterState {
             links_created: 0,
             clicked: HashSet::default(),
             to_rerank: Vec::new(),
+        }
+    }
+}
+
+impl WriterState {
+    pub fn rerank_later(&mut self, links: impl Iterator<Item = i64>) {
+        for link in links {
+            if self.clicked.len() < MAX_AWAITING_RANK {
+                self.clicked.insert(link);
+            }
         }
     }
 }

@@ -154,6 +154,11 @@ impl Visits {
         self.clicks.len() + self.undetailed.values().sum::<i64>() as usize
     }
 
+    /// The link of each click.
+    pub(super) fn links(&self) -> impl Iterator<Item = i64> {
+        self.clicks.iter().map(|click| click.link_id).chain(self.undetailed.keys().copied())
+    }
+
     pub(super) fn bytes(&self) -> usize {
         let texts = self.agents.bytes + self.referrers.bytes + self.destinations.bytes;
         self.clicks.len() * size_of::<Pending>() + texts

@@ -15,7 +15,6 @@ const BATCH_SIZE_BESIDE_CREATES: usize = 4096;
 /// Links whose place in the list is brought up to date per flush, with and without new clicks.
 const RERANKED_WHEN_BUSY: usize = 256;
 const RERANKED_WHEN_IDLE: usize = 4096;
-const MAX_AWAITING_RANK: usize = 200_000;
 
 impl Clicks {
     /// Notes a click. `destination` is empty unless the link has rules or splits.
@@ -79,15 +78,11 @@ impl Clicks {
         let mut written = 0;
         while let Some(taken) = writer.taken.first() {
             self.store_visits(taken).await?;
-            let Visits { clicks, undetailed, .. } = &*writer.taken.remove(0).visits;
+            let visits = writer.taken.remove(0).visits;
             self.buffer.lock().bytes_ahead = 0;
-            self.metrics.clicks.stored.inc_by(clicks.len() as u64);
-            written += clicks.len();
-            for link in clicks.iter().map(|click| click.link_id).chain(undetailed.keys().copied()) {
-                if writer.clicked.len() < MAX_AWAITING_RANK {
-                    writer.clicked.insert(link);
-                }
-            }
+            self.metrics.clicks.stored.inc_by(visits.clicks.len() as u64);
+            written += visits.clicks.len();
+            writer.rerank_later(visits.links());
         }
         Ok(written)
     }

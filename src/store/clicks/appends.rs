@@ -21,7 +21,7 @@ use crate::{
 pub struct BatchId {
     /// Tells one writer's batches from those of any other.
     pub writer: i64,
-    /// Rises with each batch of that writer.
+    /// Rises with each batch of that writer. Callers of `append` count from zero or one.
     pub number: i64,
 }
 
