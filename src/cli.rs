@@ -91,6 +91,9 @@ pub fn settings_from<'a>(
     Settings::from_arg_matches(&command.try_get_matches_from(flags)?)
 }
 
+/// The runtime starts here, because whichever crate polls these futures compiles them, and the
+/// binary's would do so only after the library had finished.
+#[tokio::main]
 pub async fn main() -> ExitCode {
     let parse_and_run = async {
         let matches = environment::apply(command())?.get_matches();
