@@ -139,7 +139,10 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::User(command) => with_app!(command),
         Command::Transfer(command) => {
             command.require_database(&settings)?;
-            with_app!(command)
+            match command {
+                transfer::Command::Backup { file } => transfer::back_up(&settings, &file).await,
+                command => with_app!(command),
+            }
         }
         Command::Restore(command) => command.run(&settings).await,
         Command::Geo(command) => command.run(&settings).await,

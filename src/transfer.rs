@@ -7,7 +7,7 @@ mod import;
 use std::sync::Arc;
 
 pub use self::{
-    database::Backups,
+    database::{Backups, write_backup},
     export::{ExportFormat, ExportOptions},
     import::{
         DateOrder, ImportOptions, ImportSummary, MAX_UPLOAD_BYTES, Program, Progress, Remark,

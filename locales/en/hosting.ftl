@@ -1,4 +1,5 @@
 warning-untrusted-proxy = Requests are being forwarded by { $address }, which is not a trusted proxy, so its visitors all seem to be one and share one rate limit. If it is your proxy, add its address or range to SNOWLINK_TRUSTED_PROXIES.
+warning-no-client-header = Your proxy did not send the header { $name }, which SNOWLINK_CLIENT_IP_HEADER names, so visitors may all seem to be one. Check its spelling.
 warning-other-host = No request has named the host { $host } since this server started, though short links begin with it. Set SNOWLINK_BASE_URL to the address that people use, and have any proxy pass on the Host header.
 warning-old-backup = The latest backup is more than two days old. The server’s log says why the next one failed.
 backups = Backups

@@ -22,7 +22,7 @@ use crate::{
     i18n::Message,
     model::account::Caller,
     store::DatabaseUrl,
-    transfer::{DateOrder, ExportFormat, ExportOptions, ImportOptions, Progress},
+    transfer::{DateOrder, ExportFormat, ExportOptions, ImportOptions, Progress, write_backup},
 };
 
 #[derive(Debug, clap::Subcommand)]
@@ -65,21 +65,7 @@ impl Command {
         match self {
             Self::Import(import) => import.run(app).await,
             Self::Export(export) => export.run(app).await,
-            Self::Backup { file } => {
-                // Dropping the work removes its half-written file, which a signal alone would not.
-                let stop = super::signals::stop_signal()?;
-                let outcome = tokio::select! {
-                    outcome = app.transfer.backup(&file) => Some(outcome),
-                    () = stop => None,
-                };
-                let Some(outcome) = outcome else {
-                    eprintln!("error: stopped; no backup was made");
-                    // Closing the database would wait for SQLite to finish the copy.
-                    std::process::exit(1);
-                };
-                outcome?;
-                output::line(file.display())
-            }
+            Self::Backup { file } => back_up(&app.settings, &file).await,
             Self::Copy { to, format } => {
                 let url = to.expose().parse().map_err(|error: Error| error.at("--to"))?;
                 let tables = app.transfer.copy_to(&url).await?;
@@ -95,6 +81,26 @@ impl Command {
             }
         }
     }
+}
+
+/// Works on the file alone, so that a backup before an upgrade does not migrate it.
+pub(super) async fn back_up(settings: &Settings, file: &Path) -> Result<()> {
+    let DatabaseUrl::Sqlite(database) = settings.database_url.expose().parse()? else {
+        return Err(Error::operator("this backs up SQLite only; for PostgreSQL, use pg_dump"));
+    };
+    // Dropping the work removes its half-written file, which a signal alone would not.
+    let stop = super::signals::stop_signal()?;
+    let outcome = tokio::select! {
+        outcome = write_backup(database.get_filename(), file) => Some(outcome),
+        () = stop => None,
+    };
+    let Some(outcome) = outcome else {
+        eprintln!("error: stopped; no backup was made");
+        // Returning would wait for SQLite to finish the copy.
+        std::process::exit(1);
+    };
+    outcome?;
+    output::line(file.display())
 }
 
 #[derive(Debug, Args)]

@@ -23,11 +23,18 @@ pub(super) fn note(app: &App, headers: &HeaderMap, socket: IpAddr) {
         seen.store(true, Relaxed);
     }
     if is_private(socket) {
-        note_administrator(app, headers, socket);
+        note_proxy(app, headers, socket);
     }
 }
 
 pub(super) fn note_administrator(app: &App, headers: &HeaderMap, socket: IpAddr) {
+    note_proxy(app, headers, socket);
+    let lacks_header = is_trusted(&app.settings.trusted_proxies, socket)
+        && app.settings.client_ip_header.as_ref().is_some_and(|name| !headers.contains_key(name));
+    app.metrics.hosting.lacks_client_ip_header.store(lacks_header, Relaxed);
+}
+
+fn note_proxy(app: &App, headers: &HeaderMap, socket: IpAddr) {
     if !is_trusted(&app.settings.trusted_proxies, socket)
         && peer::is_forwarded(app, headers)
         && let Some(mut latest) = app.metrics.hosting.untrusted_proxy.try_lock()
@@ -42,7 +49,10 @@ pub(super) fn warnings(app: &App) -> Vec<Message> {
     let proxy = proxy.map(|(address, _)| msg!("warning-untrusted-proxy", address = address));
     let is_unseen = !signs.base_host_seen.load(Relaxed);
     let host = is_unseen.then(|| msg!("warning-other-host", host = app.base_url.authority()));
-    proxy.into_iter().chain(host).collect()
+    let header = app.settings.client_ip_header.as_ref();
+    let header = header.filter(|_| signs.lacks_client_ip_header.load(Relaxed));
+    let header = header.map(|name| msg!("warning-no-client-header", name = name));
+    proxy.into_iter().chain(header).chain(host).collect()
 }
 
 fn is_base_host(app: &App, host: &str) -> bool {

@@ -25,6 +25,8 @@ pub struct HostingMetrics {
     pub untrusted_proxy: Mutex<Option<(IpAddr, Time)>>,
     /// Whether any request has named the base URL's host.
     pub base_host_seen: AtomicBool,
+    /// Whether an administrator's latest request came by a trusted proxy without the chosen header.
+    pub lacks_client_ip_header: AtomicBool,
 }
 
 impl HostingMetrics {
@@ -39,6 +41,7 @@ impl HostingMetrics {
             ),
             untrusted_proxy: Mutex::default(),
             base_host_seen: AtomicBool::default(),
+            lacks_client_ip_header: AtomicBool::default(),
         }
     }
 }

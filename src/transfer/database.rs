@@ -13,12 +13,6 @@ use crate::{
 };
 
 impl Transfer {
-    /// Writes a verified copy of a SQLite database. The file appears whole or not at all.
-    pub async fn backup(&self, path: &Path) -> Result<()> {
-        let usage = "this backs up SQLite only; for PostgreSQL, use pg_dump";
-        write_backup(&self.store.file().ok_or_else(|| Error::operator(usage))?, path).await
-    }
-
     /// Copies every table of a SQLite database to an empty PostgreSQL one.
     pub async fn copy_to(&self, url: &DatabaseUrl) -> Result<Vec<CopiedTable>> {
         if !self.store.is_sqlite() || !matches!(url, DatabaseUrl::Postgres(_)) {
@@ -34,7 +28,8 @@ impl Transfer {
     }
 }
 
-async fn write_backup(database: &Path, path: &Path) -> Result<()> {
+/// Writes a verified copy of a SQLite database. The file appears whole or not at all.
+pub async fn write_backup(database: &Path, path: &Path) -> Result<()> {
     let write = async {
         if path.symlink_metadata().is_ok() {
             return Err(std::io::Error::other("it exists, and is never overwritten"));

@@ -34,7 +34,11 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<Option<PathBuf>> 
     let unfit = |cause: &dyn std::fmt::Display| {
         Error::operator(format!("cannot restore {}: {cause}", backup.display()))
     };
-    backup.metadata().map_err(|cause| unfit(&cause))?;
+    if !backup.metadata().map_err(|cause| unfit(&cause))?.is_file() {
+        return Err(unfit(&"it is not a file; name one of the backups in it"));
+    }
+    // A symbolic link stays, and what it points to is replaced.
+    let database = &fs::canonicalize(database).unwrap_or_else(|_| database.into());
     let copy = CheckedCopy::of(backup, database).await.map_err(|cause| unfit(&cause))?;
     let mut restored = open_alone(copy.path()).await?;
     let then = issued(&mut restored).await.map_err(|_| unfit(&"it is not a Snowlink database"))?;
@@ -59,8 +63,20 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<Option<PathBuf>> 
         lock.close().await?;
     }
     let failed = |cause| Error::operator(format!("cannot replace {}: {cause}", database.display()));
+    #[cfg(unix)]
+    keep_the_owner(database, copy.path()).map_err(failed)?;
     let former = set_aside(database).map_err(failed)?;
     copy.replace().await.map(|()| former).map_err(failed)
+}
+
+/// Or a restore by root would leave a file that the server's user cannot open.
+#[cfg(unix)]
+fn keep_the_owner(database: &Path, copy: &Path) -> std::io::Result<()> {
+    use std::os::unix::fs::{MetadataExt, chown};
+
+    let former = database.metadata().or_else(|_| super::file::folder_of(database).metadata())?;
+    let is_made_by_root = copy.metadata()?.uid() == 0;
+    if is_made_by_root { chown(copy, Some(former.uid()), Some(former.gid())) } else { Ok(()) }
 }
 
 /// With a write-ahead log, this fails while any other connection is open, even an idle one.

@@ -114,6 +114,8 @@ async fn a_file_is_copied_aside_before_it_is_migrated() {
     sqlx::migrate!("migrations/sqlite").run_direct(Some(1), &mut old, false).await.unwrap();
     old.close().await.unwrap();
     database.sql("INSERT INTO users VALUES (1, 'veteran', 'veteran', 'admin', 0, NULL, 0)").await;
+    database.run(&["backup", "first.db"]).await.ok();
+    assert_eq!(database.count("_sqlx_migrations").await, 1, "a backup migrates nothing");
     assert!(database.run(&["user", "list"]).await.ok().contains("veteran"));
 
     let mut aside = Database::sqlite();
@@ -129,4 +131,18 @@ async fn nobody_is_left_to_think_that_postgresql_is_backed_up() {
     let database = Database::postgres(&std::env::var("TEST_POSTGRES_URL").unwrap()).await;
     assert!(database.run(&["list", "--backup-folder=a"]).await.failure().contains("pg_dump"));
     assert!(database.run(&["restore", "a"]).await.failure().contains("pg_restore"));
+}
+
+#[cfg(unix)]
+#[tokio::test]
+async fn a_restore_replaces_what_a_symbolic_link_points_to() {
+    let database = Database::sqlite();
+    let real = format!("sqlite://{}", database.folder().join("real.db").display());
+    database.run(&["shorten", "example.com", "--slug=kept", "--database-url", &real]).await.ok();
+    database.run(&["backup", "copy.db", "--database-url", &real]).await.ok();
+    database.run(&["shorten", "example.com", "--slug=later", "--database-url", &real]).await.ok();
+    std::os::unix::fs::symlink("real.db", database.folder().join("link.db")).unwrap();
+    database.run(&["restore", "copy.db", "--database-url", "sqlite://link.db"]).await.ok();
+    let links = database.run(&["list", "--database-url", &real]).await.ok();
+    assert!(links.contains("kept") && !links.contains("later"), "{links}");
 }

@@ -110,6 +110,17 @@ async fn the_administrator_is_told_of_a_proxy_that_is_not_trusted() {
 }
 
 #[tokio::test]
+async fn the_administrator_is_told_when_the_proxy_does_not_send_the_chosen_header() {
+    let flags = ["--trusted-proxies", "127.0.0.1", "--client-ip-header", "Fly-ClientIP"];
+    let server = TestServer::with(&flags).await;
+    let browser = administrator(&server).await;
+    for (header, is_told) in [("fly-client-ip", true), ("fly-clientip", false)] {
+        let page = browser.with(header, "192.0.2.1").get("/-/admin/users").await.expect(200).text;
+        assert_eq!(page.contains("did not send the header"), is_told);
+    }
+}
+
+#[tokio::test]
 async fn the_administrator_is_told_while_no_request_names_the_base_url() {
     let server = TestServer::with(&["--base-url", "https://go.example"]).await;
     let browser = administrator(&server).await;
