@@ -58,7 +58,7 @@ pub struct Settings {
     pub allowed_schemes: Vec<String>,
 
     /// Megabytes of memory for cached links
-    #[arg(long, env = "SNOWLINK_CACHE_MB", default_value = "48")]
+    #[arg(long, env = "SNOWLINK_CACHE_MB", default_value = "40")]
     pub cache_mb: NonZeroU32,
 
     /// Megabytes of memory for the requests under way, 48 or more; connections get half that amount besides

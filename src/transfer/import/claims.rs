@@ -72,8 +72,10 @@ impl Claims {
         codeless.sort_by_cached_key(|link| target_hash(link));
         by_domain.values_mut().for_each(|codes| codes.sort_unstable());
         let last = std::mem::take(&mut self.claimed);
-        if let Some(earlier) = &self.earlier {
+        if let Some(earlier) = &mut self.earlier {
             earlier.add(last).await?;
+        }
+        if let Some(earlier) = &self.earlier {
             let codes = by_domain
                 .iter()
                 .flat_map(|(domain, codes)| codes.iter().map(|code| self.code_key(domain, code)));

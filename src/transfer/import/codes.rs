@@ -77,7 +77,7 @@ impl Hosts {
             return Ok(());
         }
         let (runtime, hasher, mut step) = (Handle::current(), RandomState::default(), Vec::new());
-        let seen = runtime.block_on(Scratch::new())?;
+        let mut seen = runtime.block_on(Scratch::new())?;
         read(file, encoding, &mut |record| {
             for (host, code) in codes_of(&record, site).unwrap_or_default() {
                 let foreign = match site.domain_named(Some(&host)) {
@@ -95,11 +95,11 @@ impl Hosts {
                 });
             }
             if step.len() >= CODES_PER_STEP {
-                runtime.block_on(compare(&seen, std::mem::take(&mut step)))?;
+                runtime.block_on(compare(&mut seen, std::mem::take(&mut step)))?;
             }
             Ok(())
         })?;
-        runtime.block_on(compare(&seen, step))
+        runtime.block_on(compare(&mut seen, step))
     }
 }
 
@@ -113,7 +113,7 @@ struct Sighting {
 }
 
 /// `seen` holds the first line of each code in the high half of its value, and the host in the low.
-async fn compare(seen: &Scratch, step: Vec<Sighting>) -> Result<()> {
+async fn compare(seen: &mut Scratch, step: Vec<Sighting>) -> Result<()> {
     let mut firsts = seen.get(step.iter().map(|it| it.code).collect()).await?;
     for Sighting { code, host, line, has_custom_link, link } in step {
         let first = *firsts.entry(code).or_insert(i64::from(line) << 32 | i64::from(host));
