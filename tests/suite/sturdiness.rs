@@ -6,6 +6,7 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::future::join_all;
 use serde_json::json;
+use snowlink::model::account::{Role, Scope};
 use sqlx::{Connection, Executor};
 use tokio::{
     io::{AsyncReadExt, AsyncWriteExt},
@@ -114,11 +115,17 @@ async fn an_exhausted_pool_and_a_read_only_server_are_503_and_are_recovered_from
     let server = TestServer::on(database, &[]).await;
     let code = server.admin.create(json!({ "url": "example.com" })).await;
     let uncached = server.admin.create(json!({ "url": "example.com" })).await;
+    // One caller alone would only use up their own share.
+    let mut callers = Vec::new();
+    for number in 0..20 {
+        let user = server.user(&format!("user{number}"), Role::Member).await;
+        callers.push(server.client(Scope::Read, Some(&user)).await);
+    }
 
     let mut other_program = sqlx::PgConnection::connect(&server.database.url).await.unwrap();
     other_program.execute("BEGIN; LOCK TABLE link_tags").await.unwrap();
     let mut lists: futures_util::stream::FuturesUnordered<_> =
-        (0..20).map(|_| server.admin.get("/api/v1/tags")).collect();
+        callers.iter().map(|caller| caller.get("/api/v1/tags")).collect();
     futures_util::StreamExt::next(&mut lists).await.unwrap().expect(503);
     for code in [code, uncached] {
         server.anonymous.visit(&code).await.expect(302);
