@@ -87,5 +87,5 @@ test("a limit of 1 ticks the box that asks first, and the user has the last word
   }
   await page.uncheck("#confirm");
   await Promise.all([page.waitForEvent("load"), page.press("#url", "Enter")]);
-  assert.equal(JSON.parse(server.run(["export", "--json"])).confirm, false);
+  assert.equal(JSON.parse(server.run(["list", "--json"]))[0].confirm, false);
 });
