@@ -16,7 +16,11 @@ use ipnet::IpNet;
 pub use self::{https::*, ids::*, sso::*, statistics::*, upkeep::*, webhooks::*};
 use crate::{
     Error, Result,
-    model::{link::rule::parse_network, site::base_url::BaseUrl, target::DANGEROUS_SCHEMES},
+    model::{
+        link::{rule::parse_network, sharing::Sharing},
+        site::base_url::BaseUrl,
+        target::DANGEROUS_SCHEMES,
+    },
 };
 
 #[derive(Clone, Debug, Args)]
@@ -42,6 +46,10 @@ pub struct Settings {
     /// Links that one anonymous address may create in a minute
     #[arg(long, env = "SNOWLINK_ANONYMOUS_RATE", default_value = "60")]
     pub anonymous_rate: NonZeroU32,
+
+    /// What the team may do with a new link unless its maker says otherwise: private, view or edit
+    #[arg(long, env = "SNOWLINK_DEFAULT_SHARING", default_value = "private")]
+    pub default_sharing: Sharing,
 
     /// Addresses or CIDR ranges whose X-Forwarded-For header is believed, joined by commas
     #[arg(long, env = "SNOWLINK_TRUSTED_PROXIES", value_delimiter = ',')]

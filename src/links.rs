@@ -1,10 +1,12 @@
 //! Everything that can be done with links, with the permission check for each.
 
+mod bulk;
 mod claims;
 mod create;
 mod edit;
 mod list;
 mod lookups;
+mod owners;
 mod resolve;
 mod tagging;
 mod visit;
@@ -12,13 +14,13 @@ mod writer;
 
 use std::sync::Arc;
 
-use self::{claims::Claims, lookups::Lookups, writer::Writer};
 pub use self::{
+    bulk::{BulkAction, MAX_BULK},
     create::{Created, Draft, MAX_BATCH},
-    edit::{BulkAction, MAX_BULK},
     resolve::Resolution,
     visit::{Approach, Verdict},
 };
+use self::{claims::Claims, lookups::Lookups, writer::Writer};
 use crate::{
     Error, Kind, Result, admission,
     cache::Cache,
@@ -29,7 +31,7 @@ use crate::{
     metrics::Metrics,
     model::{
         account::{Caller, Scope},
-        link::{Link, history::Edit, reading::Reading},
+        link::{Link, history::Edit, reading::Reading, sharing::Sharing},
     },
     msg,
     passwords::Passwords,
@@ -58,6 +60,7 @@ pub struct Links {
     writer: Writer,
     lookups: Lookups,
     claims: Claims,
+    default_sharing: Sharing,
     /// For what anonymous callers may do: create and report.
     pub limiter: Limiter,
 }
@@ -77,6 +80,7 @@ impl Links {
             lookups: lookups::spawn(store.clone(), cache.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
             claims: Claims::spawn(store.clone()),
+            default_sharing: settings.default_sharing,
             store: store.clone(),
             cache: cache.clone(),
             ids: ids.clone(),

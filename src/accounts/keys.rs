@@ -98,6 +98,7 @@ impl Accounts {
         let key = self.key_with_secret(secret).await?.ok_or_else(refused)?;
         let mut caller = Caller {
             user: key.user_id,
+            user_name: key.user,
             name: format!("key “{}”", key.name),
             rights: Rights::of(&key.scopes),
             anonymous: None,

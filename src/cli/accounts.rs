@@ -138,6 +138,13 @@ pub(super) enum User {
     Disable { name: String },
     /// Let a user in again who is disabled, or whom the login provider refused
     Enable { name: String },
+    /// Hand all of one user's links over to another
+    Transfer {
+        /// Whose links they are
+        from: String,
+        /// Who is to own them
+        to: String,
+    },
     /// List the users
     List(Format),
 }
@@ -161,10 +168,26 @@ impl User {
                 accounts.set_role(operator, id_of(&name).await?, role).await
             }
             Self::Disable { name } => {
-                accounts.set_disabled(operator, id_of(&name).await?, true).await
+                let id = id_of(&name).await?;
+                accounts.set_disabled(operator, id, true).await?;
+                if app.links.counts_by_owner(operator).await?.contains_key(&id) {
+                    eprintln!(
+                        "Their links go on working. `snowlink user transfer` hands them over."
+                    );
+                }
+                Ok(())
             }
             Self::Enable { name } => {
                 accounts.set_disabled(operator, id_of(&name).await?, false).await
+            }
+            Self::Transfer { from, to } => {
+                let named = async |field, name: &str| {
+                    accounts.user_named(operator, name).await.map_err(|it| it.at(field))
+                };
+                let (from, to) = (named("FROM", &from).await?, named("TO", &to).await?);
+                let count = app.links.transfer(operator, &from, &to).await?;
+                eprintln!("Links handed over from {} to {}: {count}.", from.name, to.name);
+                Ok(())
             }
             Self::List(Format { json: true }) => output::json(&accounts.users(operator).await?),
             Self::List(_) => {

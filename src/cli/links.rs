@@ -14,7 +14,7 @@ use crate::{
         account::Caller,
         link::{
             State,
-            fields::LinkFields,
+            fields::{LinkFields, split_tags},
             query::{LinkQuery, Sort},
         },
         paging::MAX_PAGE,
@@ -36,7 +36,7 @@ pub(super) struct Shorten {
     #[arg(long)]
     title: Option<String>,
     /// A tag; repeat it, or join several with commas
-    #[arg(long = "tag", value_name = "TAG", value_delimiter = ',')]
+    #[arg(long = "tag", value_name = "TAG")]
     tags: Vec<String>,
     /// Print an existing plain link to this address, if there is one
     #[arg(long)]
@@ -61,6 +61,12 @@ pub(super) struct Shorten {
     /// Let every user see the link
     #[arg(long)]
     shared: bool,
+    /// Let every member edit the link
+    #[arg(long)]
+    team_edit: bool,
+    /// Keep the link from the team, whatever SNOWLINK_DEFAULT_SHARING says
+    #[arg(long, conflicts_with_all = ["shared", "team_edit"])]
+    private: bool,
     #[command(flatten)]
     format: Format,
 }
@@ -71,11 +77,10 @@ pub(super) fn local_time(text: &str) -> Result<Time> {
 
 /// The operator, creating links for the named user or for nobody.
 pub(super) async fn acting_for(app: &App, user: Option<&str>) -> Result<Caller> {
-    let mut caller = Caller::operator();
-    if let Some(name) = user {
-        caller.user = Some(app.accounts.user_named(&caller, name).await?.id);
-    }
-    Ok(caller)
+    let operator = Caller::operator();
+    let Some(name) = user else { return Ok(operator) };
+    let user = app.accounts.user_named(&operator, name).await?;
+    Ok(operator.acting_for(&user))
 }
 
 impl Shorten {
@@ -85,8 +90,9 @@ impl Shorten {
             domain: self.domain,
             reuse: Some(self.reuse),
             title: Some(self.title),
-            tags: Some(Some(self.tags)),
-            shared: Some(self.shared),
+            tags: Some(Some(split_tags(&self.tags.join(",")))),
+            shared: (self.shared || self.private).then_some(self.shared),
+            team_edit: self.team_edit.then_some(true),
             starts_at: Some(self.starts_at),
             expires_at: Some(self.expires_at),
             max_clicks: Some(self.max_clicks),
@@ -103,7 +109,7 @@ impl Shorten {
 
 #[derive(Debug, Args)]
 pub(super) struct List {
-    /// Words that must all be in the code, target or title
+    /// Words that must all be in a code, the domain, the target, the title or a tag
     search: Vec<String>,
     /// Only links with this tag
     #[arg(long)]
@@ -111,6 +117,9 @@ pub(super) struct List {
     /// Only links in this domain
     #[arg(long)]
     domain: Option<String>,
+    /// Only this user's links
+    #[arg(long, value_name = "USER")]
+    owner: Option<String>,
     /// active, scheduled, ended, disabled or blocked
     #[arg(long)]
     state: Option<State>,
@@ -131,6 +140,7 @@ impl List {
             q: Some(self.search.join(" ")),
             tag: self.tag,
             domain: self.domain,
+            owner: self.owner,
             state: self.state,
             sort: Some(self.sort),
             ..LinkQuery::default()
@@ -150,9 +160,14 @@ impl List {
                 output::bytes(&text)?;
             } else {
                 let rows = page.items.into_iter();
-                output::table(
-                    rows.map(|it| [it.short_url(&app.base_url), it.clicks.to_string(), it.url]),
-                )?;
+                output::table(rows.map(|it| {
+                    [
+                        it.short_url(&app.base_url),
+                        it.clicks.to_string(),
+                        it.url,
+                        it.owner_name.unwrap_or_default(),
+                    ]
+                }))?;
             }
             printed += count;
             query.cursor = page.next.filter(|_| printed < limit).map(|cursor| cursor.to_string());

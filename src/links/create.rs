@@ -85,8 +85,10 @@ impl Links {
         caller.require(Scope::Create)?;
         if let Some(address) = caller.anonymous {
             self.limiter.check(address)?;
-            if fields.shared == Some(true) {
-                return Err(Error::invalid("shared", msg!("login-needed")));
+            for (field, value) in [("shared", fields.shared), ("team_edit", fields.team_edit)] {
+                if value == Some(true) {
+                    return Err(Error::invalid(field, msg!("login-needed")));
+                }
             }
         }
         if fields.url.is_none() {
@@ -96,7 +98,11 @@ impl Links {
             return Err(Error::invalid("code_length", msg!("at-least", min = MIN_CODE_LENGTH)));
         }
 
-        let mut link = Link { owner: caller.user, created_at: Time::now(), ..Link::default() };
+        let mut link = Link { created_at: Time::now(), ..Link::default() };
+        self.first_owner(caller, fields).await?.takes(&mut link);
+        if caller.anonymous.is_none() {
+            link.set_sharing(self.default_sharing);
+        }
         let leads_here = {
             let site = self.cache.site();
             link.domain = site.domain_named(fields.domain.as_deref())?.to_owned();

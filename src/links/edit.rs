@@ -1,17 +1,13 @@
-//! Editing and deleting links, one at a time or in bulk.
+//! Editing and deleting a link.
 
 use std::time::Duration;
 
-use super::{Links, create::may_retake, unknown};
+use super::{Links, create::may_retake, owners::Owner, unknown};
 use crate::{
     Error, Result,
     model::{
         account::{Caller, Scope},
-        link::{
-            Link,
-            fields::{LinkFields, parse_tag},
-        },
-        named::named_enum,
+        link::{Link, fields::LinkFields},
     },
     msg,
     store::{Editor, NodeRecord},
@@ -19,19 +15,6 @@ use crate::{
 
 /// Within this long, every node has stored the clicks that it holds.
 const FLUSH_DELAY: Duration = Duration::from_millis(1500);
-
-/// The most links that one bulk action may touch.
-pub const MAX_BULK: usize = 200;
-
-named_enum! {
-    BulkAction {
-        Tag = "tag",
-        Untag = "untag",
-        Disable = "disable",
-        Enable = "enable",
-        Delete = "delete",
-    }
-}
 
 impl Links {
     /// A link by ID, if the caller may change it.
@@ -59,12 +42,13 @@ impl Links {
         if link.max_clicks.is_none() && matches!(fields.max_clicks, Some(Some(_))) {
             self.await_clicks_so_far().await?;
         }
+        let owner = self.owner_in(fields).await?;
         let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
         let edit = |link: &mut Link| {
             if let Some(hash) = &password_hash {
                 link.password_hash.clone_from(hash);
             }
-            self.apply(caller, fields, link)
+            self.apply(caller, fields, owner.as_ref(), link)
         };
         self.change(caller, &[link.id], alias_id, edit).await?.pop().ok_or_else(unknown)
     }
@@ -82,7 +66,23 @@ impl Links {
 
     /// Sets the fields. An administrator who disables somebody else's link bans it, and only an
     /// administrator lifts that by enabling it.
-    fn apply(&self, caller: &Caller, fields: &LinkFields, link: &mut Link) -> Result<()> {
+    pub(super) fn apply(
+        &self,
+        caller: &Caller,
+        fields: &LinkFields,
+        owner: Option<&Owner>,
+        link: &mut Link,
+    ) -> Result<()> {
+        // The link may have changed hands since it was read.
+        caller.require_editor(link)?;
+        if link.sharing().changed_by(fields.shared, fields.team_edit) != link.sharing() {
+            let field = if fields.team_edit.is_some_and(|it| it != link.team_edit) {
+                "team_edit"
+            } else {
+                "shared"
+            };
+            caller.require_manager(link).map_err(|error| error.at(field))?;
+        }
         match fields.disabled {
             Some(true) => link.banned |= caller.would_ban(link),
             Some(false) => {
@@ -91,55 +91,20 @@ impl Links {
             }
             None => {}
         }
+        if let Some(owner) = owner.filter(|owner| !owner.has(link)) {
+            caller.require_manager(link).map_err(|error| error.at("owner"))?;
+            owner.require_active()?;
+            owner.clone().takes(link);
+        }
         fields.apply(link, &self.cache.site())
     }
 
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
     pub async fn delete(&self, caller: &Caller, link: &Link) -> Result<()> {
-        caller.require_editor(link)?;
-        self.store.delete_links(&[link.id], |link| caller.require_unbanned(link)).await?;
+        caller.require_manager(link)?;
+        self.store.delete_links(&[link.id], |link| caller.require_deleter(link)).await?;
         self.cache.catch_up().await;
         Ok(())
-    }
-
-    /// Does one thing to all of `links`, in one transaction, or nothing if any of them refuses it.
-    pub async fn bulk(
-        &self,
-        caller: &Caller,
-        links: Vec<Link>,
-        action: BulkAction,
-        tag: Option<&str>,
-    ) -> Result<()> {
-        caller.require(Scope::Write)?;
-        links.iter().try_for_each(|link| caller.require_editor(link))?;
-        let ids: Vec<_> = links.into_iter().map(|link| link.id).collect();
-        let tag = match action {
-            BulkAction::Tag | BulkAction::Untag => parse_tag("tag", tag.unwrap_or_default())?,
-            _ => String::new(),
-        };
-        let blame = |code: &str, error: Error| {
-            let message = msg!("bulk-refused", code = code, cause = &error.message);
-            error.saying(message)
-        };
-        if action == BulkAction::Delete {
-            let check =
-                |link: &Link| caller.require_unbanned(link).map_err(|it| blame(&link.code, it));
-            self.store.delete_links(&ids, check).await?;
-            self.cache.catch_up().await;
-            return Ok(());
-        }
-        let edit = |link: &mut Link| {
-            let mut fields = LinkFields::default();
-            if matches!(action, BulkAction::Tag | BulkAction::Untag) {
-                let others = link.tags.iter().filter(|it| **it != tag);
-                let added = (action == BulkAction::Tag).then_some(&tag);
-                fields.tags = Some(Some(others.chain(added).cloned().collect()));
-            } else {
-                fields.disabled = Some(action == BulkAction::Disable);
-            }
-            self.apply(caller, &fields, link).map_err(|error| blame(&link.code, error))
-        };
-        self.change(caller, &ids, None, edit).await.map(drop)
     }
 
     /// Applies `edit` to the links as they are now, so that concurrent edits of other fields survive.

@@ -1,6 +1,6 @@
 //! Lists and searches the links that a caller may see.
 
-use super::Links;
+use super::{Links, owners::MAX_OWNER_CHARS};
 use crate::{
     Result,
     admission::search,
@@ -23,14 +23,14 @@ const MAX_LISTED_TAGS: usize = 1000;
 
 impl Links {
     pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Paged<Link>> {
-        let filter = self.filter(caller, query)?;
+        let mut filter = self.filter(caller, query)?;
         // A pasted short link means that one link, also if its code is only an alias now.
         let pasted = query.q.as_deref().unwrap_or_default().trim();
         let (domain, code) = self.cache.site().locate(pasted);
         if code != pasted
             && let Ok(link) = self.get(caller, Some(&domain), &code).await
         {
-            return Ok(Paged { items: vec![link], next: None });
+            (filter.id, filter.words) = (Some(link.id), Vec::new());
         }
         let after = query.cursor.as_deref().map(str::parse).transpose()?;
         self.page(&filter, query.sort.unwrap_or_default(), after, page_size(query.limit)?).await
@@ -78,8 +78,10 @@ impl Links {
         at_most("q", words.len(), MAX_SEARCH_WORDS)?;
         let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
         let filter = LinkFilter::new(caller.reach(), tag, domain, &site)?;
+        let owner = text::prose("owner", query.owner.as_deref().unwrap_or(""), MAX_OWNER_CHARS)?;
         Ok(LinkFilter {
             words,
+            owner: owner.as_deref().map(text::fold),
             state: query.state.map(|state| (state, site.blocklist.clone())),
             ..filter
         })

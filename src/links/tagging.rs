@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{Links, MAX_BULK, MAX_READ_BYTES, memory_for};
+use super::Links;
 use crate::{
     Error, Kind, Result, admission,
     model::{
@@ -10,7 +10,7 @@ use crate::{
         link::{
             Link,
             fields::{MAX_TAG_CHARS, parse_tag, parse_tags},
-            query::{Direction, LinkQuery, Sort},
+            query::{Direction, LinkQuery},
         },
         text,
     },
@@ -50,13 +50,13 @@ impl Links {
         if self.has_tag(caller, &new).await? {
             return Err(Error::new(Kind::Conflict, msg!("compat-tag-taken")));
         }
-        self.retag_to_the_end(caller, vec![old], Some(new)).await
+        self.retag(caller, vec![old], Some(new)).await
     }
 
     /// Takes tags off the links that the caller may edit.
     pub async fn remove_tags(self: &Arc<Self>, caller: &Caller, tags: &[String]) -> Result<()> {
         caller.require(Scope::Write)?;
-        self.retag_to_the_end(caller, parse_tags(tags)?, None).await
+        self.retag(caller, parse_tags(tags)?, None).await
     }
 
     async fn has_tag(&self, caller: &Caller, tag: &str) -> Result<bool> {
@@ -64,55 +64,32 @@ impl Links {
         Ok(!self.list(caller, &query).await?.items.is_empty())
     }
 
-    /// Runs in a task of its own, so that a client who stops waiting leaves nothing half done.
     /// It is refused if the tags are only on links that the caller may see but not edit.
-    async fn retag_to_the_end(
+    async fn retag(
         self: &Arc<Self>,
         caller: &Caller,
         old: Vec<String>,
         new: Option<String>,
     ) -> Result<()> {
-        let (links, caller) = (self.clone(), caller.clone());
-        admission::reserve(memory_for(MAX_BULK, MAX_READ_BYTES)).await?;
-        let reserved = admission::keep_reserved();
-        let task = tokio::spawn(async move {
-            let _reserved = reserved;
+        let caller = caller.clone();
+        let work = |links: Arc<Self>| async move {
             let (mut seen, mut edited) = (0, 0);
-            for old in &old {
-                let counts = links.retag(&caller, old, new.as_deref()).await?;
-                (seen, edited) = (seen + counts.0, edited + counts.1);
+            for old in old {
+                let query = LinkQuery { tag: Some(old.clone()), ..LinkQuery::default() };
+                let replace = |link: &mut Link| {
+                    let tags = link
+                        .tags
+                        .iter()
+                        .filter_map(|tag| if *tag == old { new.as_ref() } else { Some(tag) });
+                    link.tags = parse_tags(&Vec::from_iter(tags.cloned()))?;
+                    Ok(())
+                };
+                let swept = links.sweep(&caller, &links.filter(&caller, &query)?, replace).await?;
+                (seen, edited) = (seen + swept.seen, edited + swept.edited);
             }
             let refused = seen > 0 && edited == 0;
             if refused { Err(Error::forbidden(msg!("compat-tag-not-yours"))) } else { Ok(()) }
-        });
-        task.await?
-    }
-
-    /// Each link gets an entry in its history, and a webhook event. Returns how many links
-    /// the caller saw with the tag, and how many of those they could edit.
-    async fn retag(&self, caller: &Caller, old: &str, new: Option<&str>) -> Result<(usize, usize)> {
-        let query = LinkQuery { tag: Some(old.into()), ..LinkQuery::default() };
-        let filter = self.filter(caller, &query)?;
-        let replace = |link: &mut Link| {
-            let tags = link.tags.iter().filter_map(|tag| if tag == old { new } else { Some(tag) });
-            link.tags = parse_tags(&Vec::from_iter(tags.map(String::from)))?;
-            Ok(())
         };
-        let (mut seen, mut edited, mut after) = (0, 0, None);
-        loop {
-            let page = self.page(&filter, Sort::Oldest, after, MAX_BULK).await?;
-            let editable = page.items.iter().filter(|link| caller.may_edit(link));
-            let ids: Vec<_> = editable.map(|link| link.id).collect();
-            match self.change(caller, &ids, None, replace).await {
-                // One of them was deleted meanwhile.
-                Err(error) if error.kind == Kind::NotFound => continue,
-                changed => edited += changed?.len(),
-            }
-            seen += page.items.len();
-            after = page.next;
-            if after.is_none() {
-                return Ok((seen, edited));
-            }
-        }
+        self.to_the_end(work).await
     }
 }

@@ -111,6 +111,7 @@ pub enum Reach {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Caller {
     pub user: Option<UserId>,
+    pub user_name: Option<String>,
     /// How a link's history names the caller.
     pub name: String,
     pub rights: Rights,
@@ -122,17 +123,22 @@ impl Caller {
     /// Whoever runs the command line, and so holds the database anyway.
     pub fn operator() -> Self {
         let rights = Role::Admin.rights();
-        Self { user: None, name: "command line".into(), rights, anonymous: None }
+        Self { user: None, user_name: None, name: "command line".into(), rights, anonymous: None }
     }
 
     pub fn anonymous(address: IpAddr, may_create: bool) -> Self {
         let rights = Rights::of(if may_create { &[Scope::Create] } else { &[] });
-        Self { user: None, name: String::new(), rights, anonymous: Some(address) }
+        Self { user: None, user_name: None, name: String::new(), rights, anonymous: Some(address) }
     }
 
     pub fn user(user: &User) -> Self {
         let rights = user.role.rights();
-        Self { user: Some(user.id), name: user.name.clone(), rights, anonymous: None }
+        Self { name: user.name.clone(), rights, ..Self::operator().acting_for(user) }
+    }
+
+    /// The same caller, whose new links belong to `user`.
+    pub fn acting_for(self, user: &User) -> Self {
+        Self { user: Some(user.id), user_name: Some(user.name.clone()), ..self }
     }
 
     pub fn may(&self, scope: Scope) -> bool {

@@ -8,6 +8,7 @@ pub mod query;
 pub mod reading;
 pub mod routing;
 pub mod rule;
+pub mod sharing;
 pub mod view;
 
 use serde::{Deserialize, Serialize, Serializer};
@@ -40,13 +41,18 @@ pub struct Link {
     pub typed: bool,
     pub url: String,
     pub owner: Option<UserId>,
+    /// The owner's name, which is read with the link and not stored in it.
+    pub owner_name: Option<String>,
     pub created_at: Time,
     pub title: Option<String>,
     /// Sorted.
     pub tags: Vec<String>,
     /// Earlier codes, which still redirect. Sorted.
     pub aliases: Vec<String>,
+    /// Every user may see it.
     pub shared: bool,
+    /// Every member may edit it. Such a link is also `shared`.
+    pub team_edit: bool,
     pub disabled: bool,
     /// Disabled by an administrator. Only one can enable it, delete it, or take its codes again.
     pub banned: bool,
@@ -183,7 +189,9 @@ impl Link {
             .chain(self.targets())
             .chain(&self.tags)
             .chain(&self.aliases);
-        let texts = texts.chain(conditions.chain([&self.title, &self.password_hash]).flatten());
+        let texts = texts.chain(
+            conditions.chain([&self.title, &self.password_hash, &self.owner_name]).flatten(),
+        );
         let texts: usize = texts.map(|text| size_of::<String>() + text.len()).sum();
         size_of::<Self>() + self.options.rules.len() * size_of::<Rule>() + texts
     }

@@ -90,7 +90,9 @@ impl Statistics {
             Subject::Link(_) => return Err(Error::not_found(msg!("link-unknown"))),
             Subject::Visible => {
                 let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
-                LinkSet::Matching(LinkFilter::new(caller.reach(), tag, domain, &self.cache.site())?)
+                LinkSet::Matching(
+                    LinkFilter::new(caller.reach(), tag, domain, &self.cache.site())?.into(),
+                )
             }
         };
         let frame = query.frame()?;

@@ -30,7 +30,7 @@ impl Statistics {
 
     /// Erases every click of a link, with its totals. A `max_clicks` limit stays as used as it was.
     pub async fn erase(&self, caller: &Caller, link: &Link) -> Result<()> {
-        caller.require_editor(link)?;
+        caller.require_manager(link)?;
         self.clicks.erase(link.id).await
     }
 

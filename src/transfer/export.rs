@@ -12,7 +12,7 @@ use super::Transfer;
 use crate::{
     Error, Result, admission,
     model::{
-        account::{Caller, UserId},
+        account::Caller,
         link::{
             Link,
             options::{OPTIONS, Options},
@@ -56,14 +56,14 @@ pub struct ExportOptions {
     pub tag: Option<String>,
     /// Only this domain's links.
     pub domain: Option<String>,
-    /// Add password hashes, owners and deleted codes to JSON Lines. Only for the command.
+    /// Add password hashes and deleted codes to JSON Lines. Only for the command.
     #[serde(skip)]
     #[param(ignore)]
     pub lossless: bool,
 }
 
 /// The options follow these.
-const CSV_COLUMNS: [&str; 15] = [
+const CSV_COLUMNS: [&str; 17] = [
     "code",
     "domain",
     "short_url",
@@ -79,6 +79,8 @@ const CSV_COLUMNS: [&str; 15] = [
     "starts_at",
     "expires_at",
     "max_clicks",
+    "owner",
+    "team_edit",
 ];
 
 /// Two pages are under way at a time, each as links and as text.
@@ -96,14 +98,10 @@ impl Transfer {
         let filter = self.links.filter(caller, &LinkQuery { tag, domain, ..Default::default() })?;
         admission::reserve(EXPORT_MEMORY).await?;
         let format = format.unwrap_or_default();
-        let mut owners = None;
-        if lossless && format == ExportFormat::JsonLines && caller.is_admin() {
-            owners =
-                Some(self.store.users().await?.into_iter().map(|it| (it.id, it.name)).collect());
-        }
-        let with_deleted = owners.is_some() && is_whole;
+        let lossless = lossless && format == ExportFormat::JsonLines && caller.is_admin();
+        let with_deleted = lossless && is_whole;
         let base_url = self.cache.site().base_url.clone();
-        let writer = Arc::new(Writer { store: self.store.clone(), format, base_url, owners });
+        let writer = Arc::new(Writer { store: self.store.clone(), format, base_url, lossless });
 
         let store = self.store.clone();
         let links = pages(move |after| {
@@ -142,14 +140,13 @@ struct Writer {
     store: Store,
     format: ExportFormat,
     base_url: BaseUrl,
-    /// Users' names, if the export is lossless.
-    owners: Option<HashMap<UserId, String>>,
+    lossless: bool,
 }
 
 impl Writer {
     async fn page(self: Arc<Self>, links: Vec<Link>) -> Result<Bytes> {
         let mut typed_aliases = HashMap::<i64, Vec<String>>::default();
-        if self.owners.is_some() {
+        if self.lossless {
             for (link, alias) in self.store.typed_aliases(&links).await? {
                 typed_aliases.entry(link).or_default().push(alias);
             }
@@ -185,11 +182,13 @@ impl Writer {
                 typed: _,
                 url,
                 owner: _,
+                owner_name,
                 created_at,
                 title,
                 tags,
                 aliases,
                 shared,
+                team_edit,
                 disabled,
                 banned: _,
                 starts_at,
@@ -217,6 +216,8 @@ impl Writer {
                 text(*starts_at),
                 text(*expires_at),
                 text(*max_clicks),
+                text(owner_name.as_ref()),
+                flag(*team_edit),
             ];
             for cell in cells.into_iter().chain(options.texts().map(Cow::from)) {
                 table.write_field(spreadsheet_cell(&cell).as_bytes()).map_err(Error::internal)?;
@@ -235,12 +236,14 @@ impl Writer {
                 code,
                 typed: is_typed,
                 url,
-                owner,
+                owner: _,
+                owner_name,
                 created_at,
                 title,
                 tags,
                 aliases,
                 shared,
+                team_edit,
                 disabled,
                 banned,
                 starts_at,
@@ -252,10 +255,9 @@ impl Writer {
                 clicks,
                 bot_clicks: _,
             } = link;
-            let private = self.owners.as_ref().map(|owners| Private {
+            let private = self.lossless.then(|| Private {
                 deleted: url.is_empty(),
                 banned: *banned,
-                owner: owner.and_then(|owner| owners.get(&owner)),
                 typed_codes: (is_typed.then_some(code).into_iter())
                     .chain(typed.get(id).into_iter().flatten())
                     .collect(),
@@ -272,7 +274,9 @@ impl Writer {
                 title: title.as_deref(),
                 tags,
                 aliases,
+                owner: owner_name.as_deref(),
                 shared: *shared,
+                team_edit: *team_edit,
                 disabled: *disabled,
                 guarded: private.is_none() && link.is_guarded(),
                 starts_at: *starts_at,
@@ -302,8 +306,11 @@ struct Line<'a> {
     tags: &'a [String],
     #[serde(skip_serializing_if = "is_default")]
     aliases: &'a [String],
+    owner: Option<&'a str>,
     #[serde(skip_serializing_if = "is_default")]
     shared: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    team_edit: bool,
     #[serde(skip_serializing_if = "is_default")]
     disabled: bool,
     /// The link has a guard that this export cannot restore.
@@ -328,8 +335,6 @@ struct Private<'a> {
     deleted: bool,
     #[serde(skip_serializing_if = "is_default")]
     banned: bool,
-    #[serde(skip_serializing_if = "is_default")]
-    owner: Option<&'a String>,
     /// Those of the code and the aliases that also match in any letter case.
     #[serde(skip_serializing_if = "is_default")]
     typed_codes: Vec<&'a String>,

@@ -31,5 +31,6 @@ mod sso;
 mod statistics;
 mod sturdiness;
 mod targets;
+mod teams;
 mod transfer;
 mod webhooks;

@@ -104,9 +104,11 @@ struct Bulk {
     action: BulkAction,
     /// For `tag` and `untag`.
     tag: Option<String>,
+    /// For `transfer`: the name of the user to hand the links over to.
+    owner: Option<String>,
 }
 
-/// Tag, disable, enable or delete many links
+/// Tag, disable, enable, hand over or delete many links
 ///
 /// It is done to all of them or to none.
 #[utoipa::path(post, path = "/api/v1/bulk", tag = "Links", request_body = Bulk,
@@ -125,6 +127,7 @@ async fn bulk(
     {
         return Err(unknown().at(&format!("codes[{position}]")));
     }
-    app.links.bulk(&caller, links, bulk.action, bulk.tag.as_deref()).await?;
+    let value = if bulk.action == BulkAction::Transfer { bulk.owner } else { bulk.tag };
+    app.links.bulk(&caller, links, bulk.action, &value.unwrap_or_default()).await?;
     Ok(StatusCode::NO_CONTENT)
 }

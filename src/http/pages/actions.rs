@@ -69,7 +69,12 @@ async fn bulk(page: Page, form: Form) -> Result<Response> {
         BulkAction::Tag | BulkAction::Untag if !form.has("tag") => {
             return Ok(page.redirect(&list("no-tag")));
         }
-        _ => page.app.links.bulk(&page.caller, links, action, Some(form.get("tag"))).await?,
+        _ => {
+            page.app
+                .links
+                .bulk(&page.caller, links, action, form.get(action.argument().unwrap_or_default()))
+                .await?
+        }
     }
     Ok(page.redirect(&list(if action == BulkAction::Delete { "deleted" } else { "saved" })))
 }

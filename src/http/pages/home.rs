@@ -111,6 +111,7 @@ async fn list(page: &Page, mut form: Form) -> Result<List> {
             q: form.text("q"),
             tag: form.text("tag"),
             domain: form.text("in"),
+            owner: form.text("owner"),
             state: form.parsed("state")?,
             sort: form.parsed("sort")?,
             limit: Some(PAGE_SIZE),

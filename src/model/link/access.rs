@@ -13,12 +13,32 @@ impl Caller {
     }
 
     pub fn may_edit(&self, link: &Link) -> bool {
-        self.may(Scope::Write) && self.owns(link)
+        self.require_editor(link).is_ok()
     }
 
     pub fn require_editor(&self, link: &Link) -> Result<()> {
         self.require(Scope::Write)?;
-        if self.owns(link) { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
+        let may = self.owns(link) || (link.team_edit && self.user.is_some());
+        if may { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
+    }
+
+    /// Whether the caller may delete the link, erase its clicks, and change its owner or sharing.
+    pub fn may_manage(&self, link: &Link) -> bool {
+        self.require_manager(link).is_ok()
+    }
+
+    pub fn require_manager(&self, link: &Link) -> Result<()> {
+        self.require_editor(link)?;
+        if self.owns(link) { Ok(()) } else { Err(Error::forbidden(msg!("owner-only"))) }
+    }
+
+    pub fn may_delete(&self, link: &Link) -> bool {
+        self.require_deleter(link).is_ok()
+    }
+
+    pub fn require_deleter(&self, link: &Link) -> Result<()> {
+        self.require_manager(link)?;
+        self.require_unbanned(link)
     }
 
     /// Whether the caller may enable or delete the link, as far as a ban decides that.

@@ -8,6 +8,7 @@ use super::{
     options::{OptionValue, Options, with_options},
     routing::REDIRECT_STATUSES,
     rule::{MAX_RULES, MAX_SPLITS, Rule, Split},
+    sharing::Sharing,
 };
 use crate::{
     Error, Kind, Result,
@@ -47,8 +48,14 @@ macro_rules! declare_fields {
             pub title: Option<Option<String>>,
             #[serde(deserialize_with = "clearable")]
             pub tags: Option<Option<Vec<String>>>,
-            /// Let every user see the link and its statistics.
+            /// The name of the user to hand the link over to. Only an administrator may create a link
+            /// for somebody else.
+            #[serde(deserialize_with = "clearable")]
+            pub owner: Option<Option<String>>,
+            /// Let every user see the link and its statistics. False also ends `team_edit`.
             pub shared: Option<bool>,
+            /// Let every member edit the link. It implies `shared`.
+            pub team_edit: Option<bool>,
             pub disabled: Option<bool>,
             #[serde(deserialize_with = "clearable")]
             pub starts_at: Option<Option<Time>>,
@@ -107,7 +114,13 @@ impl LinkFields {
         Self { url: Some(url.into()), ..Self::default() }
     }
 
-    /// Checks the fields and sets them on `link`. The password is left to the caller: hashing is slow.
+    pub fn with_sharing(self, sharing: Option<Sharing>) -> Self {
+        let (shared, team_edit) = sharing.map(Sharing::flags).unzip();
+        Self { shared, team_edit, ..self }
+    }
+
+    /// Checks the fields and sets them on `link`. The password and the owner, which take time to
+    /// hash and to find, are left to the caller.
     pub fn apply(&self, link: &mut Link, site: &Site) -> Result<()> {
         let before = link.clone();
         // A target that the link has already is no obstacle to an edit, even if it is blocked by now.
@@ -134,7 +147,7 @@ impl LinkFields {
         if let Some(tags) = &self.tags {
             link.tags = parse_tags(tags.as_deref().unwrap_or_default())?;
         }
-        link.shared = self.shared.unwrap_or(link.shared);
+        link.set_sharing(link.sharing().changed_by(self.shared, self.team_edit));
         link.disabled = self.disabled.unwrap_or(link.disabled);
         self.apply_limits(link)?;
         self.set_options_of(link);
@@ -212,9 +225,14 @@ pub fn parse_tag(field: &str, input: &str) -> Result<String> {
     Ok(tag)
 }
 
-/// Tags as people type them in one field: joined by commas.
+/// Tags as people type them in one field: joined by commas, as any keyboard writes them.
 pub fn split_tags(input: &str) -> Vec<String> {
-    input.split(',').map(str::trim).filter(|tag| !tag.is_empty()).map(String::from).collect()
+    input
+        .split([',', '，', '、', '､', '،'])
+        .map(str::trim)
+        .filter(|tag| !tag.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 pub fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {

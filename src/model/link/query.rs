@@ -62,11 +62,14 @@ impl Sort {
 #[serde(deny_unknown_fields)]
 #[into_params(parameter_in = Query)]
 pub struct LinkQuery {
-    /// Words that must all be in the code, target or title, in any letter case.
+    /// Words that must all be in the code, an earlier code, the domain, the target, the title or a
+    /// tag, in any letter case.
     pub q: Option<String>,
     pub tag: Option<String>,
     /// Only this domain's links. Without it, all domains are listed.
     pub domain: Option<String>,
+    /// Only the links of the user with this name.
+    pub owner: Option<String>,
     pub state: Option<State>,
     pub sort: Option<Sort>,
     /// 50 by default.
@@ -80,7 +83,11 @@ pub struct LinkQuery {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct LinkFilter {
     pub reach: Reach,
+    /// Only the link with this ID.
+    pub id: Option<i64>,
     pub words: Vec<String>,
+    /// A user's folded name.
+    pub owner: Option<String>,
     /// A tag that every link has. Unlike `with_tags`, it can serve as the way into the table.
     pub tag: Option<String>,
     pub with_tags: TagSet,
@@ -106,7 +113,9 @@ impl LinkFilter {
     pub fn all(reach: Reach) -> Self {
         Self {
             reach,
+            id: None,
             words: Vec::new(),
+            owner: None,
             tag: None,
             with_tags: TagSet::default(),
             without_tags: TagSet::default(),

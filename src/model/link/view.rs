@@ -16,11 +16,13 @@ impl Link {
             typed: _,
             url,
             owner: _,
+            owner_name,
             created_at,
             title,
             tags,
             aliases,
             shared,
+            team_edit,
             disabled,
             banned,
             starts_at,
@@ -38,6 +40,7 @@ impl Link {
             short_url,
             url,
             domain: (!domain.is_empty()).then_some(domain),
+            owner: owner_name,
             created_at,
             clicks,
             state,
@@ -45,6 +48,7 @@ impl Link {
             tags,
             aliases,
             shared,
+            team_edit,
             disabled,
             banned,
             starts_at,
@@ -68,6 +72,8 @@ pub struct LinkView {
     pub url: String,
     /// Null for the default domain.
     pub domain: Option<String>,
+    /// A user's name. Null for a link made without a login, or with a key that has no user.
+    pub owner: Option<String>,
     pub created_at: Time,
     /// Clicks by people, not bots.
     pub clicks: i64,
@@ -76,7 +82,10 @@ pub struct LinkView {
     pub tags: Vec<String>,
     /// Earlier codes, which still redirect.
     pub aliases: Vec<String>,
+    /// Whether every user may see it.
     pub shared: bool,
+    /// Whether every member may edit it.
+    pub team_edit: bool,
     pub disabled: bool,
     /// Whether an administrator disabled it, so that only one can enable or delete it.
     pub banned: bool,

@@ -18,7 +18,7 @@ const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
 #[derive(Clone, Debug)]
 pub enum LinkSet {
     One(i64),
-    Matching(LinkFilter),
+    Matching(Box<LinkFilter>),
 }
 
 /// What statistics show of a link.
@@ -82,7 +82,7 @@ impl Store {
     async fn condition_for(&self, links: &LinkSet) -> Result<(Sql, bool)> {
         let filter = match links {
             LinkSet::One(id) => return Ok((sql!("c.link_id = ?", *id), true)),
-            LinkSet::Matching(filter) => filter,
+            LinkSet::Matching(filter) => &**filter,
         };
         if let Some(few) = self.narrow(filter).await? {
             let ids = sql!("c.link_id IN (SELECT m.id").then(self.among(Some(few), filter));

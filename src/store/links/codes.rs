@@ -124,9 +124,11 @@ impl Store {
     }
 
     async fn deleted_where(&self, condition: Sql) -> Result<Vec<Link>> {
-        let select = "SELECT id, domain, code, folded IS NOT NULL, owner_id, created_at, banned
-                      FROM url_mappings WHERE url IS NULL AND alias_of IS NULL AND";
-        let link = |(id, domain, code, typed, owner, created_at, banned)| Link {
+        let select = "SELECT id, domain, code, folded IS NOT NULL, owner_id, created_at, banned,
+                          (SELECT name FROM users WHERE id = m.owner_id)
+                      FROM url_mappings m WHERE url IS NULL AND alias_of IS NULL AND";
+        let link = |(id, domain, code, typed, owner, created_at, banned, owner_name)| Link {
+            owner_name,
             id,
             domain,
             code,

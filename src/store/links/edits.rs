@@ -3,6 +3,7 @@
 use super::{
     codes::{insert_codes, rename},
     fitting, loops,
+    owners::hand_over_aliases,
     rows::{insert_tags, links_by_id, update_rows},
 };
 use crate::{
@@ -90,6 +91,8 @@ impl Store {
                 .await?;
             insert_tags(&mut tx, &changed).await?;
         }
+        let handed_over = edited.iter().filter(|(before, link)| before.owner != link.owner);
+        hand_over_aliases(&mut tx, handed_over.map(|(_, link)| link.id).collect()).await?;
         let seq = publish(&mut tx, &Change::of_links(changed.iter().copied())).await?;
         add_to_history(&mut tx, seq, editor.name, &edited).await?;
         self.announce_links(&mut tx, Event::LinkChanged, &changed).await?;

@@ -10,8 +10,6 @@ use crate::{
             query::{LinkFilter, TagSet},
         },
         site::Blocklist,
-        target::encode_like_target,
-        text::fold,
         time::Time,
     },
     store::{
@@ -59,17 +57,12 @@ impl Store {
             ));
         }
         for word in &filter.words {
-            all = all
-                .then("AND (")
-                .then(self.contains("m.url", &encode_like_target(word)))
-                .then("OR ")
-                .then(self.contains("coalesce(m.folded, m.code)", &fold(word)))
-                .then("OR ")
-                .then(self.contains("m.title_folded", &fold(word)))
-                .then(")");
+            all = all.then("AND").then(self.has_word(word));
         }
         let not_expired = || sql!("AND (m.expires_at IS NULL OR m.expires_at > ?)", Time::now());
         let others = [
+            filter.id.map(|id| sql!("AND m.id = ?", id)),
+            filter.owner.as_ref().map(|name| sql!("AND +m.owner_id").then(is_user(name))),
             tagged(&filter.with_tags, ">="),
             tagged(&filter.without_tags, "<"),
             filter.created_from.map(|time| sql!("AND m.created_at >= ?", time)),
@@ -78,11 +71,6 @@ impl Store {
             filter.without_expired.then(not_expired),
         ];
         others.into_iter().flatten().fold(all, Sql::then)
-    }
-
-    fn contains(&self, column: &'static str, text: &str) -> Sql {
-        let escaped = text.replace('\\', r"\\").replace('%', r"\%").replace('_', r"\_");
-        sql!(column).then(self.reader.like()).then(sql!(r"? ESCAPE '\'", format!("%{escaped}%")))
     }
 
     /// Only a URL parser can tell a target's host, so this lets more links through than are blocked:
@@ -120,8 +108,10 @@ impl Store {
 fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
     const IDS: &str = "SELECT id FROM url_mappings m WHERE";
     let sets = [
+        filter.id.map(|id| sql!("SELECT ?", id)),
         filter.tag.as_ref().map(|tag| sql!("SELECT link_id FROM link_tags WHERE tag = ?", tag)),
         filter.domain.as_ref().map(|domain| sql!(IDS).then(sql!("domain = ?", domain))),
+        filter.owner.as_ref().map(|name| sql!(IDS).then("owner_id").then(is_user(name))),
         filter
             .state
             .as_ref()
@@ -145,6 +135,11 @@ fn tagged(set: &TagSet, comparison: &'static str) -> Option<Sql> {
         sql!("AND (SELECT count(*) FROM link_tags WHERE link_id = m.id AND tag IN").list(&set.tags)
     };
     (!set.tags.is_empty()).then(|| count().then(")").then(comparison).then(sql!("?", needed)))
+}
+
+/// Follows an owner's ID: it is that of the user with this folded name.
+fn is_user(name: &str) -> Sql {
+    sql!("= (SELECT id FROM users WHERE folded = ?)", name)
 }
 
 fn within(reach: Reach) -> Sql {

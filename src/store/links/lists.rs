@@ -159,7 +159,7 @@ impl Store {
 
     /// The clicks of people, and of bots, on these links.
     pub async fn sum_clicks(&self, filter: &LinkFilter) -> Result<(i64, i64)> {
-        let of_links = self.of_links(&LinkSet::Matching(filter.clone())).await?;
+        let of_links = self.of_links(&LinkSet::Matching(filter.clone().into())).await?;
         let sums = sql!("SELECT").then(SUMS).then("FROM link_counts c WHERE").then(of_links);
         Ok(sums.optional(&self.reader).await?.unwrap_or_default())
     }

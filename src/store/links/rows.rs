@@ -25,7 +25,7 @@ pub(super) const FORWARDS_PATH: &str = r#"routing LIKE '%"forward_path":true%'"#
 pub(super) const TREATS_VISITORS_APART: &str = r#"(routing LIKE '%"rules":[{%' OR routing LIKE '%"splits":[{%' OR routing LIKE '%"confirm":true%')"#;
 
 /// Inserts and updates both take their columns from here. Only an insert sets the first two.
-fn columns(link: &Link) -> [(&'static str, Arg); 21] {
+fn columns(link: &Link) -> [(&'static str, Arg); 22] {
     let Link {
         id,
         domain,
@@ -33,11 +33,13 @@ fn columns(link: &Link) -> [(&'static str, Arg); 21] {
         typed: _,
         url,
         owner,
+        owner_name: _,
         created_at,
         title,
         tags: _,
         aliases: _,
         shared,
+        team_edit,
         disabled,
         banned,
         starts_at,
@@ -59,6 +61,7 @@ fn columns(link: &Link) -> [(&'static str, Arg); 21] {
         ("owner_id", (*owner).into()),
         ("created_at", (*created_at).into()),
         ("shared", (*shared).into()),
+        ("team_edit", (*team_edit).into()),
         ("special", link.is_special().into()),
         ("disabled", (*disabled).into()),
         ("banned", (*banned).into()),
@@ -113,6 +116,8 @@ struct LinkRow {
     typed: bool,
     url: String,
     owner_id: Option<i64>,
+    #[sqlx(default)]
+    owner_name: Option<String>,
     created_at: Time,
     #[sqlx(default)]
     title: Option<String>,
@@ -121,6 +126,8 @@ struct LinkRow {
     #[sqlx(default)]
     aliases: Option<String>,
     shared: bool,
+    #[sqlx(default)]
+    team_edit: bool,
     disabled: bool,
     banned: bool,
     starts_at: Option<Time>,
@@ -153,11 +160,13 @@ impl TryFrom<LinkRow> for Link {
             typed: row.typed,
             url: row.url,
             owner: row.owner_id,
+            owner_name: row.owner_name,
             created_at: row.created_at,
             title: row.title,
             tags: sorted(row.tags, ','),
             aliases: sorted(row.aliases, ' '),
             shared: row.shared,
+            team_edit: row.team_edit,
             disabled: row.disabled,
             banned: row.banned,
             starts_at: row.starts_at,
@@ -178,7 +187,8 @@ const ESSENTIALS: &str = "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS
     m.max_clicks, m.used_clicks, m.password_hash, m.routing";
 
 /// The others. Given a join, PostgreSQL would read all earlier counts again for each page of an export.
-const DETAILS: &str = ", m.title,
+const DETAILS: &str = ", m.title, m.team_edit,
+    (SELECT name FROM users WHERE id = m.owner_id) AS owner_name,
     (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
     (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,
     (SELECT string_agg(tag, ',') FROM link_tags WHERE link_id = m.id) AS tags,
@@ -210,7 +220,7 @@ impl Store {
         links_by_id(&self.quick, ids).await
     }
 
-    /// [`Store::links_in_order`], without titles, tags, aliases and counts.
+    /// [`Store::links_in_order`], with only what a visit needs.
     pub async fn links_to_visit(&self, ids: &[i64]) -> Result<Vec<Link>> {
         read(&self.quick, "", ids).await
     }

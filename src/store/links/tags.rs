@@ -29,6 +29,13 @@ pub struct TagCount {
 /// The tags of up to this many links are read link by link.
 const LINKS_READ_FOR_TAGS: usize = 50_000;
 
+/// Every tag, as the table `known`. It steps from tag to tag in the index, instead of reading every
+/// link's entry.
+pub(super) const KNOWN_TAGS: &str = "WITH RECURSIVE known (tag) AS (
+    SELECT min(tag) FROM link_tags
+    UNION ALL
+    SELECT (SELECT min(tag) FROM link_tags WHERE tag > known.tag) FROM known WHERE tag IS NOT NULL)";
+
 impl Store {
     /// The tags on links within `reach`, in alphabetical order.
     pub async fn tags(&self, reach: Reach, limit: usize) -> Result<Vec<String>> {
@@ -37,21 +44,16 @@ impl Store {
             let select = sql!("SELECT DISTINCT tag FROM link_tags WHERE link_id IN (").then(own);
             return select.then(sql!(") ORDER BY tag LIMIT ?", limit)).column(&self.reader).await;
         }
-        // Steps from tag to tag in the index, instead of reading every link's entry.
-        sql!(
-            "WITH RECURSIVE known (tag) AS (
-                SELECT min(tag) FROM link_tags
-                UNION ALL
-                SELECT (SELECT min(tag) FROM link_tags WHERE tag > known.tag)
-                FROM known WHERE tag IS NOT NULL)
-             SELECT tag FROM known WHERE (
+        sql!(KNOWN_TAGS)
+            .then(
+                "SELECT tag FROM known WHERE (
                 SELECT 1 FROM link_tags t CROSS JOIN url_mappings m
-                WHERE t.tag = known.tag AND m.id = t.link_id AND"
-        )
-        .then(self.link_conditions(&filter))
-        .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
-        .column(&self.reader)
-        .await
+                WHERE t.tag = known.tag AND m.id = t.link_id AND",
+            )
+            .then(self.link_conditions(&filter))
+            .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
+            .column(&self.reader)
+            .await
     }
 
     /// The tags that contain `part`, counted over the links in `filter`.

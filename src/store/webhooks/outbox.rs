@@ -29,17 +29,26 @@ pub(in crate::store) struct OutboxState {
 #[derive(Serialize)]
 #[serde(untagged)]
 enum Written<'a> {
-    Plain { id: i64, code: String, url: String, owner: Option<UserId>, created_at: Time },
+    Plain {
+        id: i64,
+        code: String,
+        url: String,
+        owner: Option<UserId>,
+        owner_name: Option<String>,
+        created_at: Time,
+    },
     Whole(&'a Link),
 }
 
 impl<'a> Written<'a> {
     fn of(link: &'a Link) -> Self {
         let Link { id, owner, created_at, .. } = *link;
-        let (code, url) = (link.code.clone(), link.url.clone());
-        let plain = Link { id, code, url, owner, created_at, ..Link::default() };
+        let (code, url, owner_name) =
+            (link.code.clone(), link.url.clone(), link.owner_name.clone());
+        let plain = Link { id, code, url, owner, owner_name, created_at, ..Link::default() };
         if plain == *link {
-            Self::Plain { id, code: plain.code, url: plain.url, owner, created_at }
+            let Link { code, url, owner_name, .. } = plain;
+            Self::Plain { id, code, url, owner, owner_name, created_at }
         } else {
             Self::Whole(link)
         }

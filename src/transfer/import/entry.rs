@@ -91,7 +91,7 @@ impl Drafter {
         let mut draft = if is_deleted_code { deleted_code(record) } else { row.draft().await? };
         let link = &mut draft.new.link;
         link.created_at = row.time(Field::Created)?.unwrap_or(link.created_at);
-        link.owner = row.owner();
+        (link.owner, link.owner_name) = row.owner().unzip();
         // The store then looks for the target under a lock, which holds for other processes too.
         draft.new.reuse = if !has_code && link.is_reusable() { Reuse::Plain } else { Reuse::Never };
         draft.new.may_retake = None;
@@ -132,10 +132,14 @@ impl Row<'_> {
     async fn draft(&mut self) -> Result<Draft, Remark> {
         let record = self.record;
         let flag = |field| Some(is_set(record.get(field)));
+        // Our own exports leave out what is off. Other files leave it to the server's default.
+        let is_ours = record.layout.source == Program::Snowlink;
+        let sharing = |field| flag(field).filter(|_| is_ours || !record.get(field).is_empty());
         let mut fields = LinkFields {
             title: Some(Some(self.title())),
             tags: Some(Some(self.tags()?)),
-            shared: flag(Field::Shared),
+            shared: sharing(Field::Shared),
+            team_edit: sharing(Field::TeamEdit),
             disabled: flag(Field::Disabled),
             starts_at: Some(self.time(Field::Starts)?),
             expires_at: Some(self.time(Field::Expires)?),
@@ -163,11 +167,13 @@ impl Row<'_> {
             typed: _,
             url: _,
             owner: _,
+            owner_name: _,
             created_at: _,
             title: _,
             tags: _,
             aliases: _,
             shared: _,
+            team_edit: _,
             disabled: _,
             banned: _,
             starts_at: _,
@@ -240,12 +246,12 @@ impl Row<'_> {
         Ok(places)
     }
 
-    fn owner(&mut self) -> Option<UserId> {
+    fn owner(&mut self) -> Option<(UserId, String)> {
         let name = self.record.get(Field::Owner);
         let Some(owners) = self.drafter.owners.as_ref().filter(|_| !name.is_empty()) else {
-            return self.drafter.caller.user;
+            return self.drafter.caller.user.zip(self.drafter.caller.user_name.clone());
         };
-        let owner = owners.get(&fold(name)).copied();
+        let owner = owners.get(&fold(name)).map(|&id| (id, name.into()));
         if owner.is_none() {
             self.note(name, msg!("import-owner-unknown"));
         }

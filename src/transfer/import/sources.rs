@@ -71,6 +71,7 @@ fields! {
     Disabled: "disabled",
     Status: "status",
     Shared: "shared",
+    TeamEdit: "teamedit",
     Aliases: "aliases",
     TypedCodes: "typedcodes",
     Owner: "owner",

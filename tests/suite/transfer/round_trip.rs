@@ -160,6 +160,7 @@ async fn the_other_exports_keep_all_but_guards_and_owners() {
         password_hash: None,
         typed: false,
         owner: None,
+        owner_name: None,
         ..link
     };
     let expected: Vec<_> = links(&first).await.into_iter().map(without_secrets).collect();
