@@ -93,6 +93,8 @@ impl Cache {
                 schemes: settings.allowed_schemes.clone(),
                 domains: Default::default(),
                 blocklist: Arc::default(),
+                appearance: Arc::default(),
+                logo: None,
             }),
             routes: Bounded::with_weighter((bytes / 256) as usize, bytes, RouteSize),
             keys: Bounded::new(10_000),
@@ -162,7 +164,10 @@ impl Cache {
 
     async fn load_site(&self) -> Result<()> {
         let domains = [Domain::default()].into_iter().chain(self.store.domains().await?);
+        let (appearance, logo) = self.store.appearance().await?;
         let site = Site {
+            appearance: Arc::new(appearance),
+            logo,
             domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
             blocklist: Arc::new(Blocklist(self.store.blocked_hosts().await?.into_iter().collect())),
             ..Site::clone(&self.site.load_full())

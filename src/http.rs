@@ -1,6 +1,7 @@
 //! HTTP: each handler parses a request, calls one service, and renders the answer.
 
 pub mod api;
+mod appearance;
 mod assets;
 mod budgeted;
 mod compat;
@@ -139,6 +140,7 @@ pub fn router(app: &Arc<App>) -> Result<Router> {
         .route("/readyz", get(ready))
         .route("/-", get(async || home))
         .merge(assets::router())
+        .merge(appearance::router())
         .merge(api::router(app))
         .merge(compat::router())
         .merge(pages::router(app)?)

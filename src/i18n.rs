@@ -2,7 +2,7 @@
 
 use std::{borrow::Cow, fmt};
 
-use fluent_templates::{LanguageIdentifier, Loader, fluent_bundle::FluentValue, langid};
+use fluent_templates::{LanguageIdentifier, Loader, fluent_bundle::FluentValue};
 
 fluent_templates::static_loader! {
     static LOCALES = {
@@ -18,37 +18,56 @@ pub enum Language {
     #[default]
     English,
     Chinese,
+    French,
+    German,
+    Japanese,
+    Portuguese,
+    Spanish,
 }
 
 impl Language {
+    /// The languages that have every message.
     pub const ALL: [Self; 2] = [Self::English, Self::Chinese];
 
-    /// The supported language for a BCP 47 tag, going by its first part.
+    /// The languages that have only what visitors can meet.
+    pub const FOR_VISITORS: [Self; 5] =
+        [Self::French, Self::German, Self::Japanese, Self::Portuguese, Self::Spanish];
+
+    /// The language among [`Self::ALL`] for a BCP 47 tag.
     pub fn from_tag(tag: &str) -> Option<Self> {
+        Self::from_visitors_tag(tag).filter(|language| Self::ALL.contains(language))
+    }
+
+    /// Any supported language for a BCP 47 tag, going by its first part.
+    pub fn from_visitors_tag(tag: &str) -> Option<Self> {
         let primary = tag.split('-').next()?;
-        Self::ALL.into_iter().find(|language| language.tag()[..2].eq_ignore_ascii_case(primary))
+        let mut languages = Self::ALL.into_iter().chain(Self::FOR_VISITORS);
+        languages.find(|language| language.tag()[..2].eq_ignore_ascii_case(primary))
     }
 
     pub fn tag(self) -> &'static str {
-        match self {
-            Self::English => "en",
-            Self::Chinese => "zh-CN",
-        }
+        self.description().0
     }
 
     /// The language's name in that language.
     pub fn name(self) -> &'static str {
+        self.description().1
+    }
+
+    fn description(self) -> (&'static str, &'static str) {
         match self {
-            Self::English => "English",
-            Self::Chinese => "简体中文",
+            Self::English => ("en", "English"),
+            Self::Chinese => ("zh-CN", "简体中文"),
+            Self::French => ("fr", "Français"),
+            Self::German => ("de", "Deutsch"),
+            Self::Japanese => ("ja", "日本語"),
+            Self::Portuguese => ("pt", "Português"),
+            Self::Spanish => ("es", "Español"),
         }
     }
 
     fn identifier(self) -> LanguageIdentifier {
-        match self {
-            Self::English => langid!("en"),
-            Self::Chinese => langid!("zh-CN"),
-        }
+        self.tag().parse().unwrap_or_default()
     }
 }
 

@@ -37,6 +37,20 @@ pub fn subscriber(address: IpAddr) -> IpAddr {
 }
 
 pub fn too_often(retry_after_seconds: u64) -> Error {
-    let message = msg!("rate-limited", seconds = retry_after_seconds);
+    let message = match retry_after_seconds {
+        ..=10 => msg!("try-in-a-moment"),
+        11..=60 => msg!("try-in-a-minute"),
+        seconds => msg!("try-in-minutes", minutes = seconds.div_ceil(60)),
+    };
     Error::new(Kind::RateLimited { retry_after_seconds }, message)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_wait_is_rounded_up_to_what_people_would_say() {
+        for (seconds, words) in [(2, "a few seconds."), (60, "a minute."), (898, "15 minutes.")] {
+            assert!(super::too_often(seconds).message.to_string().ends_with(words));
+        }
+    }
 }

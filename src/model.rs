@@ -2,10 +2,12 @@
 
 pub mod account;
 pub mod click;
+pub mod colour;
 pub mod language;
 pub mod link;
 pub mod named;
 pub mod paging;
+pub mod picture;
 pub mod site;
 pub mod slug;
 pub mod snowflake;

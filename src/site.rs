@@ -1,5 +1,6 @@
 //! What administrators manage for everyone: domains, the blocklist and reported links.
 
+mod appearance;
 mod blocklist;
 mod domains;
 mod reports;

@@ -72,7 +72,6 @@ name-taken = This name is taken.
 last-admin = This would leave the server without an administrator.
 invitation-spent = This one-time link was used already, or has expired.
 cross-site = This form was sent from another site, and was refused.
-rate-limited = Too many attempts. Try again in { $seconds } s.
 too-much-at-once = You have too many requests under way, or too large ones. Try again when they have been answered.
 
 ## Requests and the server

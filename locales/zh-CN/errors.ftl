@@ -74,7 +74,6 @@ name-taken = 该名称已被占用。
 last-admin = 这样服务器将没有管理员。
 invitation-spent = 这个一次性链接已被使用或已过期。
 cross-site = 该表单来自其他网站，已被拒绝。
-rate-limited = 尝试次数过多，请在 { $seconds } 秒后重试。
 too-much-at-once = 你正在进行的请求太多或太大。请等它们得到回应后再试。
 
 ## Requests and the server

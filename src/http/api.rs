@@ -1,5 +1,6 @@
 //! The REST API, and the OpenAPI document that is generated from it.
 
+mod appearance;
 mod batch;
 mod links;
 mod site;
@@ -58,6 +59,7 @@ fn routes() -> ApiRouter {
         .merge(batch::routes())
         .merge(stats::routes())
         .merge(site::routes())
+        .merge(appearance::routes())
         .merge(transfer::routes())
         .merge(webhooks::routes())
 }

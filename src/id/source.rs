@@ -1,6 +1,9 @@
 //! Where this process's IDs and codes come from, as the settings choose.
 
-use std::sync::Arc;
+use std::sync::{
+    Arc,
+    atomic::{AtomicBool, Ordering},
+};
 
 use base64::{Engine, prelude::BASE64_STANDARD};
 use serde::Serialize;
@@ -29,6 +32,8 @@ pub struct Ids {
     /// Takes the place of the generator under a counting scheme.
     counter: Option<Arc<CounterIds>>,
     coder: Coder,
+    /// Whether several nodes were alive when this one last looked.
+    pub(super) has_company: AtomicBool,
 }
 
 /// What an ID says about itself.
@@ -78,7 +83,11 @@ impl Ids {
         let counts = settings.id_scheme != IdScheme::Snowflake;
         let counter = counts.then(|| CounterIds::new(store.clone()));
         let (settings, store) = (settings.clone(), store.clone());
-        Ok(Self { generator, settings, store, metrics, counter, coder })
+        Ok(Self { generator, settings, store, metrics, counter, coder, has_company: false.into() })
+    }
+
+    pub fn is_cluster(&self) -> bool {
+        self.has_company.load(Ordering::Relaxed)
     }
 
     pub fn layout(&self) -> IdLayout {

@@ -1,5 +1,6 @@
 //! What this server is: its address, its domains, and the targets it will not lead to.
 
+mod appearance;
 pub mod base_url;
 mod blocklist;
 mod own_addresses;
@@ -10,7 +11,11 @@ use serde::Serialize;
 use url::Host;
 
 use self::base_url::BaseUrl;
-pub use self::{blocklist::Blocklist, own_addresses::Address};
+pub use self::{
+    appearance::{Appearance, FooterLink, Logo, MAX_FOOTER_LINKS},
+    blocklist::Blocklist,
+    own_addresses::Address,
+};
 use super::target::{Target, split_port};
 use crate::{Error, Result, msg};
 
@@ -32,6 +37,8 @@ pub struct Site {
     /// By name; always holds the default domain.
     pub domains: BTreeMap<String, Domain>,
     pub blocklist: Arc<Blocklist>,
+    pub appearance: Arc<Appearance>,
+    pub logo: Option<Logo>,
 }
 
 impl Site {

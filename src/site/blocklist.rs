@@ -62,6 +62,8 @@ impl Administration {
 }
 
 fn blocklist_entry(input: &str) -> Result<String> {
-    let host = parse_host("host", input.trim().trim_start_matches("*."))?;
+    let host = parse_host("host", input.trim().trim_start_matches("*."));
+    let line = String::from_iter(input.trim().chars().take(100));
+    let host = host.map_err(|error| error.saying(msg!("host-named-invalid", line = line)))?;
     Ok(split_port(&host).0.to_owned())
 }

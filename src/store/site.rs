@@ -1,5 +1,6 @@
 //! Domains and the blocklist.
 
+mod appearance;
 mod reports;
 
 pub use self::reports::AbuseReport;

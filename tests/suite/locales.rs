@@ -43,6 +43,22 @@ fn every_language_has_the_same_messages_with_the_same_arguments() {
 }
 
 #[test]
+fn the_visitors_languages_have_all_that_their_pages_say() {
+    let (english, german) = (messages(Language::English), messages(Language::German));
+    for language in Language::FOR_VISITORS {
+        assert_eq!(messages(language), german);
+    }
+    assert!(german.iter().all(|(id, arguments)| english.get(id) == Some(arguments)));
+    let pages = String::from_iter(project_files("templates/visitor").into_iter().map(|it| it.1));
+    for id in english.keys() {
+        let is_said = ["notice-", "gate-"].iter().any(|family| id.starts_with(family))
+            || pages.contains(&format!(".t(\"{id}\")"));
+        // Only the error page of somebody who is not a visitor leads home.
+        assert!(!is_said || german.contains_key(id) || id == "go-home", "{id} is not translated");
+    }
+}
+
+#[test]
 fn every_message_that_the_code_names_exists() {
     let (known, mut found) = (messages(Language::English), 0);
     for file in code() {

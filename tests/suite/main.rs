@@ -8,6 +8,7 @@ mod support;
 mod access;
 mod accounts;
 mod api;
+mod appearance;
 mod classification;
 mod cli;
 mod clicks;

@@ -9,7 +9,10 @@ use snowlink::{
     model::account::{Caller, Role, Scope, User},
 };
 
-use crate::support::{Client, Reply, TestServer};
+use crate::{
+    appearance::png,
+    support::{Client, Reply, TestServer},
+};
 
 struct Row {
     expected: String,
@@ -150,6 +153,7 @@ impl World {
             ("{name}", name),
             ("{domain}", "go.example"),
             ("{host}", "bad.example"),
+            ("{colour}", "1a56d6"),
             ("{delivery}", "999999"),
             ("{*unknown}", "x"),
         ];
@@ -178,6 +182,10 @@ impl World {
                 "file",
                 multipart::Part::text("https://example.com/").file_name("links.txt"),
             )),
+            "png" => request.body(png(1, 1, [0; 3])),
+            "logo" => request.multipart(
+                multipart::Form::new().part("logo", multipart::Part::bytes(png(1, 1, [0; 3]))),
+            ),
             json if json.starts_with('{') => {
                 request.header("content-type", "application/json").body(fill(json))
             }

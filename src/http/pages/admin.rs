@@ -1,6 +1,7 @@
 //! The administrator's pages.
 
 mod abuse;
+mod appearance;
 mod cluster;
 mod domains;
 mod users;
@@ -19,7 +20,8 @@ use crate::{
 };
 
 pub(super) fn routes() -> PageRouter {
-    let routes = users::routes().merge(domains::routes()).merge(abuse::routes());
+    let routes =
+        users::routes().merge(domains::routes()).merge(abuse::routes()).merge(appearance::routes());
     routes.merge(cluster::routes()).route_layer(middleware::from_fn(note_the_way))
 }
 

@@ -69,11 +69,11 @@ impl<S: Sync> FromRequestParts<S> for Page {
 
 impl Page {
     pub fn for_visitor(app: &Arc<App>, parts: &Parts) -> Self {
-        Self(Arc::new(Context::new(app, parts)))
+        Self(Arc::new(Context::new(app, parts, Language::from_visitors_tag)))
     }
 
     pub async fn for_user(app: &Arc<App>, parts: &Parts, peer: Peer) -> Result<Self> {
-        let mut page = Context::new(app, parts);
+        let mut page = Context::new(app, parts, Language::from_tag);
         page.user = match page.cookie(SESSION_COOKIE) {
             Some(token) => app.accounts.session_user(&token).await?,
             None => None,
@@ -87,7 +87,7 @@ impl Page {
 }
 
 impl Context {
-    fn new(app: &Arc<App>, parts: &Parts) -> Self {
+    fn new(app: &Arc<App>, parts: &Parts, spoken: fn(&str) -> Option<Language>) -> Self {
         let cookies = parts.headers.get_all(header::COOKIE).iter();
         let mut page = Self {
             app: app.clone(),
@@ -103,9 +103,8 @@ impl Context {
         };
         let chosen = page.cookie(LANGUAGE_COOKIE).and_then(|tag| Language::from_tag(&tag));
         let accepted = peer::text(&parts.headers, header::ACCEPT_LANGUAGE);
-        page.language = chosen
-            .or_else(|| language::favourite_of(accepted, Language::from_tag))
-            .unwrap_or_default();
+        page.language =
+            chosen.or_else(|| language::favourite_of(accepted, spoken)).unwrap_or_default();
         page
     }
 

@@ -1,7 +1,7 @@
 //! The form with which anybody reports an abusive link.
 
 use askama::Template;
-use axum::{http::HeaderMap, response::Response, routing::get};
+use axum::{http::request::Parts, response::Response, routing::get};
 
 use super::{Page, PageRouter, form::Form};
 use crate::{Result, http::peer};
@@ -17,19 +17,20 @@ struct ReportForm<'a> {
     form: &'a Form,
 }
 
-async fn show(page: Page, form: Form) -> Response {
+async fn show(page: Page, parts: Parts, form: Form) -> Response {
+    let page = Page::for_visitor(&page.app, &parts);
     form.status(page.render(&ReportForm { page: &page, form: &form }))
 }
 
-async fn report(page: Page, headers: HeaderMap, mut form: Form) -> Result<Response> {
+async fn report(page: Page, parts: Parts, mut form: Form) -> Result<Response> {
     match page
         .app
         .site
-        .report(&page.caller, peer::host(&headers), form.get("link"), form.get("reason"))
+        .report(&page.caller, peer::host(&parts.headers), form.get("link"), form.get("reason"))
         .await
     {
         Ok(()) => return Ok(page.redirect("/-/report?done=reported")),
         Err(error) => form.refuse(error)?,
     }
-    Ok(show(page, form).await)
+    Ok(show(page, parts, form).await)
 }

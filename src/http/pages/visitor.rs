@@ -12,7 +12,7 @@ use super::{Page, form::Form};
 use crate::{
     Error, Kind,
     app::App,
-    http::problem::{status_and_code, with_status_of},
+    http::problem::with_status_of,
     links::Verdict,
     model::{
         click::client::without_query,
@@ -37,7 +37,6 @@ pub enum Notice {
 #[template(path = "visitor/notice.html")]
 struct NoticePage<'a> {
     page: &'a Page,
-    status: u16,
     icon: &'a str,
     heading: String,
     text: String,
@@ -57,12 +56,19 @@ pub fn notice(app: &Arc<App>, parts: &Parts, notice: Notice) -> Response {
         if let Notice::Scheduled(start) = notice { page.time(&start) } else { String::new() };
     let heading = page.t(format_args!("notice-{name}"));
     let text = page.t_with(format_args!("notice-{name}-text"), start);
-    (status, page.render(&NoticePage { page, status: status.as_u16(), icon, heading, text }))
-        .into_response()
+    (status, page.render(&NoticePage { page, icon, heading, text })).into_response()
 }
 
+#[derive(Template)]
+#[template(path = "error.html")]
+struct ErrorPage<'a> {
+    page: &'a Page,
+    heading: String,
+    text: String,
+}
+
+/// A user keeps their menus. Anybody else may be one of the operator's visitors.
 pub(super) fn error_page(page: &Page, error: &Error) -> Response {
-    let (status, _) = status_and_code(error.kind);
     let heading = page.t(match error.kind {
         Kind::NotFound | Kind::Gone => "error-not-found",
         Kind::Unauthenticated | Kind::Forbidden => "error-not-allowed",
@@ -70,10 +76,11 @@ pub(super) fn error_page(page: &Page, error: &Error) -> Response {
         _ => "error-other",
     });
     let text = page.say(&error.message);
-    with_status_of(
-        error,
-        page.render(&NoticePage { page, status: status.as_u16(), icon: "alert", heading, text }),
-    )
+    let html = match page.user {
+        Some(_) => page.render(&ErrorPage { page, heading, text }),
+        None => page.render(&NoticePage { page, icon: "alert", heading, text }),
+    };
+    with_status_of(error, html)
 }
 
 /// The error page, for a request whose user is not known.

@@ -1,6 +1,9 @@
 //! This node's line in the list of nodes, and what the other lines say about worker ids.
 
-use std::{sync::Arc, time::Duration};
+use std::{
+    sync::{Arc, atomic::Ordering},
+    time::Duration,
+};
 
 use tokio::time::Instant;
 
@@ -88,6 +91,8 @@ impl Roster {
 
     async fn neighbours(&self) -> Result<Vec<NodeRecord>> {
         let mut nodes = in_time(self.ids.store.nodes()).await?;
+        let has_company = nodes.iter().any(|node| node.name != self.own.name && node.is_alive());
+        self.ids.has_company.store(has_company, Ordering::Relaxed);
         nodes.retain(|node| node.datacenter == self.own.datacenter);
         Ok(nodes)
     }

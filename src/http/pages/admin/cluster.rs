@@ -1,4 +1,5 @@
-//! The nodes with their worker ids and leases, the backups, and the ID decoder.
+//! The nodes with their worker ids and leases, the backups, and the ID decoder. The page is called
+//! Cluster while several nodes run, and otherwise Server.
 
 use askama::Template;
 use axum::{response::Response, routing::get};
@@ -18,7 +19,14 @@ use crate::{
 };
 
 pub(super) fn routes() -> PageRouter {
-    PageRouter::new().route("/-/admin/cluster", get(show))
+    PageRouter::new().route("/-/admin/cluster", get(show)).route("/-/admin/server", get(show))
+}
+
+impl Page {
+    /// The last part of the page's path, and of its title's message ID.
+    pub fn nodes_tab(&self) -> &'static str {
+        if self.app.ids.is_cluster() { "cluster" } else { "server" }
+    }
 }
 
 #[derive(Template)]
