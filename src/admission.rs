@@ -145,6 +145,16 @@ pub fn keep_reserved() -> impl Send + Sync + 'static {
     current()
 }
 
+/// Does the current request's work to the end, even if its client stops waiting.
+pub async fn detach<T: Send + 'static>(
+    work: impl Future<Output = T> + Send + 'static,
+) -> Result<T> {
+    Ok(match current() {
+        Some(tab) => tokio::spawn(TAB.scope(tab, work)).await?,
+        None => tokio::spawn(work).await?,
+    })
+}
+
 /// Does work that may read much of the database, once it is the current request's turn.
 pub async fn search<T>(work: impl Future<Output = Result<T>>) -> Result<T> {
     let Some(tab) = current() else { return work.await };

@@ -20,6 +20,7 @@ use crate::{
     sso::Sso,
     statistics::Statistics,
     store::{DatabaseUrl, Store},
+    submissions::Submissions,
     transfer::{Backups, Transfer},
     webhooks::Webhooks,
 };
@@ -35,6 +36,7 @@ pub struct App {
     pub links: Arc<Links>,
     pub site: Administration,
     pub accounts: Accounts,
+    pub submissions: Submissions,
     pub geo: Arc<Geo>,
     pub clicks: Arc<Clicks>,
     pub statistics: Statistics,
@@ -62,6 +64,7 @@ impl App {
             budget: Arc::new(Budget::new(settings.request_memory_mb)),
             site: Administration::new(&store, &cache, &links),
             accounts: Accounts::new(&store, &cache, &passwords, &settings),
+            submissions: Submissions::new(&store),
             statistics: Statistics::new(&store, &cache, &clicks),
             sso: Sso::new(&store, &cache, &settings)?,
             transfer: Transfer::new(&store, &cache, &ids, &links),

@@ -28,6 +28,7 @@ pub mod site;
 pub mod sso;
 pub mod statistics;
 pub mod store;
+pub mod submissions;
 pub mod transfer;
 pub mod webhooks;
 

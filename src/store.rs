@@ -10,6 +10,7 @@ mod ids;
 mod links;
 mod site;
 mod sql;
+mod submissions;
 mod transfer;
 mod webhooks;
 

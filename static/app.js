@@ -67,8 +67,18 @@ for (const name of all("[data-country]")) {
   if (/^[A-Z]{2}$/.test(name.textContent)) name.textContent = countries.of(name.textContent) ?? name.textContent;
 }
 
-// Reloading the page that shows a new link or key must not make another.
-if (all("[data-made-by-post]").length > 0) history.replaceState(null, "", location.href);
+// A page that the browser brings back from memory is a new showing, whose forms may act again.
+addEventListener("pageshow", ({ persisted }) => {
+  if (!persisted) return;
+  const nonce = [...crypto.getRandomValues(new Uint32Array(4))].map((part) => part.toString(16)).join("");
+  for (const token of all("input[name=once]")) {
+    if (token instanceof HTMLInputElement) token.value = token.value.replace(/^[^.]*/, nonce);
+  }
+});
+
+for (const form of all("[data-send-at-once]")) {
+  if (form instanceof HTMLFormElement) form.submit();
+}
 
 // Tell the server a logged-in user's time zone, unless they have chosen one.
 const path = document.body.dataset.zoneCookiePath?.replace(/(.)\/$/, "$1");
@@ -76,5 +86,5 @@ if (path && !document.cookie.includes("snowlink_zone=")) {
   const zone = Intl.DateTimeFormat().resolvedOptions().timeZone;
   document.cookie = `snowlink_zone=${zone}; path=${path}; max-age=31536000; samesite=lax`;
   const stored = document.cookie.includes("snowlink_zone=");
-  if (stored && zone !== "UTC" && all("[data-made-by-post], .error").length === 0) location.reload();
+  if (stored && zone !== "UTC" && all("[data-send-at-once], .error").length === 0) location.reload();
 }

@@ -26,14 +26,18 @@ const MAX_FORM_FIELDS: usize = 4096;
 #[derive(Clone, Copy)]
 pub struct BodyLimit(pub usize);
 
-/// The whole body, within the route's size limit.
+/// The whole body, within the route's size limit. A layer that has read it passes it on as an extension.
+#[derive(Clone)]
 pub struct Limited(pub Bytes);
 
 impl<S: Sync> FromRequest<S> for Limited {
     type Rejection = Error;
 
     async fn from_request(request: Request, _: &S) -> Result<Self> {
-        let (parts, body) = request.into_parts();
+        let (mut parts, body) = request.into_parts();
+        if let Some(read) = parts.extensions.remove() {
+            return Ok(read);
+        }
         let BodyLimit(max) = parts.extensions.get().copied().unwrap_or(BodyLimit(MAX_BODY_BYTES));
         read_body(&parts.headers, body, max).await.map(Self)
     }

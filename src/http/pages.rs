@@ -5,6 +5,7 @@ mod actions;
 mod admin;
 mod api_docs;
 mod chart;
+mod confirm;
 mod editor;
 mod form;
 mod home;
@@ -13,8 +14,10 @@ mod keys;
 mod link;
 mod link_form;
 mod login;
+mod once;
 mod page;
 mod report;
+mod resume;
 mod shortcuts;
 mod sso;
 mod stats;
@@ -57,12 +60,14 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
         .merge(report::routes())
         .merge(api_docs::routes())
         .merge(login::routes())
+        .merge(resume::routes())
         .merge(join::routes())
         .merge(sso::routes())
         .merge(transfer::routes())
         .merge(webhooks::routes())
         .method_not_allowed_fallback(async || Error::wrong_method())
         .fallback(async || Error::not_found(msg!("page-unknown")))
+        .layer(middleware::from_fn(once::guard))
         .layer(Extension(BodyLimit(MAX_FORM_BYTES)))
         .layer(same_origin.map_err(Error::internal)?)
         .layer(middleware::from_fn_with_state(app.clone(), frame)))
@@ -80,17 +85,22 @@ async fn frame(State(app): State<Arc<App>>, peer: Peer, request: Request, next: 
     }
     let is_get = parts.method == Method::GET;
     parts.extensions.insert(page.clone());
-    let mut response = next.run(Request::from_parts(parts, body)).await;
+    let response = next.run(Request::from_parts(parts, body)).await;
 
     if response.extensions().get::<ProtectionError>().is_some() {
         return visitor::error_page(&page, &Error::forbidden(msg!("cross-site")));
     }
+    explain(&page, is_get, response)
+}
+
+/// Turns a handler's error into a page, or into the way to the login page.
+fn explain(page: &Page, is_get: bool, mut response: Response) -> Response {
     match response.extensions_mut().remove::<Error>() {
         Some(error) if error.kind == Kind::Unauthenticated && page.user.is_none() => {
             let back = if is_get { &page.here } else { "/-/" };
             page.redirect(&format!("/-/login?next={}", encode_component(back)))
         }
-        Some(error) => visitor::error_page(&page, &error),
+        Some(error) => visitor::error_page(page, &error),
         None => response,
     }
 }

@@ -16,6 +16,7 @@ mod cluster;
 mod compat;
 mod domains;
 mod durability;
+mod forms;
 mod geo;
 mod guards;
 mod hosting;

@@ -1,17 +1,13 @@
 //! The buttons that act on links: the list's bulk actions, and erasing a link's clicks.
 
-use askama::Template;
 use axum::{response::Response, routing::post};
 
-use super::{Page, PageRouter, form::Form};
+use super::{Page, PageRouter, confirm::Confirm, form::Form};
 use crate::{
     Error, Result,
     http::extract::Path,
     links::{BulkAction, MAX_BULK, unknown},
-    model::{
-        account::Scope,
-        link::{Link, fields::at_most},
-    },
+    model::{account::Scope, link::fields::at_most},
     msg,
 };
 
@@ -19,22 +15,15 @@ pub(super) fn routes() -> PageRouter {
     PageRouter::new().route("/-/links/{id}/erase", post(erase)).route("/-/bulk", post(bulk))
 }
 
-/// Asks before something that cannot be undone, and posts the same form again with `confirmed`.
-#[derive(Template)]
-#[template(path = "links/confirm.html")]
-struct Confirm<'a> {
-    page: &'a Page,
-    /// The messages are `confirm-` and this.
-    what: &'a str,
-    links: &'a [Link],
-    back: &'a str,
-}
-
 async fn erase(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
     let link = page.app.links.get_to_edit(&page.caller, id).await?;
     let back = &format!("/-/links/{id}/stats");
-    if !form.has("confirmed") {
-        return Ok(page.render(&Confirm { page: &page, what: "erase", links: &[link], back }));
+    page.caller.require_manager(&link)?;
+    let subjects = vec![page.link_label(&link)];
+    if let Some(question) =
+        (Confirm { page: &page, form: &form, what: "erase", subjects, back }).ask()
+    {
+        return Ok(question);
     }
     page.app.statistics.erase(&page.caller, &link).await?;
     Ok(page.redirect(&format!("{back}?done=erased")))
@@ -62,7 +51,8 @@ async fn bulk(page: Page, form: Form) -> Result<Response> {
             return Ok(page.render(&Confirm {
                 page: &page,
                 what: "delete",
-                links: &links,
+                form: &form,
+                subjects: links.iter().map(|link| page.link_label(link)).collect(),
                 back: "/-/",
             }));
         }

@@ -8,7 +8,10 @@ use axum::{
     response::Response,
 };
 
-use super::Page;
+use super::{
+    Page,
+    once::{ANSWER_PARAMETER, TOKEN_FIELD},
+};
 use crate::{
     Error, Kind, Result,
     http::{
@@ -61,6 +64,11 @@ impl Form {
         self.pairs.iter().filter(move |pair| pair.0 == name.as_ref()).map(|pair| &*pair.1)
     }
 
+    /// Every field but the token, for a page that is to send the form again.
+    pub fn fields(&self) -> impl Iterator<Item = &(String, String)> {
+        self.pairs.iter().filter(|pair| pair.0 != TOKEN_FIELD)
+    }
+
     /// Whether a field has a value, which for a checkbox means that it is ticked.
     pub fn has(&self, name: impl AsRef<str>) -> bool {
         !self.get(name).trim().is_empty()
@@ -92,7 +100,8 @@ impl Form {
     pub fn query_with(&self, changes: &[(&str, &str)]) -> String {
         let kept = self.pairs.iter().filter(|(name, _)| changes.iter().all(|it| it.0 != name));
         let pairs = kept.map(|(name, value)| (&**name, &**value)).chain(changes.iter().copied());
-        let pairs = pairs.filter(|&(name, value)| !value.is_empty() && name != "done");
+        let is_news = |name| ["done", "made", ANSWER_PARAMETER].contains(&name);
+        let pairs = pairs.filter(|&(name, value)| !value.is_empty() && !is_news(name));
         url::form_urlencoded::Serializer::new(String::new()).extend_pairs(pairs).finish()
     }
 

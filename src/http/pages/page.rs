@@ -11,6 +11,7 @@ use axum::{
 use cookie::Cookie;
 use jiff::tz::TimeZone;
 
+use super::once::FormToken;
 use crate::{
     Error, Kind, Result,
     app::App,
@@ -22,6 +23,7 @@ use crate::{
     model::{
         account::{Caller, Scope, User},
         language,
+        link::Link,
         time::{self, Time},
     },
     msg,
@@ -48,6 +50,7 @@ pub struct Context {
     pub answers_form: bool,
     /// Whether this is somebody following a short link, who gets no menus, script or cookies.
     pub is_visitor: bool,
+    nonce: u128,
     headers: HeaderMap,
 }
 
@@ -99,6 +102,7 @@ impl Context {
             here: parts.uri.path_and_query().map_or("/", |it| it.as_str()).to_owned(),
             answers_form: parts.method == Method::POST,
             is_visitor: true,
+            nonce: rand::random(),
             headers: cookies.map(|value| (header::COOKIE, value.clone())).collect(),
         };
         let chosen = page.cookie(LANGUAGE_COOKIE).and_then(|tag| Language::from_tag(&tag));
@@ -111,6 +115,26 @@ impl Context {
     /// The logged-in user. Without one, the error leads to the login page.
     pub fn require_user(&self) -> Result<&User> {
         self.user.as_ref().ok_or_else(|| Error::new(Kind::Unauthenticated, msg!("login-needed")))
+    }
+
+    /// The token of the user's login.
+    pub fn session(&self) -> Option<String> {
+        self.user.as_ref().and_then(|_| self.cookie(SESSION_COOKIE))
+    }
+
+    /// What the forms on this page carry, so that each acts once.
+    pub fn form_token(&self) -> FormToken {
+        FormToken { user: self.user.as_ref().map(|user| user.id), nonce: self.nonce }
+    }
+
+    /// This page's path, without the base path.
+    pub fn path(&self) -> &str {
+        self.here.split('?').next().unwrap_or_default()
+    }
+
+    /// A value in this page's query, as it stands there.
+    pub fn parameter(&self, name: &str) -> Option<&str> {
+        self.here.split(['?', '&']).skip(1).find_map(|it| it.strip_prefix(name)?.strip_prefix('='))
     }
 
     pub fn may_create(&self) -> bool {
@@ -147,8 +171,7 @@ impl Context {
 
     /// What a form that redirected here with `?done=NAME` did: the text `done-NAME`.
     pub fn done(&self) -> Option<String> {
-        let name = self.here.split(['?', '&']).skip(1).find_map(|it| it.strip_prefix("done="))?;
-        Message::new(format!("done-{name}")).try_translate(self.language)
+        Message::new(format!("done-{}", self.parameter("done")?)).try_translate(self.language)
     }
 
     /// A time as the viewer's clock shows it, to the minute.
@@ -172,6 +195,11 @@ impl Context {
     /// What stands before the code in a domain's short links, without the scheme.
     pub fn link_prefix(&self, domain: &str) -> String {
         self.domain_label(domain) + &self.url("/")
+    }
+
+    /// A short link as people would type it.
+    pub fn link_label(&self, link: &Link) -> String {
+        self.link_prefix(&link.domain) + &link.code
     }
 
     /// The labels of all domains, or none if there is only the default one.
