@@ -112,7 +112,7 @@ async fn a_base_url_with_a_path_works_everywhere() {
 #[tokio::test]
 async fn the_language_follows_the_browser_unless_one_is_chosen() {
     let server = TestServer::start().await;
-    let chinese = server.anonymous.with("accept-language", "fr, zh-TW;q=0.8, en;q=0.5");
+    let chinese = server.anonymous.with("accept-language", "nl, zh-TW;q=0.8, en;q=0.5");
     assert!(chinese.visit("nothing").await.text.contains("链接不存在"));
     // The answer to a form has no address that the switch could come back to.
     let refusal = chinese.submit("/", &[("url", "word")]).await.text;
