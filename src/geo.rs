@@ -1,4 +1,4 @@
-//! The country of an address, from an MMDB file.
+//! The country and the city of an address, from an MMDB file.
 
 mod database;
 mod download;
@@ -13,7 +13,12 @@ use std::{
 use arc_swap::ArcSwapOption;
 
 use self::database::Database;
-use crate::{Error, Result, config::Settings, model::click::Country};
+pub use self::download::with_cities;
+use crate::{
+    Error, Result,
+    config::Settings,
+    model::click::{Country, place::Place},
+};
 
 const DEFAULT_FILE: &str = "snowlink-geo.mmdb";
 
@@ -52,6 +57,15 @@ impl Geo {
 
     pub fn country(&self, address: IpAddr) -> Option<Country> {
         self.loaded.load().as_ref()?.1.country(address)
+    }
+
+    pub fn has_cities(&self) -> bool {
+        self.loaded.load().as_ref().is_some_and(|it| it.1.has_cities())
+    }
+
+    /// Unknown unless the file agrees that the address is in `country`, which a proxy may have named.
+    pub fn place(&self, address: IpAddr, country: Option<Country>) -> Place {
+        self.loaded.load().as_ref().and_then(|it| it.1.place(address, country?)).unwrap_or_default()
     }
 
     /// Reads the file, if it has changed since it was last read.

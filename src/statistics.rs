@@ -12,5 +12,5 @@ pub use self::{
     period::{Frame, Interval, Period, start_of_day},
     query::{StatsFilter, StatsQuery, Subject},
     service::Statistics,
-    stats::{Breakdowns, OTHERS, Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
+    stats::{Breakdowns, Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
 };

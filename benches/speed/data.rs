@@ -243,13 +243,12 @@ impl Visitors {
         let random = &mut self.random;
         let country = skewed(random, 150) as u8;
         Visit {
-            at,
             address: Ipv4Addr::from(random.random_range(0..1 << 16)).into(),
             user_agent: self.agents[skewed(random, self.agents.len())].as_bytes(),
             referrer: self.referrers[skewed(random, self.referrers.len())].as_bytes(),
             country: Country::from_letters(&[b'A' + country % 26, b'A' + country / 26]),
             qr: random.random_ratio(1, 20),
-            confirmed: false,
+            ..Visit::at(at)
         }
     }
 }

@@ -32,6 +32,7 @@ hint-key-expiry = Leave it empty for never.
 scope-create = Create links only
 scope-read = Read only
 scope-write = Create, read and edit
+scope-convert = Only report conversions
 scope-admin = Everything, on all links
 key = Key
 user = User

@@ -34,6 +34,7 @@ hint-key-expiry = 留空则永不过期。
 scope-create = 仅创建链接
 scope-read = 只读
 scope-write = 创建、读取和编辑
+scope-convert = 仅上报转化
 scope-admin = 所有链接的全部权限
 key = 密钥
 user = 用户

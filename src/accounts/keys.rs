@@ -99,6 +99,7 @@ impl Accounts {
         let mut caller = Caller {
             user: key.user_id,
             user_name: key.user,
+            key: Some(key.id),
             name: format!("key “{}”", key.name),
             rights: Rights::of(&key.scopes),
             anonymous: None,

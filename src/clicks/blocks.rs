@@ -13,8 +13,8 @@ mod unpack;
 pub use self::format::QUARTER;
 pub(super) use self::{
     format::{
-        AGENT, BOT, FIRST, Field, KIND, NO_ID, PAGE, QUARTERS_PER_SPAN, decode, encode, link_ids,
-        link_steps, quarter_start, span_of,
+        AGENT, BOT, FIRST, Field, KIND, MARK, NO_ID, PAGE, QUARTERS_PER_SPAN, decode, encode,
+        link_ids, link_steps, mark_text, quarter_start, span_of,
     },
     limits::Limits,
     table::{Row, Table},

@@ -3,7 +3,9 @@
 mod append;
 mod batches;
 pub(super) mod clients;
+pub(super) mod forwarded;
 mod inputs;
+mod places;
 mod spool;
 pub(super) mod state;
 pub(super) mod visits;

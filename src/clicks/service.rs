@@ -12,7 +12,7 @@ use tokio::sync::Mutex as AsyncMutex;
 
 use super::{
     blocks::Limits,
-    record::{clients::Clients, state::WriterState, visits::Visits},
+    record::{clients::Clients, forwarded::ForwardedValues, state::WriterState, visits::Visits},
 };
 use crate::{
     Result,
@@ -26,6 +26,7 @@ use crate::{
 
 pub struct Clicks {
     pub clients: Clients,
+    pub forwarded: ForwardedValues,
     pub(super) store: Store,
     pub(super) geo: Arc<Geo>,
     pub(super) metrics: Arc<Metrics>,
@@ -61,6 +62,7 @@ impl Clicks {
         let fresh_id = format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             clients: Clients::default(),
+            forwarded: ForwardedValues::default(),
             store: store.clone(),
             geo: geo.clone(),
             metrics: metrics.clone(),

@@ -12,13 +12,21 @@ pub struct StatisticsSettings {
     #[arg(long, env = "SNOWLINK_RETENTION_DAYS")]
     pub retention_days: Option<NonZeroU16>,
 
-    /// An MMDB file for visitors' countries [default: snowlink-geo.mmdb, if it exists]
+    /// An MMDB file for visitors' countries or cities [default: snowlink-geo.mmdb, if it exists]
     #[arg(long, env = "SNOWLINK_GEO_DATABASE")]
     pub geo_database: Option<PathBuf>,
 
     /// A header in which a trusted proxy names the country, such as CF-IPCountry
     #[arg(long, env = "SNOWLINK_COUNTRY_HEADER")]
     pub country_header: Option<HeaderName>,
+
+    /// A header in which a trusted proxy names the region, such as CF-Region
+    #[arg(long, env = "SNOWLINK_REGION_HEADER")]
+    pub region_header: Option<HeaderName>,
+
+    /// A header in which a trusted proxy names the city, such as CF-IPCity
+    #[arg(long, env = "SNOWLINK_CITY_HEADER")]
+    pub city_header: Option<HeaderName>,
 
     /// Where clicks wait for the next start if the database is down at shutdown
     #[arg(long, env = "SNOWLINK_SPOOL_DIR", default_value = ".")]

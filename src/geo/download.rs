@@ -17,14 +17,19 @@ const MAX_FILE_BYTES: usize = 512 << 20;
 
 const RENEW_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
+/// The address of DB-IP's database of cities, for that of its countries. Any other stays as it is.
+pub fn with_cities(url: &str) -> String {
+    url.replace("dbip-country-lite", "dbip-city-lite")
+}
+
 impl Geo {
-    /// Downloads the file if it is missing or a month old.
+    /// Downloads the file if it is missing or a month old. One with cities is followed by its like.
     pub async fn refresh(self: &Arc<Self>, url: &str) -> Result<()> {
         let age = self.modified().await.map(|at| at.elapsed().unwrap_or_default());
         if age.is_ok_and(|age| age < RENEW_AFTER) {
             return Ok(());
         }
-        self.download(url).await?;
+        self.download(&if self.has_cities() { with_cities(url) } else { url.into() }).await?;
         tracing::info!(file = %self.path.display(), "downloaded the database of countries");
         Ok(())
     }

@@ -87,7 +87,7 @@ async fn answer(
         }
         None => {
             require_visit(&parts.method)?;
-            visitor.record(link_id, "", None);
+            visitor.record(link_id, "", visitor.visit_to(location.as_bytes()));
             Ok(redirect(StatusCode::FOUND, location, NO_STORE))
         }
     }

@@ -18,12 +18,13 @@ named_enum! {
 }
 
 named_enum! {
-    /// What a key is for. `write` includes `create` and `read`; `admin` includes everything.
+    /// What a key is for. `write` includes `create`, `read` and `convert`; `admin` includes everything.
     Scope {
         Create = "create",
         Read = "read",
         Write = "write",
         Admin = "admin",
+        Convert = "convert",
     }
 }
 
@@ -34,10 +35,11 @@ pub struct Rights(u8);
 impl Rights {
     pub fn of(scopes: &[Scope]) -> Self {
         let bits = |scope: &Scope| match scope {
-            Scope::Create => 0b0001,
-            Scope::Read => 0b0010,
-            Scope::Write => 0b0111,
-            Scope::Admin => 0b1111,
+            Scope::Create => 0b00001,
+            Scope::Read => 0b00010,
+            Scope::Write => 0b10111,
+            Scope::Admin => 0b11111,
+            Scope::Convert => 0b10000,
         };
         Self(scopes.iter().map(bits).fold(0, |all, one| all | one))
     }
@@ -112,6 +114,8 @@ pub enum Reach {
 pub struct Caller {
     pub user: Option<UserId>,
     pub user_name: Option<String>,
+    /// The ID of the key that the caller used.
+    pub key: Option<i64>,
     /// How a link's history names the caller.
     pub name: String,
     pub rights: Rights,
@@ -123,12 +127,26 @@ impl Caller {
     /// Whoever runs the command line, and so holds the database anyway.
     pub fn operator() -> Self {
         let rights = Role::Admin.rights();
-        Self { user: None, user_name: None, name: "command line".into(), rights, anonymous: None }
+        Self {
+            user: None,
+            user_name: None,
+            key: None,
+            name: "command line".into(),
+            rights,
+            anonymous: None,
+        }
     }
 
     pub fn anonymous(address: IpAddr, may_create: bool) -> Self {
         let rights = Rights::of(if may_create { &[Scope::Create] } else { &[] });
-        Self { user: None, user_name: None, name: String::new(), rights, anonymous: Some(address) }
+        Self {
+            user: None,
+            user_name: None,
+            key: None,
+            name: String::new(),
+            rights,
+            anonymous: Some(address),
+        }
     }
 
     pub fn user(user: &User) -> Self {

@@ -1,13 +1,18 @@
 //! What is known of a click.
 
+pub mod campaign;
 pub mod client;
 mod country;
 pub mod dimension;
 pub mod filter;
+pub mod place;
 pub mod referrer;
+pub mod source;
+mod spoken;
 mod view;
 
 pub use self::{
     country::Country,
+    spoken::Spoken,
     view::{ClickView, DimensionValues},
 };

@@ -3,7 +3,7 @@
 use super::{
     query::StatsFilter,
     service::Statistics,
-    stats::{Breakdowns, OTHERS, Point, Ranked, Stats, TopLink, Totals},
+    stats::{Breakdowns, Point, Ranked, Stats, TopLink, Totals},
 };
 use crate::{
     Result, admission,
@@ -11,7 +11,7 @@ use crate::{
     model::{
         click::{
             ClickView,
-            dimension::{CHANNEL, Channel},
+            dimension::{CHANNEL, Channel, OTHERS},
             filter::ClickFilter,
         },
         time::Time,
@@ -95,7 +95,7 @@ fn start_of_latest(quarters: &[Quarter], count: usize) -> Option<Time> {
     quarters.iter().rev().take(count).next_back().map(|quarter| quarter.start)
 }
 
-/// Version 0.1 stored some hosts as [`OTHERS`], so a value of that name joins the rest.
+/// Values that were too many to store are stored as [`OTHERS`], and join the rest.
 fn ranked(Breakdown { top, mut others, .. }: Breakdown) -> Vec<Ranked> {
     let mut entries = Vec::from_iter(top.into_iter().map(|(name, clicks)| Ranked { name, clicks }));
     others += entries.extract_if(.., |entry| entry.name == OTHERS).map(|it| it.clicks).sum::<i64>();

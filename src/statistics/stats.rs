@@ -18,9 +18,6 @@ use crate::{
     store::MissCount,
 };
 
-/// A breakdown's further entries are summed up under this name, so that it still adds up.
-pub const OTHERS: &str = "(others)";
-
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Totals {
     /// Clicks by people.

@@ -3,7 +3,7 @@
 use snowlink::model::click::client::{
     Browser as B, Client,
     Device::{Desktop, Mobile, Tablet},
-    System::{Android, ChromeOs, Ios, Linux, MacOs, Windows},
+    System::{Android, ChromeOs, HarmonyOs, Ios, Linux, MacOs, Windows},
 };
 
 const WINDOWS: &str = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/149.0.0.0 Safari/537.36";
@@ -94,6 +94,28 @@ fn browsers_and_in_app_browsers_are_people() {
         ),
         (IPHONE, " Mobile/22G86 Twitter for iPhone/11.38", B::WebView, Ios, Mobile),
         (IPHONE, " Mobile/15E148 [Pinterest/iOS]", B::WebView, Ios, Mobile),
+        (WEBVIEW, " CamScanner/6.90.0", B::WebView, Android, Mobile),
+        (WEBVIEW, " IABMV/1 MetaIAB Facebook", B::Facebook, Android, Mobile),
+        (WEBVIEW, " MetaIAB Instagram", B::Instagram, Android, Mobile),
+        (WEBVIEW, " GoogleApp/16.2", B::GoogleApp, Android, Mobile),
+        (WEBVIEW, " YaApp_Android/25.70.1 YaSearchBrowser/25.70.1", B::YandexApp, Android, Mobile),
+        (WEBVIEW, " WA4A/2.26.30.97", B::WhatsApp, Android, Mobile),
+        (IPHONE, " Mobile/15E148 [WAiOS/2.26.31]", B::WhatsApp, Ios, Mobile),
+        (WEBVIEW, " NAVER(inapp; search; 2000; 12.10.1)", B::Naver, Android, Mobile),
+        (
+            "Mozilla/5.0 (PC; OpenHarmony 6.1; Windows NT 10.0) AppleWebKit/537.36 (KHTML, like Gecko)",
+            " Chrome/132.0.0.0 Safari/537.36 ArkWeb/6.1.0.130 HuaweiBrowser/6.1.7.302",
+            B::Huawei,
+            HarmonyOs,
+            Desktop,
+        ),
+        (
+            "Mozilla/5.0 (Macintosh; Intel Mac OS X 10_15_7) AppleWebKit/605.1.15 (KHTML, like Gecko)",
+            " Mobile/15E148",
+            B::WebView,
+            Ios,
+            Tablet,
+        ),
         (WEBVIEW, "", B::WebView, Android, Mobile),
         (WEBVIEW, " [FB_IAB/FB4A;FBAV/540.0.0.49.148;]", B::Facebook, Android, Mobile),
         (
@@ -144,6 +166,8 @@ fn previewers_crawlers_and_scripts_are_bots() {
         "Mozilla/4.0 (compatible; MSIE 7.0; Windows NT 10.0; Trident/7.0; Microsoft Outlook 16.0.5266)",
         "Mozilla/4.0 (compatible; ms-office; MSOffice rmj)",
         "Microsoft Office Word 2014",
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/149.0.0.0 Safari/537.36 GTmetrix",
+        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/149.0.0.0 Safari/537.36 UrlScanner/2",
         "curl/8.5.0",
         "python-requests/2.32.5",
         "Go-http-client/2.0",

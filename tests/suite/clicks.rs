@@ -17,7 +17,7 @@ use snowlink::{
     i18n::{Language, Message},
     model::{
         account::{Caller, Role},
-        click::dimension::DIMENSIONS,
+        click::{Spoken, campaign::Campaign, dimension::DIMENSIONS},
         time::{DAY, Time},
     },
     statistics::Period,
@@ -64,7 +64,7 @@ async fn is_stored(database: &Database, text: &str) -> bool {
 
 pub fn visit_at(at: Time) -> Visit<'static> {
     let (address, user_agent) = (Ipv4Addr::new(192, 0, 2, 1).into(), BROWSER.as_bytes());
-    Visit { at, address, user_agent, referrer: b"", country: None, qr: false, confirmed: false }
+    Visit { address, user_agent, ..Visit::at(at) }
 }
 
 async fn stats(server: &TestServer) -> serde_json::Value {
@@ -303,6 +303,10 @@ async fn every_dimension_is_a_breakdown_a_filter_a_flag_and_a_part_of_the_page()
     let visit = Visit {
         referrer: b"https://a.example/",
         country: "DE".parse().ok(),
+        region: b"Bavaria",
+        city: b"Munich",
+        language: Spoken::of_header(b"de"),
+        campaign: Campaign([b"a", b"b", b"c", b"d", b"e"]),
         ..visit_at(Time::now())
     };
     server.app.clicks.record(id, "https://example.com/b", &visit);
@@ -313,7 +317,8 @@ async fn every_dimension_is_a_breakdown_a_filter_a_flag_and_a_part_of_the_page()
     let page = browser.get("/-/stats").await.expect(200).text;
     for dimension in DIMENSIONS {
         let (name, value) = (dimension.name, stats[dimension.plural][0]["name"].as_str().unwrap());
-        assert!(csv.contains(&format!("\n{name},{value},1,")), "{name}: {csv}");
+        let cell = if value.contains(',') { format!("\"{value}\"") } else { value.into() };
+        assert!(csv.contains(&format!("\n{name},{cell},1,")), "{name}: {csv}");
         assert!(page.contains(&format!("href=\"?{name}=")), "{name}");
         assert!(
             Message::new(name).try_translate(Language::English).is_some(),

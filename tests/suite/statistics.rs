@@ -99,13 +99,12 @@ fn random_clicks(random: &mut StdRng) -> Vec<Click> {
 fn record(node: &TestServer, link_id: i64, click: &Click) {
     let referrer = format!("https://{}/page", click.facets["referrer"]);
     let visit = Visit {
-        at: click.at,
         address: [192, 0, 2, click.address].into(),
         user_agent: AGENTS[click.agent][0].as_bytes(),
         referrer: if click.facets["referrer"] == "direct" { b"" } else { referrer.as_bytes() },
         country: click.facets["country"].parse().ok(),
         qr: click.facets["channel"] == "qr",
-        confirmed: false,
+        ..Visit::at(click.at)
     };
     node.app.clicks.record(link_id, "", &visit);
 }

@@ -5,9 +5,9 @@
 //! | `counted` | [`Counted`] | everything |
 //! | `visitors` | [`Wide`]: each click's visitor hash, or zero | open days |
 //! | `times` | [`Times`] | open days, lists, and ranges that cut a quarter hour |
-//! | `details` | [`PackedColumn`]s of [`AGENT`] and [`PAGE`] | the clicks that a list shows |
+//! | `details` | [`PackedColumn`]s of [`AGENT`], [`PAGE`] and [`MARK`] | the clicks that a list shows |
 
-use std::ops::Range;
+use std::{num::NonZeroU32, ops::Range};
 
 use serde::{Deserialize, Serialize};
 
@@ -31,7 +31,7 @@ pub const QUARTER: i64 = 15 * MINUTE;
 const SPAN: i64 = 16 * DAY;
 pub const QUARTERS_PER_SPAN: usize = (SPAN / QUARTER) as usize;
 
-/// A dimension's number, or one of the three below. Numbers that this program does not know are kept.
+/// A dimension's number, or one of the four below. Numbers that this program does not know are kept.
 pub type Field = u8;
 
 /// [`BOT`], [`FIRST`], or empty for any other click.
@@ -39,6 +39,8 @@ pub const KIND: Field = 0;
 pub const AGENT: Field = 1;
 /// The referring page.
 pub const PAGE: Field = 2;
+/// The number by which a conversion finds its click, as a [`mark_text`].
+pub const MARK: Field = 255;
 
 pub const BOT: &str = "bot";
 /// A visitor's first click on a link that UTC day. Only sealed blocks know.
@@ -86,6 +88,10 @@ pub struct Times<'a> {
     pub milliseconds: Wide<'a>,
     /// Above the head's `first_click`.
     pub ids: Wide<'a>,
+}
+
+pub fn mark_text(mark: NonZeroU32) -> String {
+    format!("{mark:x}")
 }
 
 pub fn span_of(time: Time) -> Range<Time> {

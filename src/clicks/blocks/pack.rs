@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{
     columns::{Coded, pack_columns},
-    format::{AGENT, Counted, NO_ID, PAGE, QUARTER, Times, encode, link_steps, span_of},
+    format::{AGENT, Counted, MARK, NO_ID, PAGE, QUARTER, Times, encode, link_steps, span_of},
     limits::Limits,
     numbers::{Codes, Wide},
     table::{Row, Table},
@@ -34,7 +34,7 @@ impl Table {
 
     fn pack_rows(&self, stage: Stage, limits: Limits, order: &[u32], blocks: &mut Vec<Block>) {
         let coded = self.columns.iter().filter_map(|(&field, column)| {
-            Some((matches!(field, AGENT | PAGE), Coded::new(field, column, order)?))
+            Some((matches!(field, AGENT | PAGE | MARK), Coded::new(field, column, order)?))
         });
         let coded = Vec::from_iter(coded);
         let text_bytes = coded.iter().map(|it| it.1.text_bytes() as i64).sum();

@@ -46,8 +46,7 @@ impl ClickReader {
         let quarters = self.mark_first_visits(tally, filter).await?.quarters();
         let people = quarters.iter().map(|quarter| quarter.clicks).sum();
         let breakdowns = DIMENSIONS.iter().map(|dimension| {
-            let values = breakdowns.values.remove(&dimension.number).unwrap_or_default();
-            values.breakdown(dimension, people)
+            breakdowns.values.entry(dimension.field()).or_default().breakdown(dimension, people)
         });
         Ok(Counts { breakdowns: breakdowns.collect(), quarters, top_links })
     }

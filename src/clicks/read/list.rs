@@ -128,6 +128,6 @@ fn view(block: &Unpacked<'_>, place: &Place, (domain, code): (String, String)) -
         user_agent: value(AGENT).map(String::from),
         bot: value(KIND) == Some(BOT),
         qr: value(CHANNEL.number) == Some(Channel::Qr.name()),
-        values: DimensionValues::new(|dimension| value(dimension.number).map(String::from)),
+        values: DimensionValues::new(|it| Some(it.value(value(it.field())?).to_owned())),
     }
 }

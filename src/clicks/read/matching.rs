@@ -33,26 +33,29 @@ impl Matches {
         let has = |field| block.fields().any(|(_, values)| values.field == field);
         let mut classes = vec![if has(KIND) { ANY } else { class::OTHER }; block.quarters.len()];
         let stretches = stretches(&runs);
-        if filter.values.iter().any(|(it, value)| !value.is_empty() && !has(it.number)) {
+        if filter.values.iter().any(|(it, value)| !value.is_empty() && !has(it.field())) {
             classes.fill(class::UNWANTED);
         }
 
         for column in &block.columns {
             let mut by_code = vec![ANY; column.distinct];
             for values in &column.fields {
-                let wanted = filter.values.iter().find(|it| it.0.number == values.field);
-                let class_of = |text: &str| match wanted {
-                    Some((_, wanted)) if wanted == text => ANY,
-                    Some(_) => class::UNWANTED,
-                    None if text == BOT && filter.without_bots => class::UNWANTED,
-                    None if text == BOT => class::BOT,
-                    None if text == FIRST => class::FIRST,
-                    None => class::OTHER,
+                let mut narrow = |class_of: &dyn Fn(&str) -> u8| {
+                    let codes = (0..).zip(&mut by_code);
+                    codes.for_each(|(code, class)| *class &= class_of(values.of_code(code)));
                 };
-                if wanted.is_some() || values.field == KIND {
-                    (0..)
-                        .zip(&mut by_code)
-                        .for_each(|(code, it)| *it &= class_of(values.of_code(code)));
+                if values.field == KIND {
+                    narrow(&|kind| match kind {
+                        BOT if filter.without_bots => class::UNWANTED,
+                        BOT => class::BOT,
+                        FIRST => class::FIRST,
+                        _ => class::OTHER,
+                    });
+                }
+                for (dimension, wanted) in &filter.values {
+                    if dimension.field() == values.field {
+                        narrow(&|text| ANY * u8::from(dimension.value(text) == wanted));
+                    }
                 }
             }
             if by_code.iter().any(|&class| class != ANY) {

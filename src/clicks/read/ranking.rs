@@ -62,13 +62,19 @@ impl ValueCounts {
     }
 
     /// `people` is the number of all clicks, with or without a value.
-    pub fn breakdown(self, dimension: &'static Dimension, people: i64) -> Breakdown {
-        let without = dimension.absent.map(|_| (Box::from(""), people - self.total));
-        let all = if without.is_some() { people } else { self.total };
-        let mut top = Vec::from_iter(self.counts.into_iter().chain(without).filter(|it| it.1 > 0));
+    pub fn breakdown(&self, dimension: &'static Dimension, people: i64) -> Breakdown {
+        let mut counts = HashMap::<&str, i64>::default();
+        for (text, clicks) in &self.counts {
+            *counts.entry(dimension.value(text)).or_default() += clicks;
+        }
+        if dimension.absent.is_some() {
+            *counts.entry("").or_default() += people - self.total;
+        }
+        let all = if dimension.absent.is_some() { people } else { self.total };
+        let mut top = Vec::from_iter(counts.into_iter().filter(|it| it.1 > 0));
         top.sort_unstable_by(commonest_first);
         top.truncate(Breakdown::NAMED);
-        let name = |value: Box<str>| match dimension.absent {
+        let name = |value: &str| match dimension.absent {
             Some(absent) if value.is_empty() => absent.to_owned(),
             _ => value.into(),
         };
@@ -78,7 +84,7 @@ impl ValueCounts {
     }
 }
 
-fn commonest_first(a: &(Box<str>, i64), b: &(Box<str>, i64)) -> std::cmp::Ordering {
+fn commonest_first<Name: Ord>(a: &(Name, i64), b: &(Name, i64)) -> std::cmp::Ordering {
     (b.1, &a.0).cmp(&(a.1, &b.0))
 }
 

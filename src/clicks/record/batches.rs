@@ -7,15 +7,17 @@ use siphasher::sip::SipHasher13;
 
 use super::{
     inputs::{Input, TextInput},
+    places,
     state::TakenVisits,
     visits::Pending,
 };
 use crate::{
     clicks::{
-        blocks::{AGENT, BOT, KIND, PAGE, Row, Table},
+        blocks::{AGENT, BOT, KIND, MARK, PAGE, Row, Table, mark_text},
         service::Clicks,
     },
     model::click::{
+        campaign::Campaign,
         client::printable,
         dimension::{Channel, DIMENSIONS, Origin},
         referrer::Referrer,
@@ -42,8 +44,7 @@ impl Clicks {
         let mut order = Vec::from_iter(0..visits.clicks.len() as u32);
         order.sort_by_cached_key(|&position| visits.clicks[position as usize].link_id);
         let mut order = order.into_iter().map(|at| visits.clicks[at as usize]).peekable();
-        let mut texts =
-            [&visits.agents, &visits.referrers, &visits.destinations].map(TextInput::new);
+        let mut texts = visits.texts().map(TextInput::new);
         let mut has_rest = !visits.undetailed.is_empty() || visits.miss_count > 0;
 
         (taken.id.number << BATCH_BITS..).map_while(move |number| {
@@ -52,8 +53,9 @@ impl Clicks {
                 && text_bytes < MAX_TEXT_BYTES
                 && let Some(click) = order.next()
             {
-                let positions = [click.agent, click.referrer, click.destination];
-                text_bytes += (0..3).map(|it| texts[it].push(positions[it])).sum::<usize>();
+                let positions = texts.iter_mut().zip(click.texts());
+                text_bytes +=
+                    positions.map(|(texts, position)| texts.push(position)).sum::<usize>();
                 clicks.push(click);
             }
             if clicks.is_empty() && !has_rest {
@@ -75,19 +77,17 @@ impl Clicks {
         &self,
         id: BatchId,
         clicks: &[Pending],
-        [agents, referrers, destinations]: [Input<&[u8]>; 3],
+        [agents, referrers, destinations, campaigns, named_places]: [Input<&[u8]>; 5],
         salts: &Salts,
     ) -> ClickBatch {
         let clients = agents.map(|agent| self.clients.classify(agent));
         let agents = agents.map(|agent| printable(agent));
         let referrers = referrers.map(|referrer| Referrer::parse(referrer));
         let destinations = destinations.map(|url| printable(url));
-        let mut located = HashMap::default();
-        let countries = Input::from_iter(clicks.iter().map(|click| {
-            let look_up = || self.geo.country(click.address);
-            let locate = || *located.entry(click.address).or_insert_with(look_up);
-            click.country.or_else(|| self.geo.is_on().then(locate)?)
-        }));
+        let campaigns = campaigns.map(|query| Campaign::of_query(query));
+        let countries = places::countries(&self.geo, clicks);
+        let places = places::places(&self.geo, clicks, &countries, &named_places);
+        let languages = Input::from_iter(clicks.iter().map(|click| click.language));
         let channels = Input {
             distinct: vec![Channel::Link, Channel::Qr],
             positions: clicks.iter().map(|click| click.qr.into()).collect(),
@@ -112,7 +112,11 @@ impl Clicks {
                     destinations.fill(table, field, |it| named(of(it.as_ref()?)))
                 }
                 Origin::Country(of) => countries.fill(table, field, |&it| named(of(it?))),
+                Origin::Place(of) => places.fill(table, field, |it| named(of(it))),
+                Origin::Spoken(of) => languages.fill(table, field, |&it| named(of(it?))),
                 Origin::Channel(of) => channels.fill(table, field, |&it| named(of(it))),
+                Origin::Campaign(at) => campaigns.fill(table, field, |it| named(it.value(at))),
+                Origin::GroupsOf(..) => {}
             }
         }
 
@@ -123,6 +127,9 @@ impl Clicks {
             let hash = || visitor_hash(&salts[&at.day()], click, *agent_hashes.of(position));
             let visitor = if is_bot { 0 } else { hash() };
             table.rows.push(Row { link, visitor, at, id: position as i64 });
+            if let Some(mark) = click.mark {
+                table.set(MARK, position, &mark_text(mark));
+            }
             if totals.last().is_none_or(|total| total.link_id != link) {
                 totals.push(LinkTotal { link_id: link, ..LinkTotal::default() });
             }

@@ -25,9 +25,13 @@ impl<T> Input<T> {
 
     /// Fills a column with what `value` makes of each distinct input.
     pub fn fill(&self, table: &mut Table, field: Field, value: impl Fn(&T) -> Option<String>) {
+        let mut code = |text: String| table.column(field).code_for(&text);
+        let codes = Vec::from_iter(self.distinct.iter().map(|it| value(it).map_or(0, &mut code)));
+        // A field in which no click has a value then costs nothing for each click.
+        if codes.iter().all(|&code| code == 0) {
+            return;
+        }
         let column = table.column(field);
-        let codes = self.distinct.iter().map(|it| value(it).map_or(0, |it| column.code_for(&it)));
-        let codes = Vec::from_iter(codes);
         column.fill(0, self.positions.iter().map(|&position| codes[position as usize]));
     }
 }

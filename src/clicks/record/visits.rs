@@ -1,6 +1,9 @@
 //! Visits as they wait to be stored. Adding one is all the work that a redirect does for statistics.
 
-use std::net::IpAddr;
+use std::{
+    net::{IpAddr, Ipv4Addr},
+    num::NonZeroU32,
+};
 
 use foldhash::HashMap;
 
@@ -8,7 +11,8 @@ use super::clients::Clients;
 use crate::{
     model::{
         click::{
-            Country,
+            Country, Spoken,
+            campaign::Campaign,
             client::{clip, printable, without_query},
             referrer::Referrer,
         },
@@ -28,7 +32,7 @@ const TEXT_OVERHEAD: usize = 64;
 const MAX_MISSES: usize = 200;
 const MAX_MISSED_CODE_CHARS: usize = 200;
 
-/// A request that was redirected. The address is used for the visitor hash and the country, and is
+/// A request that was redirected. The address is used for the visitor hash and the place, and is
 /// never stored.
 #[derive(Clone, Copy, Debug)]
 pub struct Visit<'a> {
@@ -38,9 +42,36 @@ pub struct Visit<'a> {
     pub referrer: &'a [u8],
     /// As a trusted proxy named it.
     pub country: Option<Country>,
+    pub region: &'a [u8],
+    pub city: &'a [u8],
+    pub language: Option<Spoken>,
+    /// Of the URL that the visitor was sent to.
+    pub campaign: Campaign<'a>,
+    /// If the visitor was given a token, the number in it that tells this click from others.
+    pub mark: Option<NonZeroU32>,
     pub qr: bool,
     /// The visitor sent a form, and so is a person whatever the user agent says.
     pub confirmed: bool,
+}
+
+impl Visit<'_> {
+    /// A visit of which only the time is known.
+    pub fn at(at: Time) -> Self {
+        Self {
+            at,
+            address: Ipv4Addr::UNSPECIFIED.into(),
+            user_agent: b"",
+            referrer: b"",
+            country: None,
+            region: b"",
+            city: b"",
+            language: None,
+            campaign: Campaign::default(),
+            mark: None,
+            qr: false,
+            confirmed: false,
+        }
+    }
 }
 
 /// A visit whose texts are positions in [`DistinctTexts`].
@@ -52,9 +83,20 @@ pub(super) struct Pending {
     pub agent: u32,
     pub referrer: u32,
     pub destination: u32,
+    pub campaign: u32,
+    pub place: u32,
+    pub mark: Option<NonZeroU32>,
     pub country: Option<Country>,
+    pub language: Option<Spoken>,
     pub qr: bool,
     pub confirmed: bool,
+}
+
+impl Pending {
+    /// Its positions in each of [`Visits::texts`].
+    pub fn texts(&self) -> [u32; 5] {
+        [self.agent, self.referrer, self.destination, self.campaign, self.place]
+    }
 }
 
 /// Texts numbered from one. Zero is the empty text.
@@ -94,6 +136,11 @@ pub struct Visits {
     pub(super) agents: DistinctTexts,
     pub(super) referrers: DistinctTexts,
     pub(super) destinations: DistinctTexts,
+    pub(super) campaigns: DistinctTexts,
+    /// A region and a city, on two lines.
+    pub(super) places: DistinctTexts,
+    /// Where a text is put together, so that one which is known costs no allocation.
+    pub(super) scratch: Vec<u8>,
     /// People per link, for the clicks that did not fit.
     pub(super) undetailed: HashMap<i64, i64>,
     pub(super) misses: HashMap<(String, String), Miss>,
@@ -105,13 +152,32 @@ pub struct Visits {
 impl Visits {
     /// Adds a click. `destination` is empty unless the link has rules or splits.
     pub fn push(&mut self, link_id: i64, destination: &str, visit: &Visit<'_>) {
-        let Visit { at, address, country, qr, confirmed, .. } = *visit;
-        let agent = self.agents.position(clip(visit.user_agent));
-        let referrer = self.referrers.position(without_query(visit.referrer));
-        let destination = self.destinations.position(destination.as_bytes());
-        let click =
-            Pending { link_id, at, address, agent, referrer, destination, country, qr, confirmed };
-        self.clicks.push(click);
+        let Visit { at, address, country, region, city, language, mark, qr, confirmed, .. } =
+            *visit;
+        self.scratch.clear();
+        visit.campaign.write(&mut self.scratch);
+        let campaign = self.campaigns.position(&self.scratch);
+        self.scratch.clear();
+        if !region.is_empty() || !city.is_empty() {
+            [clip(region), b"\n", clip(city)]
+                .iter()
+                .for_each(|it| self.scratch.extend_from_slice(it));
+        }
+        self.clicks.push(Pending {
+            link_id,
+            at,
+            address,
+            agent: self.agents.position(clip(visit.user_agent)),
+            referrer: self.referrers.position(without_query(visit.referrer)),
+            destination: self.destinations.position(destination.as_bytes()),
+            campaign,
+            place: self.places.position(&self.scratch),
+            mark,
+            country,
+            language,
+            qr,
+            confirmed,
+        });
     }
 
     pub(super) fn push_miss(
@@ -159,8 +225,12 @@ impl Visits {
         self.clicks.iter().map(|click| click.link_id).chain(self.undetailed.keys().copied())
     }
 
+    pub(super) fn texts(&self) -> [&DistinctTexts; 5] {
+        [&self.agents, &self.referrers, &self.destinations, &self.campaigns, &self.places]
+    }
+
     pub(super) fn bytes(&self) -> usize {
-        let texts = self.agents.bytes + self.referrers.bytes + self.destinations.bytes;
+        let texts: usize = self.texts().iter().map(|texts| texts.bytes).sum();
         self.clicks.len() * size_of::<Pending>() + texts
     }
 }

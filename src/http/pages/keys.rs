@@ -36,7 +36,7 @@ struct Keys<'a> {
 
 async fn show(page: &Page, form: Form, secret: Option<String>) -> Result<Response> {
     let keys = page.app.accounts.keys(&page.caller).await?;
-    let mut scopes = vec![Scope::Write, Scope::Create, Scope::Read, Scope::Admin];
+    let mut scopes = vec![Scope::Write, Scope::Create, Scope::Read, Scope::Convert, Scope::Admin];
     scopes.retain(|&scope| page.caller.may(scope));
     Ok(form.status(page.render(&Keys { page, form: &form, keys, scopes, secret })))
 }

@@ -15,7 +15,7 @@ use crate::{
     model::{
         click::{
             ClickView,
-            dimension::{Dimension, Shown},
+            dimension::{Dimension, OTHERS, Shown},
             filter::DimensionQuery,
         },
         link::Link,
@@ -23,7 +23,7 @@ use crate::{
         time::Time,
     },
     msg,
-    statistics::{Interval, OTHERS, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
+    statistics::{Interval, Ranked, Stats, StatsQuery, Subject, Totals, UnknownCodes},
 };
 
 /// How many entries of a breakdown are in sight. The rest are folded away.
@@ -116,7 +116,9 @@ impl StatsPage<'_> {
         };
         match Dimension::named(filter).map(|dimension| dimension.shown) {
             Some(Shown::Words(words)) => word(words),
-            Some(Shown::Country) => word(&[("unknown", "country-unknown")]),
+            Some(Shown::Country | Shown::Place | Shown::Language) => {
+                word(&[("unknown", "country-unknown")])
+            }
             Some(Shown::Url) => self.page.bare(value).to_string(),
             None => value.to_owned(),
         }

@@ -19,7 +19,10 @@ use crate::{
         peer,
     },
     links::{Approach, Verdict},
-    model::link::{Link, State, routing::Choice},
+    model::{
+        click::campaign::Campaign,
+        link::{Link, State, routing::Choice},
+    },
 };
 
 /// A permanent redirect would otherwise be kept for good, and the link could never be edited.
@@ -88,12 +91,20 @@ pub(super) async fn follow(
         }
     }
     let (choice, url) = visitor.landing(link, rest);
-    let location = match url {
+    let mut visit = visitor.visit_to(url.as_bytes());
+    if let Some(page) = came_from {
+        (visit.confirmed, visit.referrer) = (true, page.as_bytes());
+    }
+    if matches!(url, Cow::Owned(_)) && visitor.clicks(&visit) {
+        let own = Campaign::of(link.target(choice).as_bytes());
+        visit.campaign = app.clicks.forwarded.bound(link.id, visit.at, own, visit.campaign);
+    }
+    let location = match &url {
         Cow::Borrowed(_) if choice == Choice::Target => usual_location,
-        url => HeaderValue::from_str(&url).map_err(Error::internal)?,
+        url => HeaderValue::from_str(url).map_err(Error::internal)?,
     };
     if verdict == Verdict::Granted {
-        visitor.record(link.id, if options.varies() { link.target(choice) } else { "" }, came_from);
+        visitor.record(link.id, if options.varies() { link.target(choice) } else { "" }, visit);
     }
     Ok(redirect(status, location, caching))
 }

@@ -10,7 +10,7 @@ use crate::{
     clicks::Visit,
     http::peer,
     model::{
-        click::{Country, client::Client},
+        click::{Country, Spoken, campaign::Campaign, client::Client},
         language,
         link::{
             Link,
@@ -33,6 +33,7 @@ pub(super) struct RequestVisitor<'a> {
     app: &'a App,
     pub parts: &'a Parts,
     pub address: IpAddr,
+    socket: IpAddr,
     named_country: Option<Country>,
     now: Time,
     /// `prefetch`, `prerender` or `preview`; empty for an ordinary request.
@@ -49,6 +50,7 @@ impl<'a> RequestVisitor<'a> {
             purpose: purposes.find(|it| it.starts_with(b"pre")).unwrap_or_default(),
             parts,
             address: peer::address(app, &parts.headers, socket),
+            socket,
             named_country: peer::named_country(app, &parts.headers, socket),
             now: Time::now(),
             client: OnceLock::new(),
@@ -65,14 +67,29 @@ impl<'a> RequestVisitor<'a> {
         !matches!(self.purpose, b"" | b"preview")
     }
 
-    /// `came_from` is given for a visitor who sent a form: the referrer that led them to it.
-    pub fn record(&self, link_id: i64, destination: &str, came_from: Option<&str>) {
-        let visit = match came_from {
-            Some(page) => Visit { confirmed: true, referrer: page.as_bytes(), ..self.visit() },
-            None if self.is_glance() => return,
-            None => self.visit(),
+    /// The visit, for a visitor who is sent to `url`.
+    pub fn visit_to<'v>(&'v self, url: &'v [u8]) -> Visit<'v> {
+        let language = Spoken::of_header(self.header(&header::ACCEPT_LANGUAGE));
+        let settings = &self.app.settings.statistics;
+        let named = |name: &Option<HeaderName>| match name {
+            Some(name) if peer::is_trusted(&self.app.settings.trusted_proxies, self.socket) => {
+                self.header(name)
+            }
+            _ => &[],
         };
-        self.app.clicks.record(link_id, destination, &visit);
+        let (region, city) = (named(&settings.region_header), named(&settings.city_header));
+        Visit { language, region, city, campaign: Campaign::of(url), ..self.visit() }
+    }
+
+    /// Whether the visit is a click, by a person or a bot.
+    pub fn clicks(&self, visit: &Visit<'_>) -> bool {
+        visit.confirmed || !self.is_glance()
+    }
+
+    pub fn record(&self, link_id: i64, destination: &str, visit: Visit<'_>) {
+        if self.clicks(&visit) {
+            self.app.clicks.record(link_id, destination, &visit);
+        }
     }
 
     pub fn record_miss(&self, domain: &str, code: &str) {
@@ -98,13 +115,12 @@ impl<'a> RequestVisitor<'a> {
 
     fn visit(&self) -> Visit<'a> {
         Visit {
-            at: self.now,
             address: self.address,
             user_agent: self.header(&header::USER_AGENT),
             referrer: self.header(&header::REFERER),
             country: self.named_country,
             qr: self.parts.uri.query().is_some_and(|it| it.split('&').any(|pair| pair == QR_MARK)),
-            confirmed: false,
+            ..Visit::at(self.now)
         }
     }
 

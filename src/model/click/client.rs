@@ -59,20 +59,28 @@ named_enum! {
         Line = "LINE",
         KakaoTalk = "KakaoTalk",
         GoogleApp = "Google app",
+        YandexApp = "Yandex app",
+        WhatsApp = "WhatsApp",
+        Naver = "Naver",
+        Threads = "Threads",
     }
 }
 
 /// The first match wins, so each browser stands before those whose tokens it also sends.
 const BROWSERS: &[(Browser, &[&str])] = &[
-    (Browser::Instagram, &["Instagram "]),
-    (Browser::Facebook, &["FBAN/", "FBAV/", "FB_IAB/"]),
+    (Browser::Threads, &[" Barcelona ", "MetaIAB Threads"]),
+    (Browser::Instagram, &["Instagram ", "MetaIAB Instagram"]),
+    (Browser::WhatsApp, &["WA4A/", "WAiOS/", "WhatsApp"]),
+    (Browser::Facebook, &["FBAN/", "FBAV/", "FB_IAB/", "MetaIAB"]),
     (Browser::WeChat, &["MicroMessenger/"]),
     (Browser::TikTok, &["musical_ly", "BytedanceWebview", "trill_"]),
     (Browser::LinkedIn, &["[LinkedInApp]"]),
     (Browser::Snapchat, &["Snapchat/"]),
     (Browser::Line, &[" Line/"]),
     (Browser::KakaoTalk, &["KAKAOTALK"]),
-    (Browser::GoogleApp, &["GSA/"]),
+    (Browser::GoogleApp, &["GSA/", "GoogleApp/"]),
+    (Browser::YandexApp, &["YaApp_", "YaSearchBrowser/", "YaSearchApp/", "YandexSearch/"]),
+    (Browser::Naver, &["NAVER("]),
     (Browser::Edge, &["Edg/", "EdgA/", "EdgiOS/", "Edge/"]),
     (Browser::Opera, &["OPR/", "OPT/", "OPX/", "OPiOS/", "Opera"]),
     (Browser::Samsung, &["SamsungBrowser/"]),
@@ -92,7 +100,7 @@ const BROWSERS: &[(Browser, &[&str])] = &[
 ];
 
 const SYSTEMS: &[(System, &[&str])] = &[
-    (System::HarmonyOs, &["HarmonyOS", "OpenHarmony"]),
+    (System::HarmonyOs, &["HarmonyOS", "OpenHarmony", "; OHOS "]),
     (System::Android, &["Android"]),
     (System::Ios, &["iPhone", "iPad", "iPod"]),
     (System::Windows, &["Windows"]),
@@ -122,6 +130,13 @@ const CRAWLER_HABITS: &[&str] = &[
     "Playwright",
 ];
 
+/// Checkers and agents that drive a whole browser, and that the list does not know either.
+const ROBOTS_IN_BROWSERS: &str = "CookieHub|Ghost Inspector|GTmetrix|Hardenize|Hotjar|LinkTiger|Manus-User|\
+    PlayStore-Google|PrintFriendly|SecurityHeaders|Selenium|Silktide|ThousandEyes|preview-tool|scraping|sitecrawl";
+
+/// Apps whose browsers have one of the habits in their names.
+const HARMLESS_NAMES: &[&str] = &["CamScanner", "QRScanner", "BarcodeScanner"];
+
 /// Office and Outlook fetch a link themselves to check it, and only then hand it to the browser.
 const LINK_CHECKERS: &[&str] =
     &["ms-office", "MSOffice", "Microsoft Office", "Microsoft Outlook", "Outlook-Express"];
@@ -139,21 +154,33 @@ impl Client {
     pub fn classify(user_agent: &str) -> Self {
         let has = |tokens: &[&str]| tokens.iter().any(|token| user_agent.contains(token));
         let browser = BROWSERS.iter().find(|it| has(it.1)).map_or(Browser::Other, |it| it.0);
+        // An iPad passes for a Mac, but its apps still say that they are mobile.
+        let is_ipad = has(&["iPad"]) || has(&["Macintosh"]) && has(&["Mobile/"]);
         let system = SYSTEMS.iter().find(|it| has(it.1)).map_or(System::Other, |it| it.0);
+        let system = if is_ipad { System::Ios } else { system };
         let device = match system {
             _ if has(&["SMART-TV", "SmartTV", " TV", "Xbox", "PlayStation"]) => Device::Other,
-            _ if has(&["iPad", "Tablet;"]) => Device::Tablet,
+            _ if is_ipad || has(&["Tablet;"]) => Device::Tablet,
+            System::HarmonyOs if has(&["(PC;", "(X11;"]) => Device::Desktop,
             _ if has(&["Mobi", "iPhone", "Opera Mini"]) => Device::Mobile,
             System::Android | System::HarmonyOs => Device::Tablet,
             System::Other => Device::Other,
             _ => Device::Desktop,
         };
         let bot = !has(ENGINES)
-            || has(CRAWLER_HABITS)
+            || has_crawler_habit(user_agent)
+            || ROBOTS_IN_BROWSERS.split('|').any(|name| user_agent.contains(name))
             || has(LINK_CHECKERS)
             || KNOWN_BOTS.is_bot(user_agent);
         Self { device, system, browser, bot }
     }
+}
+
+fn has_crawler_habit(user_agent: &str) -> bool {
+    let words = user_agent.split_inclusive(' ');
+    let is_harmless = |word: &&str| HARMLESS_NAMES.iter().any(|name| word.contains(name));
+    let rest = String::from_iter(words.filter(|word| !is_harmless(word)));
+    CRAWLER_HABITS.iter().any(|habit| rest.contains(habit))
 }
 
 /// The part of a header that is kept.

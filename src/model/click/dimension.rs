@@ -2,16 +2,36 @@
 //! CSV, the command line and the page all follow from [`DIMENSIONS`].
 
 use super::{
+    campaign::tidy,
     client::{Browser, Client, Device, System},
     country::Country,
+    place::Place,
     referrer::{Referrer, plain_host},
+    source,
+    spoken::Spoken,
 };
 use crate::{Result, model::named::named_enum};
+
+/// Values that are too many to name are summed up under this one, so that a breakdown still adds up.
+pub const OTHERS: &str = "(others)";
+
+const REFERRER: u8 = 3;
 
 /// In the order in which they are shown. Clicks from before a dimension was added have no value in it.
 pub const DIMENSIONS: &[Dimension] = &[
     Dimension {
-        number: 3,
+        number: 10,
+        name: "source",
+        plural: "sources",
+        filter_help: "Only clicks from this site or app, such as `Google`, or `direct`",
+        origin: Origin::GroupsOf(REFERRER, source::of_host),
+        values: Values::Text(|name| Ok(source::parse(name))),
+        absent: Some("direct"),
+        shown: Shown::Words(&[("direct", "referrer-direct")]),
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: REFERRER,
         name: "referrer",
         plural: "referrers",
         filter_help: "Only clicks from this host, or `direct`",
@@ -31,6 +51,39 @@ pub const DIMENSIONS: &[Dimension] = &[
         values: Values::Text(|code| Ok(code.parse::<Country>()?.to_string())),
         absent: Some("unknown"),
         shown: Shown::Country,
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 11,
+        name: "region",
+        plural: "regions",
+        filter_help: "Only clicks from this region, such as `Bavaria, DE`, or `unknown`",
+        origin: Origin::Place(|place| place.region.clone()),
+        values: Values::Text(|name| Ok(name.to_owned())),
+        absent: Some("unknown"),
+        shown: Shown::Place,
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 12,
+        name: "city",
+        plural: "cities",
+        filter_help: "Only clicks from this city, such as `Munich, Bavaria, DE`, or `unknown`",
+        origin: Origin::Place(|place| place.city.clone()),
+        values: Values::Text(|name| Ok(name.to_owned())),
+        absent: Some("unknown"),
+        shown: Shown::Place,
+        in_single_clicks: true,
+    },
+    Dimension {
+        number: 13,
+        name: "language",
+        plural: "languages",
+        filter_help: "Only clicks from browsers that prefer this language, or `unknown`",
+        origin: Origin::Spoken(|language| Some(language.to_string())),
+        values: Values::Text(|tag| Ok(Spoken::parse(tag)?.to_string())),
+        absent: Some("unknown"),
+        shown: Shown::Language,
         in_single_clicks: true,
     },
     Dimension {
@@ -72,18 +125,48 @@ pub const DIMENSIONS: &[Dimension] = &[
         in_single_clicks: true,
     },
     CHANNEL,
-    Dimension {
-        number: 9,
-        name: "destination",
-        plural: "destinations",
-        filter_help: "Only clicks that a link's rules or splits sent to this URL",
-        origin: Origin::Destination(|url| Some(url.to_owned())),
-        values: Values::Text(|url| Ok(url.to_owned())),
-        absent: None,
-        shown: Shown::Url,
-        in_single_clicks: true,
-    },
+    DESTINATION,
+    utm!(14, 0, "utm_source"),
+    utm!(15, 1, "utm_medium"),
+    utm!(16, 2, "utm_campaign"),
+    utm!(17, 3, "utm_content"),
+    utm!(18, 4, "utm_term"),
 ];
+
+/// Has a name of its own, because the arms of a split are read from it.
+pub const DESTINATION: Dimension = Dimension {
+    number: 9,
+    name: "destination",
+    plural: "destinations",
+    filter_help: "Only clicks that a link's rules or splits sent to this URL",
+    origin: Origin::Destination(|url| Some(url.to_owned())),
+    values: Values::Text(|url| Ok(url.to_owned())),
+    absent: None,
+    shown: Shown::Url,
+    in_single_clicks: true,
+};
+
+/// A UTM parameter: its number, its position in a campaign, and its name.
+macro_rules! utm {
+    ($number:literal, $position:literal, $name:literal) => {
+        Dimension {
+            number: $number,
+            name: $name,
+            plural: concat!($name, "s"),
+            filter_help: concat!(
+                "Only clicks that were sent on with this `",
+                $name,
+                "`, or `(none)`"
+            ),
+            origin: Origin::Campaign($position),
+            values: Values::Text(|value| Ok(tidy(value))),
+            absent: Some("(none)"),
+            shown: Shown::Words(&[("(none)", "value-none")]),
+            in_single_clicks: true,
+        }
+    };
+}
+use utm;
 
 /// Has a name of its own, because `qr` and `qr_clicks` are read from it.
 pub const CHANNEL: Dimension = Dimension {
@@ -131,7 +214,14 @@ pub enum Origin {
     Referrer(fn(&Referrer) -> Option<String>),
     Destination(fn(&str) -> Option<String>),
     Country(fn(Country) -> Option<String>),
+    Place(fn(&Place) -> Option<String>),
+    Spoken(fn(Spoken) -> Option<String>),
     Channel(fn(Channel) -> Option<String>),
+    /// The value at this position of the [campaign](super::campaign::Campaign).
+    Campaign(usize),
+    /// Groups the values of the dimension with this number. It is not stored but worked out when it is
+    /// read, so it applies to old clicks too.
+    GroupsOf(u8, fn(&str) -> &str),
 }
 
 /// What a filter accepts. Each function turns what was typed into the value as it is stored.
@@ -158,12 +248,30 @@ pub enum Shown {
     /// As it is, except for these values, which each have a message.
     Words(&'static [(&'static str, &'static str)]),
     Country,
+    /// With its country's code at the end.
+    Place,
+    Language,
     Url,
 }
 
 impl Dimension {
     pub fn named(name: &str) -> Option<&'static Self> {
         DIMENSIONS.iter().find(|dimension| dimension.name == name)
+    }
+
+    /// The number under which its values, or those that it groups, are stored.
+    pub fn field(&self) -> u8 {
+        if let Origin::GroupsOf(number, _) = self.origin { number } else { self.number }
+    }
+
+    /// The value that a text in its [field](Dimension::field) stands for. Empty is no value.
+    pub fn value<'a>(&self, stored: &'a str) -> &'a str {
+        if let Origin::GroupsOf(_, group) = self.origin { group(stored) } else { stored }
+    }
+
+    /// Whether its values are parts of a link's targets.
+    pub fn tells_target(&self) -> bool {
+        matches!(self.origin, Origin::Destination(_) | Origin::Campaign(_))
     }
 
     /// The stored value that a filter's text stands for, which is empty for no value.

@@ -17,13 +17,10 @@ async fn clicks_at(server: &TestServer, times: impl Iterator<Item = (Time, Strin
     let link = server.app.links.get(&Caller::operator(), None, "a").await.unwrap();
     for (at, destination) in times {
         let visit = Visit {
-            at,
             address: [192, 0, 2, 1].into(),
             user_agent: BROWSER.as_bytes(),
-            referrer: b"",
             country: "DE".parse().ok(),
-            qr: false,
-            confirmed: false,
+            ..Visit::at(at)
         };
         server.app.clicks.record(link.id, &destination, &visit);
     }
