@@ -1,6 +1,7 @@
 //! Users, their logins and API keys, with the permission check for each action.
 
 mod invitations;
+mod key_uses;
 mod keys;
 mod login;
 mod token;
@@ -18,6 +19,7 @@ pub struct Accounts {
     cache: Arc<Cache>,
     passwords: Arc<Passwords>,
     password_login: bool,
+    key_uses: key_uses::KeyUses,
 }
 
 impl Accounts {
@@ -30,6 +32,7 @@ impl Accounts {
         Self {
             store: store.clone(),
             cache: cache.clone(),
+            key_uses: Default::default(),
             passwords: passwords.clone(),
             password_login: settings.sso.password_login,
         }

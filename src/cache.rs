@@ -1,6 +1,10 @@
 //! What this process remembers of the database, kept true by following the change table.
 
-use std::{collections::BTreeSet, sync::Arc, time::Duration};
+use std::{
+    collections::BTreeSet,
+    sync::{Arc, atomic::AtomicI64},
+    time::Duration,
+};
 
 use arc_swap::{ArcSwap, Guard};
 use axum::http::HeaderValue;
@@ -48,8 +52,11 @@ pub struct Special {
 }
 
 /// Whom an API key stands for, and until when.
-#[derive(Clone, Debug)]
+#[derive(Debug)]
 pub struct KeyHolder {
+    pub id: i64,
+    /// When its use was last noted, in milliseconds.
+    pub noted_at: AtomicI64,
     pub caller: Arc<Caller>,
     pub expires_at: Option<Time>,
 }
@@ -74,7 +81,7 @@ pub struct Cache {
     /// By [`route_key`]. Only exact hits are kept, so a new link works at once on every node.
     pub routes: Bounded<CompactString, Route, RouteSize>,
     /// By the key's hash.
-    pub keys: Bounded<[u8; 32], KeyHolder>,
+    pub keys: Bounded<[u8; 32], Arc<KeyHolder>>,
     /// The number of the last change applied.
     seen: tokio::sync::Mutex<i64>,
 }

@@ -114,6 +114,9 @@ impl Frontend {
             let query = request.uri().query().map(|query| format!("?{query}")).unwrap_or_default();
             *request.uri_mut() = Uri::try_from([path, &query].concat()).unwrap_or_default();
         }
+        if let Some(uri) = api::path_of_batch_link(request.method(), request.uri()) {
+            *request.uri_mut() = uri;
+        }
         if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
             let site = self.app.cache.site();
             if let Some(url) = site.root_redirect(peer::host(request.headers())) {

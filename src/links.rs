@@ -7,7 +7,11 @@ mod edit;
 mod list;
 mod lookups;
 mod owners;
+mod purge;
+mod rates;
+mod repeats;
 mod resolve;
+mod subpaths;
 mod tagging;
 mod visit;
 mod writer;
@@ -20,7 +24,7 @@ pub use self::{
     resolve::Resolution,
     visit::{Approach, Verdict},
 };
-use self::{claims::Claims, lookups::Lookups, writer::Writer};
+use self::{claims::Claims, lookups::Lookups, repeats::EarlierRequests, writer::Writer};
 use crate::{
     Error, Kind, Result, admission,
     cache::Cache,
@@ -60,6 +64,8 @@ pub struct Links {
     writer: Writer,
     lookups: Lookups,
     claims: Claims,
+    rates: rates::KeyRates,
+    earlier_requests: EarlierRequests,
     default_sharing: Sharing,
     /// For what anonymous callers may do: create and report.
     pub limiter: Limiter,
@@ -80,6 +86,8 @@ impl Links {
             lookups: lookups::spawn(store.clone(), cache.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
             claims: Claims::spawn(store.clone()),
+            rates: Default::default(),
+            earlier_requests: repeats::spawn(store.clone()),
             default_sharing: settings.default_sharing,
             store: store.clone(),
             cache: cache.clone(),
@@ -93,6 +101,7 @@ impl Links {
     /// The link with this code or alias. One that the caller may not see is as good as unknown.
     pub async fn get(&self, caller: &Caller, domain: Option<&str>, code: &str) -> Result<Link> {
         caller.require(Scope::Read)?;
+        let domain = caller.domain_meant(domain, &self.cache.site())?;
         let id = self.ids_of(domain, &[code]).await?.pop().flatten().ok_or_else(unknown)?;
         self.get_by_id(caller, id).await
     }

@@ -7,7 +7,7 @@ use crate::{
     Error, Kind, Result,
     cache::KeyHolder,
     model::{
-        account::{ApiKey, Caller, Rights, Scope, User},
+        account::{ApiKey, Caller, KeyLimits, Rights, Scope, User},
         text,
         time::Time,
     },
@@ -29,6 +29,16 @@ pub struct NewKey<'a> {
 impl Accounts {
     /// Makes a key and returns its secret, which cannot be shown again.
     pub async fn create_key(&self, caller: &Caller, new: NewKey<'_>) -> Result<(ApiKey, String)> {
+        self.create_limited_key(caller, new, KeyLimits::default()).await
+    }
+
+    /// [`Accounts::create_key`], for a key that is held to limits. Their domain is as it was typed.
+    pub async fn create_limited_key(
+        &self,
+        caller: &Caller,
+        new: NewKey<'_>,
+        mut limits: KeyLimits,
+    ) -> Result<(ApiKey, String)> {
         if caller.user.is_none() || new.user.map(|user| user.id) != caller.user {
             caller.require(Scope::Admin)?;
         }
@@ -43,6 +53,9 @@ impl Accounts {
         if new.expires_at.is_some_and(|end| end <= Time::now()) {
             return Err(Error::invalid("expires_at", msg!("time-past")));
         }
+        if let Some(domain) = &mut limits.domain {
+            *domain = self.cache.site().domain_named(Some(domain))?.to_owned();
+        }
 
         let secret = format!("{PREFIX}{}", token::generate());
         let mut key = ApiKey {
@@ -54,6 +67,8 @@ impl Accounts {
             user: new.user.map(|user| user.name.clone()),
             created_at: Time::now(),
             expires_at: new.expires_at,
+            limits,
+            last_used_at: None,
         };
         key.id = self.store.add_key(&key, &token::hash(&secret)).await?;
         Ok((key, secret))
@@ -87,13 +102,15 @@ impl Accounts {
     pub async fn authenticate_key(&self, secret: &str) -> Result<Arc<Caller>> {
         let hash = token::hash(secret);
         let holder = self.cache.keys.get_or_insert_async(&hash, self.key_holder(secret)).await?;
-        if holder.expires_at.is_some_and(|end| end <= Time::now()) {
+        let now = Time::now();
+        if holder.expires_at.is_some_and(|end| end <= now) {
             return Err(Error::new(Kind::Unauthenticated, msg!("key-expired")));
         }
-        Ok(holder.caller)
+        self.key_uses.note(holder.id, &holder.noted_at, now);
+        Ok(holder.caller.clone())
     }
 
-    async fn key_holder(&self, secret: &str) -> Result<KeyHolder> {
+    async fn key_holder(&self, secret: &str) -> Result<Arc<KeyHolder>> {
         let refused = || Error::new(Kind::Unauthenticated, msg!("key-invalid"));
         let key = self.key_with_secret(secret).await?.ok_or_else(refused)?;
         let mut caller = Caller {
@@ -103,12 +120,14 @@ impl Accounts {
             name: format!("key “{}”", key.name),
             rights: Rights::of(&key.scopes),
             anonymous: None,
+            limits: key.limits,
         };
         if let Some(id) = key.user_id {
             let user = self.store.user(id).await?.filter(User::is_active).ok_or_else(refused)?;
             caller.rights = caller.rights.limited_to(user.role.rights());
             caller.name = format!("{} ({})", user.name, caller.name);
         }
-        Ok(KeyHolder { caller: Arc::new(caller), expires_at: key.expires_at })
+        let (id, caller, expires_at) = (key.id, Arc::new(caller), key.expires_at);
+        Ok(Arc::new(KeyHolder { id, caller, expires_at, noted_at: 0.into() }))
     }
 }

@@ -1,6 +1,9 @@
 //! `key` and `user`.
 
-use std::io::{self, BufRead, IsTerminal, Read};
+use std::{
+    io::{self, BufRead, IsTerminal, Read},
+    num::NonZeroU32,
+};
 
 use clap::Subcommand;
 
@@ -13,7 +16,7 @@ use crate::{
     accounts::NewKey,
     app::App,
     model::{
-        account::{ApiKey, Caller, Role, Scope},
+        account::{ApiKey, Caller, KeyLimits, Role, Scope},
         time::Time,
     },
 };
@@ -39,6 +42,15 @@ pub(super) enum Key {
         /// When the key stops working
         #[arg(long, value_name = "TIME", value_parser = local_time)]
         expires_at: Option<Time>,
+        /// The most links that it may make in a minute, on each node
+        #[arg(long, value_name = "COUNT")]
+        rate: Option<NonZeroU32>,
+        /// The only domain whose links it reaches
+        #[arg(long)]
+        domain: Option<String>,
+        /// Its links expire after this long at the latest: seconds, or such as 12h or 30d
+        #[arg(long, value_name = "DURATION", value_parser = seconds)]
+        max_life: Option<NonZeroU32>,
         #[command(flatten)]
         format: Format,
     },
@@ -55,24 +67,27 @@ impl Key {
     pub async fn run(self, app: &App) -> Result<()> {
         let (accounts, operator) = (&app.accounts, &Caller::operator());
         match self {
-            Self::Create { name, scopes, user, expires_at, format } => {
+            Self::Create { name, scopes, user, expires_at, rate, domain, max_life, format } => {
                 let user = match user {
                     Some(name) => Some(accounts.user_named(operator, &name).await?),
                     None => None,
                 };
                 let new = NewKey { name: &name, scopes: &scopes, user: user.as_ref(), expires_at };
-                let (key, secret) = accounts.create_key(operator, new).await?;
+                let limits = KeyLimits { rate, domain, max_life };
+                let (key, secret) = accounts.create_limited_key(operator, new, limits).await?;
                 let mut json = serde_json::json!(key);
                 json["key"] = secret.as_str().into();
                 if format.json { output::json(&json) } else { output::line(secret) }
             }
             Self::List(Format { json: true }) => output::json(&accounts.keys(operator).await?),
             Self::List(_) => {
-                let header = ["ID", "KEY", "SCOPES", "USER", "EXPIRES", "NAME"].map(String::from);
+                let header =
+                    ["ID", "KEY", "SCOPES", "USER", "EXPIRES", "LAST USED", "LIMITS", "NAME"]
+                        .map(String::from);
                 output::table(
-                    [header]
-                        .into_iter()
-                        .chain(accounts.keys(operator).await?.into_iter().map(key_row)),
+                    [header].into_iter().chain(
+                        accounts.keys(operator).await?.into_iter().map(|key| key_row(app, key)),
+                    ),
                 )
             }
             Self::Revoke { key } => {
@@ -85,15 +100,35 @@ impl Key {
     }
 }
 
-fn key_row(key: ApiKey) -> [String; 6] {
+fn seconds(text: &str) -> Result<NonZeroU32> {
+    let of_span = || {
+        let span = text.parse::<jiff::Span>().ok()?;
+        let duration = span.to_duration(jiff::SpanRelativeTo::days_are_24_hours()).ok()?;
+        NonZeroU32::new(duration.as_secs().try_into().ok()?)
+    };
+    let expected =
+        || Error::operator("expected a number of seconds, or a duration such as 12h or 30d");
+    text.parse().ok().or_else(of_span).ok_or_else(expected)
+}
+
+fn key_row(app: &App, key: ApiKey) -> [String; 8] {
     let scopes: Vec<_> = key.scopes.iter().map(|scope| scope.name()).collect();
-    let expires = key.expires_at.map_or("never".into(), |time| time.to_string());
+    let or_never = |time: Option<Time>| time.map_or("never".into(), |time| time.to_string());
+    let KeyLimits { rate, domain, max_life } = key.limits;
+    let limits = [
+        rate.map(|rate| format!("rate={rate}")),
+        domain.map(|name| format!("domain={}", app.cache.site().domain_label(&name))),
+        max_life.map(|seconds| format!("max-life={seconds}")),
+    ];
+    let limits = Vec::from_iter(limits.into_iter().flatten());
     [
         key.id.to_string(),
         key.prefix,
         scopes.join(","),
         key.user.unwrap_or("-".into()),
-        expires,
+        or_never(key.expires_at),
+        or_never(key.last_used_at),
+        if limits.is_empty() { "-".into() } else { limits.join(",") },
         key.name,
     ]
 }

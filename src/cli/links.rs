@@ -15,6 +15,7 @@ use crate::{
         link::{
             State,
             fields::{LinkFields, split_tags},
+            metadata::Metadata,
             query::{LinkQuery, Sort},
         },
         paging::MAX_PAGE,
@@ -47,6 +48,15 @@ pub(super) struct Shorten {
     /// When the link ends
     #[arg(long, value_name = "TIME", value_parser = local_time)]
     expires_at: Option<Time>,
+    /// End the link this many seconds from now
+    #[arg(long, value_name = "SECONDS", conflicts_with = "expires_at")]
+    expires_in: Option<i64>,
+    /// Your own name for the link, which no other of its owner's links has
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    external_id: Option<String>,
+    /// A JSON object to keep with the link
+    #[arg(long, value_name = "JSON")]
+    metadata: Option<Metadata>,
     /// End the link after this many people
     #[arg(long, value_name = "COUNT")]
     max_clicks: Option<i64>,
@@ -95,6 +105,9 @@ impl Shorten {
             team_edit: self.team_edit.then_some(true),
             starts_at: Some(self.starts_at),
             expires_at: Some(self.expires_at),
+            expires_in: self.expires_in,
+            external_id: Some(self.external_id),
+            metadata: Some(self.metadata),
             max_clicks: Some(self.max_clicks),
             password: Some(self.password),
             url: Some(self.url),
@@ -120,6 +133,9 @@ pub(super) struct List {
     /// Only this user's links
     #[arg(long, value_name = "USER")]
     owner: Option<String>,
+    /// Only links with this external ID
+    #[arg(long, value_name = "ID", allow_hyphen_values = true)]
+    external_id: Option<String>,
     /// active, scheduled, ended, disabled or blocked
     #[arg(long)]
     state: Option<State>,
@@ -141,6 +157,7 @@ impl List {
             tag: self.tag,
             domain: self.domain,
             owner: self.owner,
+            external_id: self.external_id,
             state: self.state,
             sort: Some(self.sort),
             ..LinkQuery::default()

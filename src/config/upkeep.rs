@@ -17,6 +17,10 @@ pub struct UpkeepSettings {
     #[arg(long, env = "SNOWLINK_BACKUP_KEEP", default_value = "7")]
     pub backup_keep: NonZeroU16,
 
+    /// Delete links this many days after they expire [default: never]
+    #[arg(long, env = "SNOWLINK_PURGE_AFTER_DAYS")]
+    pub purge_after_days: Option<NonZeroU16>,
+
     /// Refuse a SQLite file that is on no mounted volume; the image turns this on
     #[arg(long, env = "SNOWLINK_REQUIRE_VOLUME", default_value = "false")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod batch;
+mod idempotency;
 mod links;
 mod site;
 mod stats;
@@ -13,7 +14,7 @@ use std::sync::{Arc, LazyLock};
 use axum::{
     Router,
     extract::FromRequestParts,
-    http::{HeaderValue, StatusCode, header, request::Parts},
+    http::{HeaderValue, Method, StatusCode, Uri, header, request::Parts},
     routing::{any, get},
 };
 use serde::{Deserialize, de::DeserializeOwned};
@@ -104,6 +105,16 @@ pub(super) fn router(app: &Arc<App>) -> Router<Arc<App>> {
         .layer(SetResponseHeaderLayer::if_not_present(header::CACHE_CONTROL, no_store))
 }
 
+/// A link may have the code `batch`, whose path the router keeps for the call that creates many. For
+/// the calls on that link, this is another spelling of the same path.
+pub(super) fn path_of_batch_link(method: &Method, uri: &Uri) -> Option<Uri> {
+    let is_about_link =
+        matches!(*method, Method::GET | Method::HEAD | Method::PATCH | Method::DELETE);
+    (is_about_link && uri.path() == "/api/v1/links/batch").then(|| {
+        format!("/api/v1/links/%62atch?{}", uri.query().unwrap_or_default()).parse().ok()
+    })?
+}
+
 /// Whoever the bearer key stands for; anonymous without one. Cookies count for nothing here, so
 /// another site cannot borrow a login.
 struct Auth(Arc<Caller>);
@@ -136,7 +147,7 @@ struct InDomain {
 #[derive(Debug, Deserialize, utoipa::IntoParams)]
 #[into_params(parameter_in = Path)]
 struct Code {
-    /// The link's code, or one of its aliases.
+    /// The link's code, or one of its aliases. A slash in it is written `%2F`.
     code: String,
 }
 

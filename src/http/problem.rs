@@ -10,7 +10,7 @@ use axum::{
 use governor::{DefaultKeyedRateLimiter, Quota};
 use serde::Serialize;
 
-use crate::{Error, Kind};
+use crate::{Error, Kind, model::link::external_id::LinkName};
 
 /// An error, as RFC 9457 problem details.
 #[derive(Debug, Serialize, utoipa::ToSchema)]
@@ -27,6 +27,9 @@ pub struct Problem {
     /// The field at fault, such as `url` or `rules[2].when.language`.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub field: Option<String>,
+    /// For an `external_id` that is taken: the link that has it, if the caller may read that.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub link: Option<LinkName>,
 }
 
 pub fn status_and_code(kind: Kind) -> (StatusCode, &'static str) {
@@ -57,6 +60,7 @@ impl From<&Error> for Problem {
             code,
             detail: error.message.to_string(),
             field: error.field.as_deref().map(String::from),
+            link: error.cause().cloned(),
         }
     }
 }

@@ -1,5 +1,6 @@
 //! Answers requests for short links. This is the hot path: a cache hit allocates only its response.
 
+mod cors;
 mod special;
 mod visitor;
 
@@ -24,7 +25,10 @@ use crate::{
     app::App,
     cache::Route,
     links::Resolution,
-    model::link::reading::{Tail, decode},
+    model::link::{
+        reading::{Tail, decode},
+        template::MAX_VALUES_BYTES,
+    },
     msg,
 };
 
@@ -38,9 +42,15 @@ pub(super) async fn follow(
     socket: IpAddr,
 ) -> Response {
     let (parts, body) = request.into_parts();
+    if let Some(response) = cors::preflight(&parts) {
+        return response;
+    }
     let visitor = RequestVisitor::new(app, &parts, socket);
     match answer(app, &visitor, &parts.uri.path()[skip..], body).await {
-        Ok(response) => response,
+        Ok(mut response) => {
+            cors::allow(&parts, &mut response);
+            response
+        }
         Err(error) if error.kind == Kind::MethodNotAllowed => {
             ([(header::ALLOW, "GET, HEAD, POST")], page::failure(app, &parts, &error))
                 .into_response()
@@ -83,7 +93,17 @@ async fn answer(
     match special {
         // Boxed, to keep the future of a plain link small: it is copied for each request.
         Some(special) => {
-            Box::pin(special::follow(app, visitor, &special.link, location, rest, body)).await
+            let options = &special.link.options;
+            if options.template && rest.len() > MAX_VALUES_BYTES {
+                return Err(Error::not_found(msg!("template-values-too-long")));
+            }
+            let mut response =
+                Box::pin(special::follow(app, visitor, &special.link, location, rest, body))
+                    .await?;
+            if options.noindex {
+                response.headers_mut().insert("x-robots-tag", HeaderValue::from_static("noindex"));
+            }
+            Ok(response)
         }
         None => {
             require_visit(&parts.method)?;

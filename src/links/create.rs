@@ -2,6 +2,8 @@
 
 use std::{sync::Arc, time::Duration};
 
+use foldhash::HashMap;
+
 use super::{Links, MAX_READ_BYTES, memory_for, too_much_text, writer::Stored};
 use crate::{
     Error, Result, admission,
@@ -9,7 +11,9 @@ use crate::{
         account::{Caller, Reach, Scope},
         link::{
             Link,
+            external_id::name_holder,
             fields::{LinkFields, at_most},
+            idempotency::{KeyedRequest, Receipt},
             view::{BriefLink, CreatedLink},
         },
         slug::MIN_CODE_LENGTH,
@@ -41,7 +45,8 @@ pub struct Created {
 
 impl Links {
     pub async fn create(&self, caller: &Caller, fields: &LinkFields) -> Result<Created> {
-        self.commit_one(self.draft(caller, fields).await?).await
+        let created = self.commit_one(self.draft(caller, fields).await?).await;
+        created.map_err(|error| name_holder(error, caller, &self.cache.site().base_url))
     }
 
     /// Creates a link, unless the caller has one that is [alike](Reuse::Alike). A caller who may not read
@@ -67,17 +72,39 @@ impl Links {
         caller: &Caller,
         requests: impl ExactSizeIterator<Item = Result<LinkFields>>,
     ) -> Result<Vec<Result<Created>>> {
+        self.create_missing(caller, requests, HashMap::default(), None).await
+    }
+
+    /// [`Links::create_many`], for those that are not `made` yet, by their places.
+    pub(super) async fn create_missing(
+        &self,
+        caller: &Caller,
+        requests: impl ExactSizeIterator<Item = Result<LinkFields>>,
+        mut made: HashMap<usize, Created>,
+        keyed: Option<KeyedRequest>,
+    ) -> Result<Vec<Result<Created>>> {
         caller.require(Scope::Create)?;
         at_most("links", requests.len(), MAX_BATCH)?;
         admission::reserve(memory_for(requests.len(), 0)).await?;
-        let (mut drafts, mut refusals) = (Vec::new(), Vec::new());
-        for fields in requests {
-            let draft = async { self.draft(caller, &fields?).await }.await;
-            refusals.push(draft.map(|draft| drafts.push(draft)).err());
+        let (mut drafts, mut settled) = (Vec::new(), Vec::new());
+        for (place, fields) in requests.enumerate() {
+            if let Some(created) = made.remove(&place) {
+                settled.push(Some(Ok(created)));
+                continue;
+            }
+            match async { self.draft(caller, &fields?).await }.await {
+                Ok(mut draft) => {
+                    draft.new.receipt = keyed.map(|request| Receipt { request, place });
+                    drafts.push(draft);
+                    settled.push(None);
+                }
+                Err(error) => settled.push(Some(Err(error))),
+            }
             tokio::task::consume_budget().await;
         }
-        let mut outcomes = self.commit(drafts).await?.into_iter();
-        Ok(refusals.into_iter().filter_map(|it| it.map(Err).or_else(|| outcomes.next())).collect())
+        let explain = |error| name_holder(error, caller, &self.cache.site().base_url);
+        let mut outcomes = self.commit(drafts).await?.into_iter().map(|it| it.map_err(explain));
+        Ok(settled.into_iter().filter_map(|it| it.or_else(|| outcomes.next())).collect())
     }
 
     /// Checks a request to create a link, storing nothing.
@@ -85,7 +112,11 @@ impl Links {
         caller.require(Scope::Create)?;
         if let Some(address) = caller.anonymous {
             self.limiter.check(address)?;
-            for (field, value) in [("shared", fields.shared), ("team_edit", fields.team_edit)] {
+            // Strangers would share their external IDs with each other, and with keys that have no user.
+            let external_id = ("external_id", fields.external_id.as_ref().map(Option::is_some));
+            for (field, value) in
+                [("shared", fields.shared), ("team_edit", fields.team_edit), external_id]
+            {
                 if value == Some(true) {
                     return Err(Error::invalid(field, msg!("login-needed")));
                 }
@@ -105,10 +136,17 @@ impl Links {
         }
         let leads_here = {
             let site = self.cache.site();
-            link.domain = site.domain_named(fields.domain.as_deref())?.to_owned();
+            let domain = caller.domain_meant(fields.domain.as_deref(), &site)?;
+            link.domain = site.domain_named(domain)?.to_owned();
             fields.apply(&mut link, &site)?;
             link.leads_to(&site)
         };
+        link.expires_at = link.expires_at.or(caller.limits.latest_end(&link));
+        caller.limits.check_life(&link)?;
+        self.rates.spend(caller)?;
+        if link.code.contains('/') {
+            Box::pin(self.refuse_diversion(caller, &link.domain, &link.code)).await?;
+        }
         if let Some(Some(password)) = &fields.password {
             link.password_hash = Some(self.passwords.hash(password, 1).await?);
         }
@@ -121,6 +159,7 @@ impl Links {
                     Reuse::Never
                 },
                 leads_here,
+                receipt: None,
                 may_retake: may_retake(caller),
                 link,
             },

@@ -7,7 +7,7 @@ use crate::{
     Error, Result,
     model::{
         account::{Caller, Scope},
-        link::{Link, fields::LinkFields},
+        link::{Link, external_id::name_holder, fields::LinkFields},
     },
     msg,
     store::{Editor, NodeRecord},
@@ -41,6 +41,10 @@ impl Links {
         };
         if link.max_clicks.is_none() && matches!(fields.max_clicks, Some(Some(_))) {
             self.await_clicks_so_far().await?;
+        }
+        if let Some(slug) = fields.slug.as_deref().filter(|it| it.contains('/') && *it != link.code)
+        {
+            self.refuse_diversion(caller, &link.domain, slug.trim()).await?;
         }
         let owner = self.owner_in(fields).await?;
         let alias_id = if fields.slug.is_some() { Some(self.ids.next().await?) } else { None };
@@ -96,7 +100,9 @@ impl Links {
             owner.require_active()?;
             owner.clone().takes(link);
         }
-        fields.apply(link, &self.cache.site())
+        let end = link.expires_at;
+        fields.apply(link, &self.cache.site())?;
+        if link.expires_at == end { Ok(()) } else { caller.limits.check_life(link) }
     }
 
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.
@@ -117,7 +123,8 @@ impl Links {
     ) -> Result<Vec<Link>> {
         let editor = Editor { name: &caller.name, may_retake: may_retake(caller), alias_id };
         let site = self.cache.site().clone();
-        let links = self.store.edit_links(&site, ids, editor, edit).await?;
+        let links = self.store.edit_links(&site, ids, editor, edit).await;
+        let links = links.map_err(|error| name_holder(error, caller, &site.base_url))?;
         self.cache.catch_up().await;
         Ok(links)
     }

@@ -8,6 +8,7 @@ use crate::{
         account::{Caller, Scope},
         link::{
             Link,
+            external_id::parse_external_id,
             fields::at_most,
             query::{Direction, LinkFilter, LinkOrder, LinkQuery, Sort},
         },
@@ -76,11 +77,13 @@ impl Links {
         };
         let words: Vec<_> = search.iter().flat_map(|it| it.split_whitespace()).map(word).collect();
         at_most("q", words.len(), MAX_SEARCH_WORDS)?;
-        let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
+        let (tag, domain) =
+            (query.tag.as_deref(), caller.domain_meant(query.domain.as_deref(), &site)?);
         let filter = LinkFilter::new(caller.reach(), tag, domain, &site)?;
         let owner = text::prose("owner", query.owner.as_deref().unwrap_or(""), MAX_OWNER_CHARS)?;
         Ok(LinkFilter {
             words,
+            external_id: query.external_id.as_deref().map(parse_external_id).transpose()?,
             owner: owner.as_deref().map(text::fold),
             state: query.state.map(|state| (state, site.blocklist.clone())),
             ..filter
@@ -104,7 +107,7 @@ impl Links {
 
     /// The tags on the links that the caller may see.
     pub async fn tags(&self, caller: &Caller) -> Result<Vec<String>> {
-        search(self.store.tags(self.visible(caller)?.reach, MAX_LISTED_TAGS)).await
+        search(self.store.tags(&self.visible(caller)?, MAX_LISTED_TAGS)).await
     }
 }
 

@@ -118,7 +118,7 @@ fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Result<Rout
     let special = link.is_special().then(|| Special {
         link: Link { code: candidate.code.clone(), ..link.clone() },
         // The link was read later than its code, and an edit may lie between.
-        longer_codes: candidate.longer_codes().filter(|_| link.options.forward_path),
+        longer_codes: candidate.longer_codes().filter(|_| link.options.takes_path()),
     });
     route(link.id, &link.url, special, link.is_stopped_by(&site.blocklist))
 }

@@ -86,6 +86,7 @@ impl Links {
         if from.id == to.id {
             return Err(Error::invalid("owner", msg!("owner-same")));
         }
+        search(self.store.refuse_shared_external_ids(from.id, to.id)).await?;
         let query = LinkQuery { owner: Some(from.name.clone()), ..LinkQuery::default() };
         let filter = self.filter(&caller, &query)?;
         let work = |links: Arc<Self>| async move {

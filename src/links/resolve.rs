@@ -11,7 +11,10 @@ use super::{
 use crate::{
     Result,
     cache::{Route, route_key},
-    model::link::reading::{Reading, Tail, could_be_code, decode},
+    model::{
+        link::reading::{Reading, Tail, could_be_code, decode},
+        text::fold,
+    },
     store::Store,
 };
 
@@ -39,10 +42,13 @@ impl Links {
     }
 
     async fn resolve_readings(&self, domain: &str, path: &str) -> Result<Resolution> {
-        let (readings, whole) = (Reading::of_path(path), decode(path));
+        let readings = Reading::of_path(path);
         let forwards_it = |route: &Route| {
             let longer = route.special.as_ref().and_then(|it| it.longer_codes.as_ref());
-            longer.is_some_and(|codes| !codes.iter().any(|code| whole.starts_with(code)))
+            longer.is_some_and(|codes| {
+                let whole = fold(&decode(path));
+                !codes.iter().any(|code| whole.starts_with(code))
+            })
         };
         for Reading { code, tail } in readings.iter().filter(|it| matches!(it.tail, Tail::Path(_)))
         {

@@ -1,9 +1,12 @@
 //! Users, keys, and what a caller may do.
 
+mod limits;
+
 use std::net::IpAddr;
 
 use serde::Serialize;
 
+pub use self::limits::KeyLimits;
 use super::{named::named_enum, time::Time};
 use crate::{Error, Kind, Result, msg};
 
@@ -98,6 +101,10 @@ pub struct ApiKey {
     pub user: Option<String>,
     pub created_at: Time,
     pub expires_at: Option<Time>,
+    #[serde(flatten)]
+    pub limits: KeyLimits,
+    /// To within a minute.
+    pub last_used_at: Option<Time>,
 }
 
 /// The links that a caller may see.
@@ -110,7 +117,7 @@ pub enum Reach {
 }
 
 /// Whoever is asking.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Caller {
     pub user: Option<UserId>,
     pub user_name: Option<String>,
@@ -121,32 +128,18 @@ pub struct Caller {
     pub rights: Rights,
     /// The address of a caller with neither key nor login, who is rate-limited by it.
     pub anonymous: Option<IpAddr>,
+    pub limits: KeyLimits,
 }
 
 impl Caller {
     /// Whoever runs the command line, and so holds the database anyway.
     pub fn operator() -> Self {
-        let rights = Role::Admin.rights();
-        Self {
-            user: None,
-            user_name: None,
-            key: None,
-            name: "command line".into(),
-            rights,
-            anonymous: None,
-        }
+        Self { name: "command line".into(), rights: Role::Admin.rights(), ..Self::default() }
     }
 
     pub fn anonymous(address: IpAddr, may_create: bool) -> Self {
         let rights = Rights::of(if may_create { &[Scope::Create] } else { &[] });
-        Self {
-            user: None,
-            user_name: None,
-            key: None,
-            name: String::new(),
-            rights,
-            anonymous: Some(address),
-        }
+        Self { rights, anonymous: Some(address), ..Self::default() }
     }
 
     pub fn user(user: &User) -> Self {

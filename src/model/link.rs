@@ -1,19 +1,24 @@
 //! A link, as the services hold it.
 
 mod access;
+pub mod external_id;
 pub mod fields;
 pub mod history;
+pub mod idempotency;
+pub mod metadata;
 pub mod options;
 pub mod query;
 pub mod reading;
 pub mod routing;
 pub mod rule;
 pub mod sharing;
+pub mod template;
 pub mod view;
 
 use serde::{Deserialize, Serialize, Serializer};
 
 use self::{
+    metadata::Metadata,
     options::Options,
     routing::{Choice, QR_MARK},
     rule::{DescribedVisitor, Rule, Visitor},
@@ -30,41 +35,64 @@ pub const MAX_LINK_BYTES: usize = 1 << 20;
 
 /// A field that is searched or indexed stands here, and has a column. Any other is an [option](options).
 /// Whatever must handle every field takes a link apart without `..`, so that a new one is not forgotten.
+/// As JSON, which the outbox and receipts keep, it leaves out what most links lack.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Link {
     pub id: i64,
     /// Empty for the default domain.
+    #[serde(skip_serializing_if = "is_default")]
     pub domain: String,
     pub code: String,
     /// Whether somebody typed the code, which then also matches in any letter case.
+    #[serde(skip_serializing_if = "is_default")]
     pub typed: bool,
     pub url: String,
+    #[serde(skip_serializing_if = "is_default")]
     pub owner: Option<UserId>,
     /// The owner's name, which is read with the link and not stored in it.
+    #[serde(skip_serializing_if = "is_default")]
     pub owner_name: Option<String>,
     pub created_at: Time,
+    #[serde(skip_serializing_if = "is_default")]
     pub title: Option<String>,
     /// Sorted.
+    #[serde(skip_serializing_if = "is_default")]
     pub tags: Vec<String>,
     /// Earlier codes, which still redirect. Sorted.
+    #[serde(skip_serializing_if = "is_default")]
     pub aliases: Vec<String>,
+    /// A program's own name for it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub external_id: Option<String>,
+    #[serde(skip_serializing_if = "is_default")]
+    pub metadata: Option<Metadata>,
     /// Every user may see it.
+    #[serde(skip_serializing_if = "is_default")]
     pub shared: bool,
     /// Every member may edit it. Such a link is also `shared`.
+    #[serde(skip_serializing_if = "is_default")]
     pub team_edit: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub disabled: bool,
     /// Disabled by an administrator. Only one can enable it, delete it, or take its codes again.
+    #[serde(skip_serializing_if = "is_default")]
     pub banned: bool,
+    #[serde(skip_serializing_if = "is_default")]
     pub starts_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
     pub expires_at: Option<Time>,
+    #[serde(skip_serializing_if = "is_default")]
     pub max_clicks: Option<i64>,
     /// Visits let through under `max_clicks`. Unlike `clicks`, it is counted before the redirect.
+    #[serde(skip_serializing_if = "is_default")]
     pub used_clicks: i64,
+    #[serde(skip_serializing_if = "is_default")]
     pub password_hash: Option<String>,
-    #[serde(rename = "routing")]
+    #[serde(rename = "routing", skip_serializing_if = "is_default")]
     pub options: Options,
     /// People, not bots.
+    #[serde(skip_serializing_if = "is_default")]
     pub clicks: i64,
     #[serde(skip)]
     pub bot_clicks: i64,
@@ -134,7 +162,7 @@ impl Link {
 
     /// Whether this link may stand in for another with the same target.
     pub fn is_reusable(&self) -> bool {
-        !self.typed && !self.is_special()
+        !self.typed && !self.is_special() && self.external_id.is_none() && self.metadata.is_none()
     }
 
     pub fn target(&self, choice: Choice) -> &str {
@@ -193,6 +221,8 @@ impl Link {
             conditions.chain([&self.title, &self.password_hash, &self.owner_name]).flatten(),
         );
         let texts: usize = texts.map(|text| size_of::<String>() + text.len()).sum();
+        let kept = [self.external_id.as_deref(), self.metadata.as_ref().map(Metadata::as_str)];
+        let texts = texts + kept.into_iter().flatten().map(str::len).sum::<usize>();
         size_of::<Self>() + self.options.rules.len() * size_of::<Rule>() + texts
     }
 
@@ -204,6 +234,11 @@ impl Link {
     pub fn qr_url(&self, base: &BaseUrl) -> String {
         format!("{}?{QR_MARK}", self.short_url(base))
     }
+}
+
+/// For leaving a field out of JSON.
+pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 /// Writes an ID as a JSON string.

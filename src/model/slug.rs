@@ -4,6 +4,7 @@ use std::borrow::Cow;
 
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use unicode_normalization::char::is_combining_mark;
+use unicode_properties::UnicodeEmoji;
 
 use super::text;
 use crate::{Error, Result, msg};
@@ -20,29 +21,44 @@ const SERVER_PATHS: [&str; 6] =
 /// Prefixes under which the server answers every path.
 const SERVER_PREFIXES: [&str; 3] = ["-/", "api/", "rest/"];
 
-/// Words that would work as links, but would mislead or (`batch`) be out of the API's reach.
-const RESERVED_WORDS: [&str; 4] = ["api", "rest", "metrics", "batch"];
+/// Words that would work as links, but would mislead.
+const RESERVED_WORDS: [&str; 3] = ["api", "rest", "metrics"];
 
-const UNRESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
+pub(super) const UNRESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 const IN_PATH: &AsciiSet = &UNRESERVED.remove(b'/');
 
-/// Checks a typed slug: letters and digits of any script, `-`, `_` and inner dots.
+/// Checks a typed slug: letters and digits of any script, emoji, `-`, `_`, and inner dots and slashes.
 pub fn parse_slug(input: &str) -> Result<String> {
     let slug = text::line("slug", input, MAX_SLUG_CHARS)?;
     // Persian and Indic spelling needs the zero-width joiners.
-    let allowed =
-        |c: char| c.is_alphanumeric() || is_combining_mark(c) || "-_.\u{200c}\u{200d}".contains(c);
+    let allowed = |c: char| {
+        c.is_alphanumeric()
+            || is_combining_mark(c)
+            || is_emoji(c)
+            || "-_./\u{200c}\u{200d}".contains(c)
+    };
     if let Some(character) = slug.chars().find(|&c| !allowed(c)) {
         return Err(Error::invalid("slug", msg!("slug-character", character = character)));
     }
     let inner_only = ['.', '\u{200c}', '\u{200d}'];
-    if slug.starts_with(inner_only) || slug.ends_with(inner_only) {
-        return Err(Error::invalid("slug", msg!("slug-dot")));
+    for segment in slug.split('/') {
+        if segment.is_empty() {
+            return Err(Error::invalid("slug", msg!("slug-slash")));
+        }
+        if segment.starts_with(inner_only) || segment.ends_with(inner_only) {
+            return Err(Error::invalid("slug", msg!("slug-dot")));
+        }
     }
     if is_reserved(&text::fold(slug)) {
         return Err(Error::invalid("slug", msg!("slug-reserved")));
     }
     Ok(slug.to_owned())
+}
+
+/// Whether it is an emoji or part of one. Unicode also counts digits, `#` and `*`, for keycaps.
+pub fn is_emoji(character: char) -> bool {
+    !character.is_ascii() && character.is_emoji_char_or_emoji_component()
 }
 
 /// Checks a code that must be kept exactly: anything that a request can reach.
@@ -61,7 +77,7 @@ pub fn parse_exact_code(input: &str) -> Result<String> {
 
 /// Whether new links must keep away from this code.
 pub fn is_reserved(code: &str) -> bool {
-    SERVER_PATHS.contains(&code) || RESERVED_WORDS.contains(&code)
+    is_server_path(code) || RESERVED_WORDS.contains(&code)
 }
 
 /// Whether a path, without its leading slash, belongs to the server and never to a link.

@@ -1,6 +1,7 @@
 //! The work that a server does in the background.
 
 mod clicks;
+mod programs;
 mod upkeep;
 
 use std::{sync::Arc, time::Duration};
@@ -21,6 +22,7 @@ pub(super) fn spawn_all(app: &Arc<App>, jobs: &TaskTracker, stop: &CancellationT
     schedule.every(Duration::from_secs(60), "tidy up", tidy_up);
     schedule.every(Duration::from_secs(60), "check sign-ons", async |app| app.sso.recheck().await);
     clicks::schedule(&schedule);
+    programs::schedule(&schedule);
     upkeep::schedule(&schedule);
     jobs.spawn(app.webhooks.clone().run(stop.clone()));
 }

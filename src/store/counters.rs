@@ -28,6 +28,8 @@ pub(super) enum Counter {
     Outbox(Event),
     /// How many clicks of the first old rollup have been converted.
     RollupPosition,
+    /// Only a lock, which is taken before any other.
+    Receipts,
     Reports,
     Reuse,
     Users,
@@ -48,6 +50,7 @@ impl From<Counter> for Arg {
             Counter::Misses => "misses",
             Counter::Outbox(event) => return format!("outbox {event}").into(),
             Counter::RollupPosition => "rollup position",
+            Counter::Receipts => "receipts",
             Counter::Reports => "reports",
             Counter::Reuse => "reuse",
             Counter::Users => "users",

@@ -4,12 +4,14 @@ mod codes;
 mod creation;
 mod deletion;
 mod edits;
+mod external_ids;
 mod filters;
 mod lists;
 mod lookup;
 mod loops;
 mod numbered;
 mod owners;
+mod receipts;
 mod reuse;
 pub(super) mod rows;
 mod search;
@@ -25,6 +27,7 @@ pub use self::{
     lists::Start,
     lookup::{Candidate, Found},
     numbered::{Numbered, Window},
+    receipts::EarlierRequest,
     reuse::Reuse,
     sizes::fitting,
     spending::Ticket,

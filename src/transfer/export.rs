@@ -14,7 +14,8 @@ use crate::{
     model::{
         account::Caller,
         link::{
-            Link,
+            Link, is_default,
+            metadata::Metadata,
             options::{OPTIONS, Options},
             query::LinkQuery,
         },
@@ -63,7 +64,7 @@ pub struct ExportOptions {
 }
 
 /// The options follow these.
-const CSV_COLUMNS: [&str; 17] = [
+const CSV_COLUMNS: [&str; 19] = [
     "code",
     "domain",
     "short_url",
@@ -79,6 +80,8 @@ const CSV_COLUMNS: [&str; 17] = [
     "starts_at",
     "expires_at",
     "max_clicks",
+    "external_id",
+    "metadata",
     "owner",
     "team_edit",
 ];
@@ -187,6 +190,8 @@ impl Writer {
                 title,
                 tags,
                 aliases,
+                external_id,
+                metadata,
                 shared,
                 team_edit,
                 disabled,
@@ -216,6 +221,8 @@ impl Writer {
                 text(*starts_at),
                 text(*expires_at),
                 text(*max_clicks),
+                text(external_id.as_ref()),
+                text(metadata.as_ref()),
                 text(owner_name.as_ref()),
                 flag(*team_edit),
             ];
@@ -242,6 +249,8 @@ impl Writer {
                 title,
                 tags,
                 aliases,
+                external_id,
+                metadata,
                 shared,
                 team_edit,
                 disabled,
@@ -274,6 +283,8 @@ impl Writer {
                 title: title.as_deref(),
                 tags,
                 aliases,
+                external_id: external_id.as_deref(),
+                metadata: metadata.as_ref(),
                 owner: owner_name.as_deref(),
                 shared: *shared,
                 team_edit: *team_edit,
@@ -306,6 +317,10 @@ struct Line<'a> {
     tags: &'a [String],
     #[serde(skip_serializing_if = "is_default")]
     aliases: &'a [String],
+    #[serde(skip_serializing_if = "is_default")]
+    external_id: Option<&'a str>,
+    #[serde(skip_serializing_if = "is_default")]
+    metadata: Option<&'a Metadata>,
     owner: Option<&'a str>,
     #[serde(skip_serializing_if = "is_default")]
     shared: bool,
@@ -341,8 +356,4 @@ struct Private<'a> {
     used_clicks: i64,
     #[serde(skip_serializing_if = "is_default")]
     password_hash: Option<&'a str>,
-}
-
-fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
 }

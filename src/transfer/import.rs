@@ -92,7 +92,8 @@ struct Batch {
 
 /// The report tells which links exist, so the right to create is not enough.
 pub(super) fn require_import(caller: &Caller) -> Result<()> {
-    caller.require(Scope::Write)
+    caller.require(Scope::Write)?;
+    caller.require_unlimited()
 }
 
 impl Transfer {

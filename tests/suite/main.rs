@@ -26,6 +26,7 @@ mod manual;
 mod pages;
 mod parsers;
 mod permissions;
+mod programs;
 mod redirects;
 mod rules;
 mod scale;

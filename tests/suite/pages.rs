@@ -33,12 +33,12 @@ async fn the_form_answers_with_the_short_link_and_its_qr_code() {
 #[tokio::test]
 async fn a_refused_form_keeps_what_was_typed_and_puts_the_error_beside_its_field() {
     let server = TestServer::start().await;
-    let fields = [("url", "example.com/kept"), ("slug", "a/b"), ("password", "also kept")];
+    let fields = [("url", "example.com/kept"), ("slug", "a?b"), ("password", "also kept")];
     let page = server.anonymous.submit("/", &fields).await.expect(422).text;
     for expected in [
         "value=\"example.com/kept\"",
         "value=\"also kept\"",
-        "id=\"slug-note\" role=\"alert\">“/”",
+        "id=\"slug-note\" role=\"alert\">“?”",
         "<details open>",
     ] {
         assert!(page.contains(expected), "{expected}");

@@ -53,7 +53,7 @@ async fn a_bad_slug_is_refused() {
     let server = TestServer::start().await;
     let too_long = "é".repeat(129);
     let bad = [
-        "a?b", "a/b", "a b", "a#b", "a%b", "a+", "<b>", ".a", "a.", "", "-", "API", "healthz",
+        "a?b", "a//b", "a b", "a#b", "a%b", "a+", "<b>", ".a", "a.", "", "-", "API", "healthz",
         &too_long,
     ];
     for slug in bad {

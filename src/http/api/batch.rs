@@ -4,21 +4,26 @@ use std::sync::Arc;
 
 use axum::{
     Extension, Json,
-    extract::{FromRequest, Request, State},
-    http::StatusCode,
+    extract::{Request, State},
+    http::{StatusCode, header},
+    response::IntoResponse,
 };
 use serde::{Deserialize, Serialize, de::IgnoredAny};
 use serde_json::value::RawValue;
 use utoipa::ToSchema;
 use utoipa_axum::routes;
 
-use super::{ApiRouter, Auth, links::NewLink};
+use super::{
+    ApiRouter, Auth,
+    idempotency::{IdempotencyKey, keyed_body},
+    links::NewLink,
+};
 use crate::{
-    Result,
+    Error, Kind, Result,
     app::App,
     http::{
         MAX_BODY_BYTES,
-        extract::{BodyLimit, JsonBody, Limited, parse_json, too_large},
+        extract::{BodyLimit, JsonBody, parse_json, too_large},
         problem::Problem,
     },
     links::{BulkAction, MAX_BATCH, MAX_BULK, unknown},
@@ -66,17 +71,19 @@ struct BatchResults {
 
 /// Create many links
 ///
-/// Each link succeeds or fails alone.
+/// Each link succeeds or fails alone. If some are beyond the rate, the answer has `Retry-After`; if
+/// all are, it is a 429.
 #[utoipa::path(post, path = "/api/v1/links/batch", tag = "Links", request_body = Batch,
+    params(IdempotencyKey),
     security((), ("key" = [])),
     responses((status = 200, description = "What became of each", body = BatchResults)))]
 async fn create_links(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
     request: Request,
-) -> Result<Json<BatchResults>> {
+) -> Result<impl IntoResponse> {
     caller.require(Scope::Create)?;
-    let Limited(body) = Limited::from_request(request, &()).await?;
+    let (body, keyed) = keyed_body(&caller, "batch", request).await?;
     at_most("links", parse_json::<Size>(&body)?.links.len(), MAX_BATCH)?;
     // Each is parsed only when its turn comes, and the body is freed with the last.
     let links = parse_json::<Batch>(&body)?.links.into_iter();
@@ -90,8 +97,21 @@ async fn create_links(
         Ok(created) => BatchResult::Link(app.links.created_view(&caller, created)),
         Err(error) => BatchResult::Error(Problem::from(&error)),
     };
-    let outcomes = app.links.create_many(&caller, requests).await?;
-    Ok(Json(BatchResults { results: outcomes.into_iter().map(result).collect() }))
+    let outcomes = match keyed {
+        Some(keyed) => app.links.create_once(&caller, keyed, requests).await?,
+        None => app.links.create_many(&caller, requests).await?,
+    };
+    let waits = Vec::from_iter(outcomes.iter().filter_map(|it| wait_for(it.as_ref().err()?)));
+    if let Some(Err(error)) = outcomes.last().filter(|_| waits.len() == outcomes.len()) {
+        return Err(error.clone());
+    }
+    let retry_after = waits.last().map(|seconds| [(header::RETRY_AFTER, seconds.to_string())]);
+    Ok((retry_after, Json(BatchResults { results: outcomes.into_iter().map(result).collect() })))
+}
+
+fn wait_for(error: &Error) -> Option<u64> {
+    let Kind::RateLimited { retry_after_seconds } = error.kind else { return None };
+    Some(retry_after_seconds)
 }
 
 #[derive(Deserialize, ToSchema)]
@@ -121,7 +141,8 @@ async fn bulk(
     caller.require(Scope::Write)?;
     at_most("codes", bulk.codes.len(), MAX_BULK)?;
     let codes: Vec<_> = bulk.codes.iter().map(String::as_str).collect();
-    let ids = app.links.ids_of(bulk.domain.as_deref(), &codes).await?;
+    let domain = caller.domain_meant(bulk.domain.as_deref(), &app.cache.site())?;
+    let ids = app.links.ids_of(domain, &codes).await?;
     let links = app.links.get_all(&caller, &Vec::from_iter(ids.iter().flatten().copied())).await?;
     if let Some(position) = ids.iter().position(|&id| !links.iter().any(|link| Some(link.id) == id))
     {

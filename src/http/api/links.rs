@@ -15,12 +15,15 @@ use utoipa::{
 };
 use utoipa_axum::routes;
 
-use super::{ApiRouter, Auth, Code, InDomain};
+use super::{
+    ApiRouter, Auth, Code, InDomain,
+    idempotency::{IdempotencyKey, keyed_body},
+};
 use crate::{
-    Result,
+    Error, Result,
     app::App,
     http::{
-        extract::{JsonBody, Path, Query},
+        extract::{JsonBody, Path, Query, parse_json},
         qr::{self, ImageFormat},
     },
     model::{
@@ -64,6 +67,7 @@ impl ToSchema for NewLink {}
 
 /// Create a link
 #[utoipa::path(post, path = "/api/v1/links", tag = "Links", request_body = NewLink,
+    params(IdempotencyKey),
     security((), ("key" = [])),
     responses(
         (status = 201, description = "The new link", body = LinkView),
@@ -74,8 +78,14 @@ async fn create_link(
     request: Request,
 ) -> Result<(StatusCode, Json<CreatedLink>)> {
     caller.require(Scope::Create)?;
-    let JsonBody(fields) = JsonBody::from_request(request, &()).await?;
-    let created = app.links.create(&caller, &fields).await?;
+    let created = match keyed_body(&caller, "link", request).await? {
+        (body, None) => app.links.create(&caller, &parse_json(&body)?).await?,
+        (body, Some(keyed)) => {
+            let link = [Ok(parse_json(&body)?)].into_iter();
+            let mut outcomes = Box::pin(app.links.create_once(&caller, keyed, link)).await?;
+            outcomes.pop().ok_or_else(|| Error::internal("no outcome"))??
+        }
+    };
     let status = if created.reused { StatusCode::OK } else { StatusCode::CREATED };
     Ok((status, Json(app.links.created_view(&caller, created))))
 }

@@ -112,6 +112,7 @@ async fn list(page: &Page, mut form: Form) -> Result<List> {
             tag: form.text("tag"),
             domain: form.text("in"),
             owner: form.text("owner"),
+            external_id: None,
             state: form.parsed("state")?,
             sort: form.parsed("sort")?,
             limit: Some(PAGE_SIZE),

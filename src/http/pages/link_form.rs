@@ -190,6 +190,8 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         title,
         tags,
         aliases: _,
+        external_id: _,
+        metadata: _,
         shared,
         team_edit: _,
         disabled,
@@ -207,6 +209,8 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         fallback_url,
         forward_query,
         forward_path,
+        template: _,
+        noindex: _,
         redirect_status,
         rules,
         splits,
@@ -254,6 +258,6 @@ pub fn filled(link: &Link, page: &Page) -> Form {
 
 /// Changes with every edit, and with no visit.
 pub fn version(link: &Link) -> String {
-    let edited = serde_json::json!(Link { clicks: 0, used_clicks: 0, ..link.clone() });
-    format!("{:x}", SipHasher13::new().hash(edited.to_string().as_bytes()))
+    let edited = serde_json::to_vec(&Link { clicks: 0, used_clicks: 0, ..link.clone() });
+    format!("{:x}", SipHasher13::new().hash(&edited.unwrap_or_default()))
 }

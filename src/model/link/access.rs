@@ -9,7 +9,9 @@ use crate::{
 
 impl Caller {
     pub fn sees(&self, link: &Link) -> bool {
-        self.may(Scope::Read) && (self.owns(link) || (link.shared && self.user.is_some()))
+        self.may(Scope::Read)
+            && self.limits.reach(link)
+            && (self.owns(link) || (link.shared && self.user.is_some()))
     }
 
     pub fn may_edit(&self, link: &Link) -> bool {

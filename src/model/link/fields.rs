@@ -5,10 +5,13 @@ use utoipa::ToSchema;
 
 use super::{
     Link, MAX_LINK_BYTES,
+    external_id::parse_external_id,
+    metadata::Metadata,
     options::{OptionValue, Options, with_options},
     routing::REDIRECT_STATUSES,
     rule::{MAX_RULES, MAX_SPLITS, Rule, Split},
     sharing::Sharing,
+    template,
 };
 use crate::{
     Error, Kind, Result,
@@ -16,7 +19,7 @@ use crate::{
         site::Site,
         slug::{encode_path, parse_slug},
         text,
-        time::Time,
+        time::{SECOND, Time},
     },
     msg,
 };
@@ -24,6 +27,9 @@ use crate::{
 pub const MAX_TITLE_CHARS: usize = 1000;
 pub const MAX_TAG_CHARS: usize = 100;
 pub const MAX_TAGS: usize = 50;
+
+/// A hundred years.
+const MAX_EXPIRES_IN: i64 = 36_525 * 24 * 60 * 60;
 
 macro_rules! declare_fields {
     ($(#[doc = $meaning:tt] $name:ident: $type:ty = $default:expr,)+) => {
@@ -48,6 +54,11 @@ macro_rules! declare_fields {
             pub title: Option<Option<String>>,
             #[serde(deserialize_with = "clearable")]
             pub tags: Option<Option<Vec<String>>>,
+            /// Your own name for the link, of up to 255 characters. No two links of one owner share it.
+            #[serde(deserialize_with = "clearable")]
+            pub external_id: Option<Option<String>>,
+            #[serde(deserialize_with = "clearable")]
+            pub metadata: Option<Option<Metadata>>,
             /// The name of the user to hand the link over to. Only an administrator may create a link
             /// for somebody else.
             #[serde(deserialize_with = "clearable")]
@@ -61,6 +72,9 @@ macro_rules! declare_fields {
             pub starts_at: Option<Option<Time>>,
             #[serde(deserialize_with = "clearable")]
             pub expires_at: Option<Option<Time>>,
+            /// In place of `expires_at`: end the link this many seconds from now.
+            #[schema(minimum = 1)]
+            pub expires_in: Option<i64>,
             /// End the link after this many people.
             #[serde(deserialize_with = "clearable")]
             #[schema(minimum = 1)]
@@ -137,7 +151,8 @@ impl LinkFields {
             link.code = parse_slug(slug)?;
             link.typed = true;
             // Behind a proxy that strips the base path, `/s/s` would arrive as the base path.
-            if site.base_url.path().strip_prefix('/') == Some(&encode_path(&link.code)) {
+            let path = format!("/{}", encode_path(&link.code));
+            if !site.base_url.path().is_empty() && site.base_url.strip_path(&path).is_some() {
                 return Err(Error::invalid("slug", msg!("slug-reserved")));
             }
         }
@@ -147,11 +162,22 @@ impl LinkFields {
         if let Some(tags) = &self.tags {
             link.tags = parse_tags(tags.as_deref().unwrap_or_default())?;
         }
+        if let Some(id) = &self.external_id {
+            link.external_id = id.as_deref().map(parse_external_id).transpose()?;
+        }
+        if let Some(metadata) = &self.metadata {
+            link.metadata.clone_from(metadata);
+        }
         link.set_sharing(link.sharing().changed_by(self.shared, self.team_edit));
         link.disabled = self.disabled.unwrap_or(link.disabled);
         self.apply_limits(link)?;
         self.set_options_of(link);
         check_options(&mut link.options, target)?;
+        if link.options.template {
+            for (position, url) in link.targets().enumerate() {
+                template::check(&link.field_of_target(position), url, site)?;
+            }
+        }
         let has_grown = link.weight() > before.weight() || link.code != before.code;
         if has_grown && link.weight() > MAX_LINK_BYTES {
             return Err(too_heavy());
@@ -162,6 +188,18 @@ impl LinkFields {
     fn apply_limits(&self, link: &mut Link) -> Result<()> {
         link.starts_at = self.starts_at.unwrap_or(link.starts_at);
         link.expires_at = self.expires_at.unwrap_or(link.expires_at);
+        if let Some(seconds) = self.expires_in {
+            if self.expires_at.flatten().is_some() {
+                return Err(Error::invalid("expires_in", msg!("expires-twice")));
+            }
+            if !(1..=MAX_EXPIRES_IN).contains(&seconds) {
+                let message = msg!("between", min = 1, max = MAX_EXPIRES_IN);
+                return Err(Error::invalid("expires_in", message));
+            }
+            // A link that has no ID yet is being made now.
+            let now = if link.id == 0 { link.created_at } else { Time::now() };
+            link.expires_at = Some(now.plus(seconds * SECOND));
+        }
         if link.starts_at.zip(link.expires_at).is_some_and(|(start, end)| end <= start) {
             return Err(Error::invalid("expires_at", msg!("ends-before-start")));
         }

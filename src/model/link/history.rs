@@ -47,6 +47,8 @@ fn editable(link: &Link) -> impl Iterator<Item = (String, Value)> {
         title,
         tags,
         aliases: _,
+        external_id,
+        metadata,
         shared,
         team_edit,
         disabled,
@@ -65,6 +67,9 @@ fn editable(link: &Link) -> impl Iterator<Item = (String, Value)> {
         ("slug", json!(code)),
         ("title", json!(title)),
         ("tags", json!(tags)),
+        ("external_id", json!(external_id)),
+        // As text, which keeps its numbers whole.
+        ("metadata", json!(metadata.as_ref().map(ToString::to_string))),
         ("owner", json!(owner_name)),
         ("shared", json!(shared)),
         ("team_edit", json!(team_edit)),

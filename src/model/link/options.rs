@@ -12,12 +12,16 @@ use super::rule::{Rule, Split};
 macro_rules! with_options {
     ($declare:ident) => {
         $declare! {
-            /// Where visitors go once the link has expired or is used up.
+            /// Where visitors go once the link has expired or is used up, or if a template gets no segment.
             fallback_url: Option<String> = None,
             /// Add the visitor's query string to the target, replacing values of the same name.
             forward_query: bool = false,
             /// Add what follows `/{code}/` to the target's path.
             forward_path: bool = false,
+            /// Let `{1}` to `{9}` and `{path}` in a target take the segments after `/{code}/`.
+            template: bool = false,
+            /// Send `X-Robots-Tag: noindex`, which keeps the short link out of search engines.
+            noindex: bool = false,
             /// 301, 302 (the default), 307 or 308.
             redirect_status: u16 = 302,
             /// Up to 100 rules; the first match wins.

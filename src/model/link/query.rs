@@ -70,6 +70,8 @@ pub struct LinkQuery {
     pub domain: Option<String>,
     /// Only the links of the user with this name.
     pub owner: Option<String>,
+    /// Only the links with exactly this external ID: one at most for each owner.
+    pub external_id: Option<String>,
     pub state: Option<State>,
     pub sort: Option<Sort>,
     /// 50 by default.
@@ -85,6 +87,7 @@ pub struct LinkFilter {
     pub reach: Reach,
     /// Only the link with this ID.
     pub id: Option<i64>,
+    pub external_id: Option<String>,
     pub words: Vec<String>,
     /// A user's folded name.
     pub owner: Option<String>,
@@ -114,6 +117,7 @@ impl LinkFilter {
         Self {
             reach,
             id: None,
+            external_id: None,
             words: Vec::new(),
             owner: None,
             tag: None,

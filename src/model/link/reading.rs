@@ -5,7 +5,7 @@ use std::{borrow::Cow, cmp::Reverse};
 use percent_encoding::percent_decode_str;
 use unicode_properties::{GeneralCategory, GeneralCategoryGroup, UnicodeGeneralCategory};
 
-use crate::model::slug::MAX_SLUG_CHARS;
+use crate::model::slug::{MAX_SLUG_CHARS, is_emoji};
 
 /// An imported code may itself end in punctuation. Up to this many characters are tried as its end.
 const MAX_OWN_PUNCTUATION: usize = 8;
@@ -72,7 +72,7 @@ pub fn could_be_code(code: &str) -> bool {
 }
 
 /// Whether a forwarded path could lead out of the target's own.
-fn climbs(path: &str) -> bool {
+pub(super) fn climbs(path: &str) -> bool {
     path.split(['/', '\\']).any(|segment| segment == "..")
 }
 
@@ -80,7 +80,10 @@ fn climbs(path: &str) -> bool {
 fn spellings(text: &str) -> impl Iterator<Item = &str> {
     let bare = without_stuck_text(text).len();
     let ends = text[bare..].char_indices().take(MAX_OWN_PUNCTUATION).map(move |(at, _)| bare + at);
-    ends.chain([text.len()]).map(|end| &text[..end])
+    // A slug may end in any number of emoji.
+    let with_emoji = text.len() - text[bare..].trim_start_matches(is_emoji).len();
+    let is_long = text[bare..with_emoji].chars().nth(MAX_OWN_PUNCTUATION - 1).is_some();
+    ends.chain(is_long.then_some(with_emoji)).chain([text.len()]).map(|end| &text[..end])
 }
 
 /// Cuts off punctuation, symbols, spaces and invisible characters, and the marks that sit on those.

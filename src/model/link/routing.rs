@@ -2,7 +2,11 @@
 
 use std::borrow::Cow;
 
-use super::{options::Options, rule::Visitor};
+use super::{
+    options::Options,
+    rule::Visitor,
+    template::{Values, has_placeholders},
+};
 use crate::model::target::{encode_like_target, split_target, with_pairs};
 
 pub const REDIRECT_STATUSES: [u16; 4] = [301, 302, 307, 308];
@@ -24,6 +28,11 @@ impl Options {
         !self.rules.is_empty() || !self.splits.is_empty()
     }
 
+    /// Whether a request may have a path after the code.
+    pub fn takes_path(&self) -> bool {
+        self.forward_path || self.template
+    }
+
     /// The first rule that matches, or else the split that the visitor's `draw` falls in.
     pub fn choose(&self, visitor: &impl Visitor, draw: impl FnOnce() -> u64) -> Choice {
         if let Some(position) = self.rules.iter().position(|rule| rule.when.hold_for(visitor)) {
@@ -43,10 +52,18 @@ impl Options {
     }
 
     /// Adds the visitor's extra path, from its slash on, and query to a target, where the link asks
-    /// for that. Both are joined raw, so neither side's encoding changes.
+    /// for that. Both are joined raw, so neither side's encoding changes. A template's
+    /// placeholders take the path instead.
     pub fn forward<'a>(&self, target: &'a str, path: &str, query: &str) -> Cow<'a, str> {
         let mut target = Cow::Borrowed(target);
-        if self.forward_path && !path.is_empty() {
+        let values = self.template.then(|| Values::of(path));
+        if values.as_ref().is_some_and(Values::is_empty)
+            && let Some(fallback) = &self.fallback_url
+        {
+            target = fallback.clone().into();
+        } else if let Some(values) = values.filter(|_| has_placeholders(&target)) {
+            target = values.fill(&target).into();
+        } else if self.forward_path && !path.is_empty() {
             let (base, own_query, fragment) = split_target(&target);
             if base.contains("://") {
                 let base = base.strip_suffix('/').unwrap_or(base);

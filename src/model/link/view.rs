@@ -3,7 +3,7 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Link, State, as_string, options::Options};
+use super::{Link, State, as_string, metadata::Metadata, options::Options};
 use crate::model::{site::Site, time::Time};
 
 impl Link {
@@ -21,6 +21,8 @@ impl Link {
             title,
             tags,
             aliases,
+            external_id,
+            metadata,
             shared,
             team_edit,
             disabled,
@@ -47,6 +49,8 @@ impl Link {
             title,
             tags,
             aliases,
+            external_id,
+            metadata,
             shared,
             team_edit,
             disabled,
@@ -82,6 +86,8 @@ pub struct LinkView {
     pub tags: Vec<String>,
     /// Earlier codes, which still redirect.
     pub aliases: Vec<String>,
+    pub external_id: Option<String>,
+    pub metadata: Option<Metadata>,
     /// Whether every user may see it.
     pub shared: bool,
     /// Whether every member may edit it.

@@ -1,6 +1,6 @@
 //! The codes that have no target of their own: aliases, and deleted codes.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::{HashMap, HashSet};
 
@@ -70,7 +70,8 @@ impl Store {
     ) -> Result<Vec<Option<Error>>> {
         let mut tx = self.writer.begin().await?;
         Counter::Changes.lock(&mut tx).await?;
-        announce_longer_codes(&mut tx, codes.iter().map(|it| (&*it.domain, &*it.code))).await?;
+        let places = Vec::from_iter(codes.iter().map(|it| (&*it.domain, &*it.code)));
+        announce_longer_codes(&mut tx, &places).await?;
         let link_ids = links_of(&mut tx, codes).await?;
         let links =
             links_by_id(&mut tx, &Vec::from_iter(link_ids.iter().flatten().copied())).await?;
@@ -82,7 +83,7 @@ impl Store {
             domain: &code.domain,
             code: &code.code,
             folded: code.folded(),
-            forwards_path: link.is_some_and(|link| link.options.forward_path),
+            forwards_path: link.is_some_and(|link| link.options.takes_path()),
         });
         let looping =
             loops::refusals(&mut tx, site, &Vec::from_iter(&links), &Vec::from_iter(newcomers))
@@ -180,23 +181,29 @@ pub(super) async fn insert_codes(
     Ok(inserted.into_iter().map(|(id,)| id).collect())
 }
 
-/// A cached link that forwards paths knows the codes below its own, so it must hear of new ones.
-pub(super) fn announce_longer_codes<'a>(
-    tx: &mut Tx,
-    new: impl Iterator<Item = (&'a str, &'a str)>,
-) -> impl Future<Output = Result<()>> {
-    let above = new.flat_map(|(domain, code)| {
-        code.match_indices('/').map(move |(at, _)| (domain, &code[..at]))
-    });
-    let codes = Vec::from_iter(
-        BTreeSet::from_iter(above).into_iter().map(|(domain, code)| (domain.into(), code.into())),
-    );
-    async move {
-        if !codes.is_empty() {
-            publish(tx, &Change::Links { codes, with_aliases: Vec::new() }).await?;
+/// A cached link that takes paths knows the codes below its own, so it must hear of new ones, each of
+/// which is given after its domain.
+pub(super) async fn announce_longer_codes(tx: &mut Tx, new: &[(&str, &str)]) -> Result<()> {
+    let mut above = BTreeMap::<&str, BTreeSet<String>>::new();
+    for &(domain, code) in new {
+        for (at, _) in code.match_indices('/') {
+            above.entry(domain).or_default().insert(code[..at].into());
         }
-        Ok(())
     }
+    let mut codes = Vec::new();
+    for (domain, mut above) in above {
+        // A slug is cached as it was typed, which may be in other letters.
+        for spellings in Vec::from_iter(above.iter().map(|code| fold(code))).chunks(1024) {
+            let slugs = "SELECT code FROM url_mappings
+                         WHERE domain = ? AND folded IS NOT NULL AND folded IN";
+            above.extend(sql!(slugs, domain).list(spellings).column::<String>(&mut *tx).await?);
+        }
+        codes.extend(above.into_iter().map(|code| (domain.to_owned(), code)));
+    }
+    if !codes.is_empty() {
+        publish(tx, &Change::Links { codes, with_aliases: Vec::new() }).await?;
+    }
+    Ok(())
 }
 
 /// Clears the way for a link's new code, and notes the old one among its aliases. Returns that alias,

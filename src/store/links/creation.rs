@@ -7,13 +7,19 @@ use foldhash::{HashMap, HashSet};
 use super::{
     Reuse,
     codes::{announce_longer_codes, free_deleted_code},
+    external_ids::holders,
     loops::{self, Newcomer},
+    receipts::{insert_receipts, refuse_repeats},
     reuse::target,
     rows::{folded, insert_rows, insert_tags},
 };
 use crate::{
     Error, Result,
-    model::{account::Reach, link::Link, site::Site},
+    model::{
+        account::Reach,
+        link::{Link, external_id, idempotency::Receipt},
+        site::Site,
+    },
     store::{
         Counter, Event, Store,
         engine::Tx,
@@ -31,6 +37,8 @@ pub struct NewLink {
     pub may_retake: Option<Reach>,
     /// What [`Link::leads_to`] said, which is too slow to ask while others wait for the commit.
     pub leads_here: bool,
+    /// Is stored with the link, if its request has an `Idempotency-Key`.
+    pub receipt: Option<Receipt>,
 }
 
 #[derive(Clone, Debug)]
@@ -51,12 +59,17 @@ impl Store {
     pub async fn insert_links(&self, site: &Site, new: &[&NewLink]) -> Result<Vec<Insertion>> {
         let mut tx = self.writer.begin().await?;
         let mut outcomes = vec![Insertion::CodeTaken; new.len()];
-        announce_longer_codes(&mut tx, new.iter().map(|it| (&*it.link.domain, &*it.link.code)))
-            .await?;
+        refuse_repeats(&mut tx, new, &mut outcomes).await?;
+        let codes = Vec::from_iter(new.iter().map(|it| (&*it.link.domain, &*it.link.code)));
+        announce_longer_codes(&mut tx, &codes).await?;
         refuse_own_links(&mut tx, site, new, &mut outcomes).await?;
         let (mut fresh, followers) = self.reuse_links(&mut tx, new, &mut outcomes).await?;
 
-        // Nodes that insert the same codes in the same order cannot deadlock.
+        // Nodes that insert the same codes in the same order cannot deadlock. External IDs would need
+        // another order, so nodes take turns with those.
+        if fresh.iter().any(|&at| new[at].link.external_id.is_some()) {
+            Counter::Reuse.lock(&mut tx).await?;
+        }
         fresh.sort_by_cached_key(|&at| {
             folded(&new[at].link).map(|code| (&new[at].link.domain, code))
         });
@@ -83,6 +96,7 @@ impl Store {
         let clicked = stored.iter().filter(|link| link.clicks > 0);
         let totals: Vec<_> = clicked.map(|link| row![link.id, link.clicks, link.clicks]).collect();
         tx.insert("link_counts (link_id, clicks, undetailed)", totals, "").await?;
+        insert_receipts(&mut tx, new, &outcomes).await?;
         self.sort_targets(&mut tx, stored.len()).await?;
         self.announce_links(&mut tx, Event::LinkCreated, &stored).await?;
         tx.commit().await?;
@@ -161,10 +175,13 @@ async fn settle_conflicts(
     let ids = refused.iter().map(|&at| new[at].link.id);
     let taken = sql!("SELECT id FROM url_mappings WHERE id IN").list(ids).column(&mut *tx).await?;
     let taken: HashSet<i64> = taken.into_iter().collect();
-    for &at in refused {
+    let holders = holders(tx, &Vec::from_iter(refused.iter().map(|&at| &new[at].link))).await?;
+    for (&at, holder) in refused.iter().zip(holders) {
         let NewLink { link, may_retake, .. } = new[at];
         if taken.contains(&link.id) {
             outcomes[at] = Insertion::IdTaken;
+        } else if holder.is_some() {
+            outcomes[at] = Insertion::Refused(external_id::taken(holder));
         } else if let Some(reach) = *may_retake
             && free_deleted_code(tx, link, reach).await?
             && !insert_rows(tx, &[link]).await?.is_empty()

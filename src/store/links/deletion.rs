@@ -3,8 +3,14 @@
 use super::edits::links_to_change;
 use crate::{
     Result,
-    model::link::Link,
-    store::{Change, Event, Store, changes::publish, clicks::erase_clicks_later, sql::sql},
+    model::{link::Link, time::Time},
+    store::{
+        Change, Event, Store,
+        changes::publish,
+        clicks::erase_clicks_later,
+        engine::Tx,
+        sql::{row, sql},
+    },
 };
 
 impl Store {
@@ -23,7 +29,8 @@ impl Store {
             sql!("UPDATE url_mappings SET banned = alias_of IN").list(banned).then(", was_alias_of = alias_of, alias_of = NULL WHERE alias_of IN"),
             sql!(
                 "UPDATE url_mappings SET url = NULL, target_hash = NULL, title = NULL, title_folded = NULL,
-                    password_hash = NULL, routing = NULL, shared = FALSE, special = FALSE, max_clicks = 0
+                    external_id = NULL, metadata = NULL, password_hash = NULL,
+                    routing = NULL, shared = FALSE, special = FALSE, max_clicks = 0
                  WHERE id IN"
             ),
             sql!("DELETE FROM link_tags WHERE link_id IN"),
@@ -31,6 +38,9 @@ impl Store {
         ];
         for statement in statements {
             statement.list(ids.iter().copied()).run(&mut tx).await?;
+        }
+        if self.is_sqlite() {
+            repack(&mut tx, ids).await?;
         }
         erase_clicks_later(&mut tx, ids).await?;
         // The aliases no longer say whose they were, so they are named here.
@@ -43,6 +53,13 @@ impl Store {
         tx.commit().await
     }
 
+    /// The IDs of the links that expired first, if that was by `cutoff`.
+    pub async fn links_expired_by(&self, cutoff: Time, limit: usize) -> Result<Vec<i64>> {
+        let select = "SELECT id FROM url_mappings WHERE expires_at IS NOT NULL AND url IS NOT NULL
+                      AND expires_at <= ? ORDER BY expires_at LIMIT ?";
+        sql!(select, cutoff, limit).column(&self.writer).await
+    }
+
     /// Keeps a deleted link's codes from being taken again by anybody but an administrator. False if
     /// there is no such code.
     pub async fn ban_deleted_code(&self, id: i64) -> Result<bool> {
@@ -50,4 +67,16 @@ impl Store {
                    WHERE (id = ? AND url IS NULL AND alias_of IS NULL) OR was_alias_of = ?";
         Ok(sql!(ban, id, id).run(&self.writer).await? > 0)
     }
+}
+
+/// Stores the rows of deleted links again. SQLite frees a page only when rows leave it, never when
+/// they shrink, and new links go to the end of the table: their room would not be used again.
+async fn repack(tx: &mut Tx, ids: &[i64]) -> Result<()> {
+    type Code = (i64, String, String, Option<String>, Option<i64>, Time, bool);
+    let take = sql!("DELETE FROM url_mappings WHERE id IN").list(ids.iter().copied());
+    let take = take.then("RETURNING id, domain, code, folded, owner_id, created_at, banned");
+    let codes: Vec<Code> = take.all(&mut *tx).await?;
+    let rows = codes.into_iter().map(|it| row![it.0, it.1, it.2, it.3, it.4, it.5, it.6, 0_i64]);
+    let into = "url_mappings (id, domain, code, folded, owner_id, created_at, banned, max_clicks)";
+    tx.insert(into, Vec::from_iter(rows), "").await
 }

@@ -1,7 +1,8 @@
 //! Changes links, with their history and the news for other processes.
 
 use super::{
-    codes::{insert_codes, rename},
+    codes::{announce_longer_codes, insert_codes, rename},
+    external_ids::{refuse_twins, takes_external_id},
     fitting, loops,
     owners::hand_over_aliases,
     rows::{insert_tags, links_by_id, update_rows},
@@ -11,7 +12,7 @@ use crate::{
     model::{
         account::Reach,
         link::{
-            Link,
+            Link, external_id,
             history::{Edit, differences},
         },
         site::Site,
@@ -60,6 +61,7 @@ impl Store {
                 .alias_id
                 .ok_or_else(|| Error::internal("a rename needs an ID for the alias"))?;
             alias.insert(rename(&mut tx, before, link, editor.may_retake).await?).id = id;
+            announce_longer_codes(&mut tx, &[(&link.domain, &link.code)]).await?;
         }
         let edited: Vec<_> =
             before.iter().zip(&links).filter(|(before, link)| before != link).collect();
@@ -68,7 +70,11 @@ impl Store {
             return Ok(links);
         }
 
+        refuse_twins(&mut tx, &edited).await?;
+        let takes_id = edited.iter().any(|(before, link)| takes_external_id(before, link));
         update_rows(&mut tx, &changed).await.map_err(|error| match is_duplicate(&error) {
+            // Another node made a link with it a moment ago.
+            true if takes_id && alias.is_none() => external_id::taken(None),
             true => Error::new(Kind::SlugTaken, msg!("slug-taken")).at("slug"),
             false => error,
         })?;
@@ -133,7 +139,7 @@ pub(super) async fn links_to_change(tx: &mut Tx, ids: &[i64]) -> Result<Vec<Link
 /// Whether an edit could close a loop.
 fn leads_elsewhere(before: &Link, link: &Link) -> bool {
     before.code != link.code
-        || before.options.forward_path != link.options.forward_path
+        || before.options.takes_path() != link.options.takes_path()
         || before.targets().ne(link.targets())
 }
 

@@ -62,6 +62,7 @@ impl Store {
         let not_expired = || sql!("AND (m.expires_at IS NULL OR m.expires_at > ?)", Time::now());
         let others = [
             filter.id.map(|id| sql!("AND m.id = ?", id)),
+            filter.external_id.as_ref().map(|id| sql!("AND m.external_id || '' = ?", id)),
             filter.owner.as_ref().map(|name| sql!("AND +m.owner_id").then(is_user(name))),
             tagged(&filter.with_tags, ">="),
             tagged(&filter.without_tags, "<"),
@@ -109,6 +110,7 @@ fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
     const IDS: &str = "SELECT id FROM url_mappings m WHERE";
     let sets = [
         filter.id.map(|id| sql!("SELECT ?", id)),
+        filter.external_id.as_ref().map(|id| sql!(IDS).then(sql!("external_id = ?", id))),
         filter.tag.as_ref().map(|tag| sql!("SELECT link_id FROM link_tags WHERE tag = ?", tag)),
         filter.domain.as_ref().map(|domain| sql!(IDS).then(sql!("domain = ?", domain))),
         filter.owner.as_ref().map(|name| sql!(IDS).then("owner_id").then(is_user(name))),

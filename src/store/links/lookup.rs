@@ -2,7 +2,7 @@
 
 use foldhash::HashMap;
 
-use super::{fitting, rows::FORWARDS_PATH};
+use super::{fitting, rows::TAKES_PATH};
 use crate::{
     Result,
     model::{
@@ -43,9 +43,10 @@ impl Candidate {
     }
 
     /// For a link that forwards paths: how the paths start that may belong to a longer code instead.
+    /// They are folded.
     pub fn longer_codes(&self) -> Option<Vec<String>> {
-        let codes: Vec<_> = self.below.as_ref()?.split_terminator(' ').map(String::from).collect();
-        Some(if codes.len() < Self::CODES_BELOW { codes } else { vec![self.code.clone()] })
+        let codes: Vec<_> = self.below.as_ref()?.split_terminator(' ').map(fold).collect();
+        Some(if codes.len() < Self::CODES_BELOW { codes } else { vec![fold(&self.code)] })
     }
 }
 
@@ -88,11 +89,14 @@ pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
         FROM url_mappings m LEFT JOIN url_mappings l ON l.id = m.alias_of WHERE m.domain = ?";
     let codes = || requests.iter().flatten().map(|reading| &reading.code);
     // `0` is the character after `/`.
-    let below = sql!("coalesce((SELECT string_agg(code, ' ') FROM (SELECT b.code FROM url_mappings b
-         WHERE b.domain = c.domain AND b.code > c.code || '/' AND b.code < c.code || '0' LIMIT ?) few), '')", Candidate::CODES_BELOW);
+    let below = sql!("coalesce((SELECT string_agg(code, ' ') FROM (
+        SELECT b.code FROM url_mappings b
+        WHERE b.domain = c.domain AND b.code > c.code || '/' AND b.code < c.code || '0' AND (b.folded IS NULL OR c.folded IS NULL)
+        UNION ALL SELECT b.folded FROM url_mappings b
+        WHERE b.domain = c.domain AND b.folded > c.folded || '/' AND b.folded < c.folded || '0' LIMIT ?) few), '')", Candidate::CODES_BELOW);
     sql!("SELECT code, folded, id, CAST(octet_length(url) + coalesce(octet_length(routing), 0) AS BIGINT) AS size,
             CASE WHEN NOT special AND octet_length(url) <= ? THEN url END AS plain_url, CASE WHEN", SHORT_TARGET_BYTES)
-        .then(FORWARDS_PATH).then("THEN").then(below).then("END AS below FROM (")
+        .then(TAKES_PATH).then("THEN").then(below).then("END AS below FROM (")
         .then(sql!(STORED, domain)).then("AND m.code IN").list(codes())
         .then("UNION ALL")
         .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold(code)))
@@ -100,11 +104,19 @@ pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
 }
 
 pub(super) fn choose(candidates: &[Candidate], requests: &[Vec<Reading>]) -> Vec<Option<Found>> {
-    let by_code: HashMap<_, _> = candidates.iter().map(|it| (&it.code, it)).collect();
+    let by_code: HashMap<_, _> = candidates.iter().map(|it| (it.code.as_str(), it)).collect();
     let by_folded: HashMap<_, _> =
         candidates.iter().filter_map(|it| Some((it.folded.as_ref()?, it))).collect();
+    // Anybody may choose `ab3x/1`. That must not take `aB3x/1` from the generated code `aB3x`.
+    let diverts = |code: &str, slug: &Candidate| {
+        code.match_indices('/').any(|(at, _)| {
+            by_code.get(&code[..at]).is_some_and(|it| it.below.is_some() && it.folded.is_none())
+                && !slug.code.starts_with(&code[..=at])
+        })
+    };
     let fit = |Reading { code, tail }: &Reading| {
-        let candidate = *by_code.get(code).or_else(|| by_folded.get(&fold(code)))?;
+        let in_any_case = || by_folded.get(&fold(code)).filter(|slug| !diverts(code, slug));
+        let candidate = *by_code.get(code.as_str()).or_else(in_any_case)?;
         let fits = candidate.below.is_some() || !matches!(tail, Tail::Path(_));
         fits.then(|| Found { candidate: candidate.clone(), tail: *tail })
     };

@@ -36,7 +36,7 @@ pub(super) struct Newcomer<'a> {
 
 impl<'a> Newcomer<'a> {
     pub fn of(link: &'a Link) -> Self {
-        let forwards_path = link.options.forward_path;
+        let forwards_path = link.options.takes_path();
         Self { domain: &link.domain, code: &link.code, folded: folded(link), forwards_path }
     }
 

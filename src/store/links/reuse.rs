@@ -28,6 +28,10 @@ use crate::{
 /// SQLite joins at most 500 queries.
 const LIKENESSES_PER_QUERY: usize = 256;
 
+/// The twin of [`Link::is_reusable`].
+const PLAIN: &str =
+    "m.folded IS NULL AND NOT m.special AND m.external_id IS NULL AND m.metadata IS NULL";
+
 /// Which stored link, of the same owner, domain and target, may be the answer to a create.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Reuse {
@@ -49,7 +53,7 @@ impl Store {
     pub(super) fn likeness(&self, NewLink { link, reuse, .. }: &NewLink) -> Option<Likeness> {
         let (tags, any_slug) = match reuse {
             Reuse::Never => return None,
-            Reuse::Plain => return Some(Likeness(sql!("m.folded IS NULL AND NOT m.special"))),
+            Reuse::Plain => return Some(Likeness(sql!(PLAIN))),
             Reuse::Alike => (link.tags.clone(), true),
             Reuse::AlikeToAVisitor => (Vec::new(), false),
         };

@@ -8,7 +8,7 @@ use super::target_hash;
 use crate::{
     Error, Result,
     model::{
-        link::{Link, options::Options},
+        link::{Link, metadata::Metadata, options::Options},
         text::fold,
         time::Time,
     },
@@ -21,11 +21,12 @@ use crate::{
 
 /// Conditions on `routing`, the column that holds the options. A quotation mark within a value is
 /// escaped there, so no value can look like these.
-pub(super) const FORWARDS_PATH: &str = r#"routing LIKE '%"forward_path":true%'"#;
+pub(super) const TAKES_PATH: &str =
+    r#"(routing LIKE '%"forward_path":true%' OR routing LIKE '%"template":true%')"#;
 pub(super) const TREATS_VISITORS_APART: &str = r#"(routing LIKE '%"rules":[{%' OR routing LIKE '%"splits":[{%' OR routing LIKE '%"confirm":true%')"#;
 
 /// Inserts and updates both take their columns from here. Only an insert sets the first two.
-fn columns(link: &Link) -> [(&'static str, Arg); 22] {
+fn columns(link: &Link) -> [(&'static str, Arg); 24] {
     let Link {
         id,
         domain,
@@ -38,6 +39,8 @@ fn columns(link: &Link) -> [(&'static str, Arg); 22] {
         title,
         tags: _,
         aliases: _,
+        external_id,
+        metadata,
         shared,
         team_edit,
         disabled,
@@ -73,6 +76,8 @@ fn columns(link: &Link) -> [(&'static str, Arg); 22] {
         ("url", url.into()),
         ("title", title.as_ref().into()),
         ("title_folded", title.as_deref().map(fold).into()),
+        ("external_id", external_id.as_ref().into()),
+        ("metadata", metadata.as_ref().map(Metadata::as_str).into()),
         ("password_hash", password_hash.as_ref().into()),
         ("routing", options.into()),
     ]
@@ -125,6 +130,10 @@ struct LinkRow {
     tags: Option<String>,
     #[sqlx(default)]
     aliases: Option<String>,
+    #[sqlx(default)]
+    external_id: Option<String>,
+    #[sqlx(default)]
+    metadata: Option<String>,
     shared: bool,
     #[sqlx(default)]
     team_edit: bool,
@@ -165,6 +174,8 @@ impl TryFrom<LinkRow> for Link {
             title: row.title,
             tags: sorted(row.tags, ','),
             aliases: sorted(row.aliases, ' '),
+            external_id: row.external_id,
+            metadata: row.metadata.as_deref().map(str::parse).transpose()?,
             shared: row.shared,
             team_edit: row.team_edit,
             disabled: row.disabled,
@@ -187,7 +198,7 @@ const ESSENTIALS: &str = "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS
     m.max_clicks, m.used_clicks, m.password_hash, m.routing";
 
 /// The others. Given a join, PostgreSQL would read all earlier counts again for each page of an export.
-const DETAILS: &str = ", m.title, m.team_edit,
+const DETAILS: &str = ", m.title, m.external_id, m.metadata, m.team_edit,
     (SELECT name FROM users WHERE id = m.owner_id) AS owner_name,
     (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
     (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,

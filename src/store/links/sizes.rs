@@ -9,7 +9,8 @@ use crate::{
 
 /// The bytes of text in the link `m`.
 pub(super) const SIZE: &str = "CAST(octet_length(m.url) + coalesce(octet_length(m.routing), 0)
-    + coalesce(octet_length(m.title), 0)
+    + coalesce(octet_length(m.title), 0) + coalesce(octet_length(m.external_id), 0)
+    + coalesce(octet_length(m.metadata), 0)
     + (SELECT coalesce(sum(octet_length(tag)), 0) FROM link_tags WHERE link_id = m.id)
     + (SELECT coalesce(sum(octet_length(a.code)), 0) FROM url_mappings a WHERE a.alias_of = m.id)
     AS BIGINT)";

@@ -3,10 +3,7 @@
 use super::numbered::{Numbered, SUMS, Window};
 use crate::{
     Result,
-    model::{
-        account::Reach,
-        link::query::{Direction, LinkFilter},
-    },
+    model::link::query::{Direction, LinkFilter},
     store::{Store, sql::sql},
 };
 
@@ -37,10 +34,11 @@ pub(super) const KNOWN_TAGS: &str = "WITH RECURSIVE known (tag) AS (
     SELECT (SELECT min(tag) FROM link_tags WHERE tag > known.tag) FROM known WHERE tag IS NOT NULL)";
 
 impl Store {
-    /// The tags on links within `reach`, in alphabetical order.
-    pub async fn tags(&self, reach: Reach, limit: usize) -> Result<Vec<String>> {
-        let filter = LinkFilter::all(reach);
-        if let Some(own) = self.set_below(LINKS_READ_FOR_TAGS, &filter).await? {
+    /// The tags on links within the reach and the domain of `filter`, in alphabetical order.
+    pub async fn tags(&self, filter: &LinkFilter, limit: usize) -> Result<Vec<String>> {
+        if filter.domain.is_none()
+            && let Some(own) = self.set_below(LINKS_READ_FOR_TAGS, filter).await?
+        {
             let select = sql!("SELECT DISTINCT tag FROM link_tags WHERE link_id IN (").then(own);
             return select.then(sql!(") ORDER BY tag LIMIT ?", limit)).column(&self.reader).await;
         }
@@ -50,7 +48,7 @@ impl Store {
                 SELECT 1 FROM link_tags t CROSS JOIN url_mappings m
                 WHERE t.tag = known.tag AND m.id = t.link_id AND",
             )
-            .then(self.link_conditions(&filter))
+            .then(self.link_conditions(filter))
             .then(sql!("LIMIT 1) IS NOT NULL LIMIT ?", limit))
             .column(&self.reader)
             .await

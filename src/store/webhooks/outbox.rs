@@ -13,7 +13,7 @@ use serde::Serialize;
 
 use crate::{
     Error, Result,
-    model::{account::UserId, link::Link, time::Time},
+    model::{link::Link, time::Time},
     store::{Counter, Event, Store, engine::Tx, sql::sql},
 };
 
@@ -25,42 +25,12 @@ pub(in crate::store) struct OutboxState {
     has_news: AtomicBool,
 }
 
-/// A [`Link`] in the outbox. Most have no options, and creates are quicker for leaving those out.
-#[derive(Serialize)]
-#[serde(untagged)]
-enum Written<'a> {
-    Plain {
-        id: i64,
-        code: String,
-        url: String,
-        owner: Option<UserId>,
-        owner_name: Option<String>,
-        created_at: Time,
-    },
-    Whole(&'a Link),
-}
-
-impl<'a> Written<'a> {
-    fn of(link: &'a Link) -> Self {
-        let Link { id, owner, created_at, .. } = *link;
-        let (code, url, owner_name) =
-            (link.code.clone(), link.url.clone(), link.owner_name.clone());
-        let plain = Link { id, code, url, owner, owner_name, created_at, ..Link::default() };
-        if plain == *link {
-            let Link { code, url, owner_name, .. } = plain;
-            Self::Plain { id, code, url, owner, owner_name, created_at }
-        } else {
-            Self::Whole(link)
-        }
-    }
-}
-
 /// What one row of the outbox holds: links, or a range of click IDs.
 pub(in crate::store) trait Batch: Serialize + Sync {
     fn size(&self) -> i64;
 }
 
-impl Batch for Vec<Written<'_>> {
+impl Batch for &[&Link] {
     fn size(&self) -> i64 {
         self.len() as i64
     }
@@ -104,10 +74,7 @@ impl Store {
         event: Event,
         links: &[&Link],
     ) -> Result<()> {
-        if !self.outbox.subscribed.load().contains(&event) {
-            return Ok(());
-        }
-        self.announce(tx, event, &Vec::from_iter(links.iter().copied().map(Written::of))).await
+        self.announce(tx, event, &links).await
     }
 
     /// Do this last in `tx`: others who announce the same kind of event wait until it ends.

@@ -26,6 +26,7 @@ use crate::{
         link::{
             Link,
             fields::{LinkFields, MAX_TAG_CHARS, MAX_TAGS, MAX_TITLE_CHARS},
+            metadata::Metadata,
         },
         site::Site,
         slug::{parse_exact_code, parse_slug},
@@ -140,6 +141,8 @@ impl Row<'_> {
             tags: Some(Some(self.tags()?)),
             shared: sharing(Field::Shared),
             team_edit: sharing(Field::TeamEdit),
+            external_id: Some(self.external_id()),
+            metadata: Some(self.metadata()),
             disabled: flag(Field::Disabled),
             starts_at: Some(self.time(Field::Starts)?),
             expires_at: Some(self.time(Field::Expires)?),
@@ -172,6 +175,8 @@ impl Row<'_> {
             title: _,
             tags: _,
             aliases: _,
+            external_id: _,
+            metadata: _,
             shared: _,
             team_edit: _,
             disabled: _,
@@ -189,6 +194,16 @@ impl Row<'_> {
         *used_clicks = self.count(Field::UsedClicks)?.unwrap_or(max_clicks.map_or(0, |_| *clicks));
         self.guard(&mut draft.new.link);
         Ok(draft)
+    }
+
+    fn external_id(&self) -> Option<String> {
+        Some(self.record.get(Field::ExternalId)).filter(|id| !id.is_empty()).map(String::from)
+    }
+
+    /// Another program's column of this name may hold anything, which is no reason to lose the link.
+    fn metadata(&mut self) -> Option<Metadata> {
+        let text = self.value(Field::Metadata)?.to_owned();
+        text.parse().map_err(|error: Error| self.note(&text, error.message)).ok()
     }
 
     /// Keeps a link's password, or else disables a link that was not open at its source.

@@ -76,6 +76,8 @@ fields! {
     TypedCodes: "typedcodes",
     Owner: "owner",
     Deleted: "deleted",
+    ExternalId: "externalid",
+    Metadata: "metadata",
 }
 
 #[derive(Clone, Debug, Default)]

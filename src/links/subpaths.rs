@@ -1,0 +1,36 @@
+//! Keeps a slug with a slash from taking visitors from somebody else's link.
+
+use super::Links;
+use crate::{
+    Error, Kind, Result,
+    model::{
+        account::Caller,
+        link::reading::{Reading, Tail},
+        slug::encode_path,
+    },
+    msg,
+};
+
+impl Links {
+    /// The longest code wins, so `bug/7` would take that path from a link `bug` that takes paths. Only
+    /// that link's owner and its editors may do so.
+    pub(super) async fn refuse_diversion(
+        &self,
+        caller: &Caller,
+        domain: &str,
+        slug: &str,
+    ) -> Result<()> {
+        let mut above = Reading::of_path(&encode_path(slug));
+        above.retain(|reading| matches!(reading.tail, Tail::Path(_)));
+        let Some(found) = self.store.look_up(domain, &[above]).await?.pop().flatten() else {
+            return Ok(());
+        };
+        let links = self.store.links_in_order(&[found.candidate.id]).await?;
+        let is_own = |owner| caller.anonymous.is_none() && owner == caller.user;
+        if links.iter().all(|link| is_own(link.owner) || caller.may_edit(link)) {
+            return Ok(());
+        }
+        let message = msg!("slug-below-link", code = &found.candidate.code);
+        Err(Error::new(Kind::SlugTaken, message).at("slug"))
+    }
+}

@@ -1,0 +1,103 @@
+//! Slugs with slashes and emoji, and the headers that programs ask of a redirect.
+
+use reqwest::Method;
+use serde_json::json;
+use snowlink::model::{
+    account::{Role, Scope},
+    slug::encode_component,
+};
+
+use super::LINKS;
+use crate::support::{Client, Reply, TestServer};
+
+async fn add(client: &Client, slug: &str, url: &str, forward_path: bool) -> String {
+    client.create(json!({ "url": url, "slug": slug, "forward_path": forward_path })).await
+}
+
+#[tokio::test]
+async fn every_call_reaches_every_code() {
+    let server = TestServer::start().await;
+    let (admin, long) = (&server.admin, "🍕".repeat(12));
+    let slugs = ["team/hr", "a/stats", "batch", "🍕", "👩‍👩‍👧/❤️", "🇩🇪-1️⃣", "🏴󠁧󠁢󠁳󠁣󠁴󠁿", "go🚀", &long];
+    for (number, slug) in slugs.into_iter().enumerate() {
+        let url = format!("https://example.com/{number}");
+        add(admin, slug, &url, false).await;
+        for stuck in ["", ").", "/"] {
+            assert_eq!(server.anonymous.visit(&format!("{slug}{stuck}")).await.location(), url);
+        }
+        server.anonymous.visit(&format!("{slug}+")).await.expect(200);
+        let path = format!("{LINKS}/{}", encode_component(slug));
+        assert_eq!(admin.patch(&path, json!({ "title": "x" })).await.json()["code"], slug);
+        for call in ["", "/stats", "/clicks", "/qr", "/history"] {
+            admin.get(&format!("{path}{call}")).await.expect(200);
+        }
+        admin.delete(&path).await.expect(204);
+        server.anonymous.visit(slug).await.expect(410);
+    }
+    for slug in
+        ["/a", "a/", "a//b", "a/../b", "a/.b", ".well-known/x", "api/x", "API/x", "-/x", "#️⃣"]
+    {
+        admin
+            .post(LINKS, json!({ "url": "example.com", "slug": slug }))
+            .await
+            .expect_problem(422, "slug");
+    }
+}
+
+#[tokio::test]
+async fn a_slug_below_a_cached_link_wins_in_any_letter_case() {
+    let server = TestServer::start().await;
+    let lands = async |path: &str| server.anonymous.visit(path).await.location().to_owned();
+    add(&server.admin, "Team", "https://example.com/team", true).await;
+    assert_eq!(lands("Team/hr").await, "https://example.com/team/hr");
+    add(&server.admin, "team/HR", "https://example.com/people", false).await;
+    add(&server.admin, "other", "https://example.com/it", false).await;
+    server.app.cache.sync().await.unwrap();
+    for path in ["Team/hr", "Team/x", "Team/hr", "Team/Hr"] {
+        assert_eq!(lands(path).await.ends_with("/people"), path != "Team/x", "{path}");
+    }
+    server.admin.patch(&format!("{LINKS}/other"), json!({ "slug": "team/it" })).await.expect(200);
+    assert_eq!(lands("Team/it").await, "https://example.com/it");
+}
+
+#[tokio::test]
+async fn a_stranger_cannot_take_a_path_from_a_link_that_takes_paths() {
+    let server = TestServer::start().await;
+    let (ana, ben) =
+        (server.user("ana", Role::Member).await, server.user("ben", Role::Member).await);
+    let owner = server.client(Scope::Write, Some(&ana)).await;
+    let stranger = server.client(Scope::Write, Some(&ben)).await;
+    add(&owner, "docs", "https://example.com/docs", true).await;
+    let below = json!({ "url": "other.example", "slug": "DOCS/login" });
+    stranger.post(LINKS, below.clone()).await.expect_problem(409, "slug");
+    add(&stranger, "mine", "other.example", false).await;
+    stranger.patch(&format!("{LINKS}/mine"), below.clone()).await.expect_problem(409, "slug");
+    owner.create(below).await;
+
+    let file = "code,url,forward_path\naB3x,https://example.com/a,true\n";
+    Reply::to(owner.request(Method::POST, "/api/v1/import").body(file)).await.expect(200);
+    add(&stranger, "ab3x/1", "https://other.example", false).await;
+    assert_eq!(server.anonymous.visit("aB3x/1").await.location(), "https://example.com/a/1");
+}
+
+#[tokio::test]
+async fn a_redirect_says_noindex_if_its_link_does_and_allows_any_origin_that_asks() {
+    let server = TestServer::start().await;
+    let plain = server.admin.create(json!({ "url": "example.com" })).await;
+    let hidden = server.admin.create(json!({ "url": "example.com", "noindex": true })).await;
+    assert_eq!(server.anonymous.visit(&hidden).await.expect(302).header("x-robots-tag"), "noindex");
+    let visit = server.anonymous.visit(&plain).await;
+    assert_eq!(
+        [visit.header("x-robots-tag"), visit.header("access-control-allow-origin")],
+        ["", ""]
+    );
+
+    let script = server.anonymous.with("origin", "https://app.example");
+    let preflight = script.with("access-control-request-method", "GET");
+    let preflight = Reply::to(preflight.request(Method::OPTIONS, &format!("/{plain}"))).await;
+    for reply in [script.visit(&plain).await, script.visit(&hidden).await, preflight.expect(204)] {
+        assert_eq!(reply.header("access-control-allow-origin"), "*");
+        assert_eq!(reply.header("access-control-allow-credentials"), "");
+    }
+    assert_eq!(script.visit("unknown").await.header("access-control-allow-origin"), "");
+}
