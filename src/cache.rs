@@ -102,6 +102,7 @@ impl Cache {
                 blocklist: Arc::default(),
                 appearance: Arc::default(),
                 logo: None,
+                files: Arc::default(),
             }),
             routes: Bounded::with_weighter((bytes / 256) as usize, bytes, RouteSize),
             keys: Bounded::new(10_000),
@@ -175,6 +176,7 @@ impl Cache {
         let site = Site {
             appearance: Arc::new(appearance),
             logo,
+            files: Arc::new(self.store.served_files().await?.into_iter().collect()),
             domains: domains.map(|domain| (domain.name.clone(), domain)).collect(),
             blocklist: Arc::new(Blocklist(self.store.blocked_hosts().await?.into_iter().collect())),
             ..Site::clone(&self.site.load_full())

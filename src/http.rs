@@ -6,6 +6,7 @@ mod assets;
 mod budgeted;
 mod compat;
 mod extract;
+mod files;
 mod https;
 mod pages;
 mod peer;

@@ -11,6 +11,7 @@ mod purge;
 mod rates;
 mod repeats;
 mod resolve;
+mod similar;
 mod subpaths;
 mod tagging;
 mod visit;

@@ -3,6 +3,7 @@
 mod appearance;
 mod blocklist;
 mod domains;
+mod files;
 mod reports;
 
 use std::sync::Arc;

@@ -2,6 +2,7 @@
 
 mod appearance;
 mod batch;
+mod files;
 mod idempotency;
 mod links;
 mod site;
@@ -60,6 +61,7 @@ fn routes() -> ApiRouter {
         .merge(batch::routes())
         .merge(stats::routes())
         .merge(site::routes())
+        .merge(files::routes())
         .merge(appearance::routes())
         .merge(transfer::routes())
         .merge(webhooks::routes())

@@ -4,15 +4,18 @@ use std::sync::{Arc, LazyLock};
 
 use axum::{
     Router,
-    extract::RawQuery,
-    http::header::{CACHE_CONTROL, CONTENT_TYPE},
+    extract::{RawQuery, State},
+    http::{
+        HeaderMap,
+        header::{CACHE_CONTROL, CONTENT_TYPE},
+    },
     response::{IntoResponse, Response},
     routing::get,
 };
 use sha2::{Digest, Sha256};
 
-use super::extract::Path;
-use crate::{Error, Result, app::App, msg};
+use super::{extract::Path, files};
+use crate::{Error, Result, app::App, model::site::files::ROBOTS, msg};
 
 #[derive(rust_embed::Embed)]
 #[folder = "static"]
@@ -30,7 +33,12 @@ pub fn router() -> Router<Arc<App>> {
     Router::new()
         .route("/-/static/{name}", get(by_name))
         .route("/favicon.ico", get(async || file("favicon.svg", None)))
-        .route("/robots.txt", get(async || file("robots.txt", None)))
+        .route("/robots.txt", get(robots))
+}
+
+/// The domain's own, if it has one.
+async fn robots(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Response> {
+    files::serve(&app, &headers, ROBOTS).map_or_else(|| file(ROBOTS, None), Ok)
 }
 
 fn file(name: &str, query: Option<String>) -> Result<Response> {

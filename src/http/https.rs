@@ -8,7 +8,7 @@ use axum::{
 };
 use hyper::body::Incoming;
 
-use super::{Frontend, peer};
+use super::{Frontend, files::IsFile, peer};
 use crate::{
     app::App,
     certificates::Certificates,
@@ -47,11 +47,20 @@ impl Frontend {
         let is_page =
             if path.is_empty() { !request.method().is_safe() } else { is_server_path(path) };
         if !is_page {
+            // A name such as `go` has no certificate, and a user's login is not sent to it.
+            let host = split_port(peer::host(headers)).0;
+            let is_bare_name =
+                !host.contains(['.', ':']) && !app.cache.site().is_default_host(host);
             // A short link or a bare domain redirects at once, unless it has a page to show.
             let response = self.answer(request, socket).await;
 
             let stays_here = peer::text(response.headers(), "location").starts_with('/');
-            if response.status() != StatusCode::OK && !stays_here {
+            let has_page = match response.status() {
+                StatusCode::OK => response.extensions().get::<IsFile>().is_none(),
+                StatusCode::NOT_FOUND => is_bare_name,
+                _ => false,
+            };
+            if !has_page && !stays_here {
                 return response;
             }
         }

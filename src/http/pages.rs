@@ -11,9 +11,11 @@ mod form;
 mod home;
 mod join;
 mod keys;
+mod keyword;
 mod link;
 mod link_form;
 mod login;
+pub(super) mod missing;
 mod once;
 mod page;
 mod report;
@@ -55,6 +57,7 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
         .merge(stats::routes())
         .merge(shortcuts::routes())
         .merge(keys::routes())
+        .merge(keyword::routes())
         .merge(account::routes())
         .merge(admin::routes())
         .merge(report::routes())

@@ -16,8 +16,11 @@ use hyper::body::Incoming;
 
 use self::visitor::RequestVisitor;
 use super::{
-    budgeted,
-    pages::visitor::{self as page, Notice},
+    budgeted, files,
+    pages::{
+        missing,
+        visitor::{self as page, Notice},
+    },
     peer,
 };
 use crate::{
@@ -46,7 +49,7 @@ pub(super) async fn follow(
         return response;
     }
     let visitor = RequestVisitor::new(app, &parts, socket);
-    match answer(app, &visitor, &parts.uri.path()[skip..], body).await {
+    match answer(app, &visitor, socket, &parts.uri.path()[skip..], body).await {
         Ok(mut response) => {
             cors::allow(&parts, &mut response);
             response
@@ -62,6 +65,7 @@ pub(super) async fn follow(
 async fn answer(
     app: &Arc<App>,
     visitor: &RequestVisitor<'_>,
+    socket: IpAddr,
     path: &str,
     body: Incoming,
 ) -> Result<Response> {
@@ -70,10 +74,16 @@ async fn answer(
         site if site.domains.len() == 1 => String::new(),
         site => site.domain_for_host(peer::host(&parts.headers)).name.clone(),
     };
-    let (route, tail) = match app.links.resolve(&domain, path).await? {
-        Resolution::Found(route, tail) => (route, tail),
-        Resolution::Deleted => return Ok(page::notice(app, parts, Notice::Deleted)),
-        Resolution::Unknown => return Ok(unknown(app, visitor, &domain, path)),
+    let (route, tail) = match app.links.resolve(&domain, path).await {
+        Ok(Resolution::Found(route, tail)) => (route, tail),
+        // A file is looked for only now, so that it can never hide a link.
+        _ if let Some(file) = files::serve(app, &parts.headers, path) => return Ok(file),
+        Ok(Resolution::Unknown) if missing::may_be_user(parts) => {
+            return Ok(Box::pin(unknown_to_user(app, visitor, socket, &domain, path)).await);
+        }
+        Ok(Resolution::Unknown) => return Ok(unknown(app, visitor, &domain, path)),
+        Ok(Resolution::Deleted) => return Ok(page::notice(app, parts, Notice::Deleted)),
+        Err(error) => return Err(error),
     };
     if route.blocked {
         return Ok(page::notice(app, parts, Notice::Blocked));
@@ -127,6 +137,21 @@ fn unknown(app: &Arc<App>, visitor: &RequestVisitor<'_>, domain: &str, path: &st
     let site = app.cache.site();
     let elsewhere = site.not_found_redirect(peer::host(&visitor.parts.headers));
     elsewhere.map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), uncached)
+}
+
+/// A logged-in user is offered similar links, and a form to make this one.
+async fn unknown_to_user(
+    app: &Arc<App>,
+    visitor: &RequestVisitor<'_>,
+    socket: IpAddr,
+    domain: &str,
+    path: &str,
+) -> Response {
+    let code = decode(path);
+    let offer = missing::offer(app, visitor.parts, socket, domain, &code).await;
+    offer
+        .inspect(|_| visitor.record_miss(domain, &code))
+        .unwrap_or_else(|| unknown(app, visitor, domain, path))
 }
 
 /// `/{code}+` shows where this visitor would land now, and nothing of where others would.

@@ -3,6 +3,7 @@
 mod appearance;
 pub mod base_url;
 mod blocklist;
+pub mod files;
 mod own_addresses;
 
 use std::{collections::BTreeMap, sync::Arc};
@@ -10,12 +11,12 @@ use std::{collections::BTreeMap, sync::Arc};
 use serde::Serialize;
 use url::Host;
 
-use self::base_url::BaseUrl;
 pub use self::{
     appearance::{Appearance, FooterLink, Logo, MAX_FOOTER_LINKS},
     blocklist::Blocklist,
     own_addresses::Address,
 };
+use self::{base_url::BaseUrl, files::ServedFiles};
 use super::target::{Target, split_port};
 use crate::{Error, Result, msg};
 
@@ -39,6 +40,7 @@ pub struct Site {
     pub blocklist: Arc<Blocklist>,
     pub appearance: Arc<Appearance>,
     pub logo: Option<Logo>,
+    pub files: Arc<ServedFiles>,
 }
 
 impl Site {

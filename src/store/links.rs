@@ -9,6 +9,7 @@ mod filters;
 mod lists;
 mod lookup;
 mod loops;
+mod neighbours;
 mod numbered;
 mod owners;
 mod receipts;
@@ -26,6 +27,7 @@ pub use self::{
     edits::Editor,
     lists::Start,
     lookup::{Candidate, Found},
+    neighbours::Neighbour,
     numbered::{Numbered, Window},
     receipts::EarlierRequest,
     reuse::Reuse,

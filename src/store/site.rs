@@ -1,6 +1,7 @@
 //! Domains and the blocklist.
 
 mod appearance;
+mod files;
 mod reports;
 
 pub use self::reports::AbuseReport;
@@ -28,11 +29,17 @@ impl Store {
         self.change(save, Change::Site).await.map(drop)
     }
 
-    /// Removes a domain that has no links. False if it has some.
+    /// Removes a domain that has no links, with its files. False if it has some.
     pub async fn remove_domain(&self, name: &str) -> Result<bool> {
         let remove = "DELETE FROM domains WHERE name = ? AND NOT EXISTS
             (SELECT 1 FROM url_mappings WHERE domain = ? AND url || '' IS NOT NULL)";
-        self.change(sql!(remove, name, name), Change::Site).await
+        let mut tx = self.writer.begin().await?;
+        publish(&mut tx, &Change::Site).await?;
+        if sql!(remove, name, name).run(&mut tx).await? == 0 {
+            return Ok(false);
+        }
+        sql!("DELETE FROM served_files WHERE domain = ?", name).run(&mut tx).await?;
+        tx.commit().await.map(|()| true)
     }
 
     pub async fn blocked_hosts(&self) -> Result<Vec<String>> {

@@ -152,6 +152,7 @@ impl World {
         let fixed = [
             ("{name}", name),
             ("{domain}", "go.example"),
+            ("{path}", "robots.txt"),
             ("{host}", "bad.example"),
             ("{colour}", "1a56d6"),
             ("{delivery}", "999999"),

@@ -1,6 +1,8 @@
 //! What programs build on, and what a company needs for go links.
 
 mod external_ids;
+mod files;
+mod go_links;
 mod idempotency;
 mod keys;
 mod purging;

@@ -4,6 +4,7 @@ mod abuse;
 mod appearance;
 mod cluster;
 mod domains;
+mod files;
 mod users;
 
 use axum::{
@@ -22,7 +23,10 @@ use crate::{
 pub(super) fn routes() -> PageRouter {
     let routes =
         users::routes().merge(domains::routes()).merge(abuse::routes()).merge(appearance::routes());
-    routes.merge(cluster::routes()).route_layer(middleware::from_fn(note_the_way))
+    routes
+        .merge(files::routes())
+        .merge(cluster::routes())
+        .route_layer(middleware::from_fn(note_the_way))
 }
 
 async fn note_the_way(page: Page, peer: Peer, request: Request, next: Next) -> Response {

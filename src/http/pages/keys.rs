@@ -1,18 +1,29 @@
 //! The page that manages API keys.
 
+use std::num::NonZeroU32;
+
 use askama::Template;
 use axum::{
     response::Response,
     routing::{get, post},
 };
+use jiff::civil::Date;
 
-use super::{Page, PageRouter, form::Form, link_form::time_in};
+use super::{Page, PageRouter, confirm::Confirm, form::Form};
 use crate::{
-    Result,
+    Error, Result,
     accounts::NewKey,
     http::extract::Path,
-    model::account::{ApiKey, Scope},
+    model::{
+        account::{ApiKey, KeyLimits, Scope},
+        time::{DAY, SECOND, Time},
+    },
+    msg,
+    statistics::start_of_day,
 };
+
+const SECONDS_PER_DAY: u32 = (DAY / SECOND) as u32;
+const MAX_LIFE_DAYS: u32 = 36_500;
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new()
@@ -34,6 +45,27 @@ struct Keys<'a> {
     secret: Option<String>,
 }
 
+impl Keys<'_> {
+    /// What a key is held to, in words.
+    fn limits(&self, key: &ApiKey) -> Vec<String> {
+        let (page, KeyLimits { rate, domain, max_life }) = (self.page, &key.limits);
+        let life = |seconds: u32| match seconds % SECONDS_PER_DAY {
+            0 => page.t_with("key-life-days", page.number(seconds / SECONDS_PER_DAY)),
+            _ => page.t_with("key-life-seconds", page.number(seconds)),
+        };
+        let limits = [
+            rate.map(|rate| page.t_with("key-rate", page.number(rate))),
+            domain.as_ref().map(|domain| page.t_with("key-domain", page.domain_label(domain))),
+            max_life.map(|seconds| life(seconds.get())),
+        ];
+        limits.into_iter().flatten().collect()
+    }
+
+    fn has_typed_limits(&self) -> bool {
+        ["rate", "domain", "max_life"].iter().any(|name| self.form.has(name))
+    }
+}
+
 async fn show(page: &Page, form: Form, secret: Option<String>) -> Result<Response> {
     let keys = page.app.accounts.keys(&page.caller).await?;
     let mut scopes = vec![Scope::Write, Scope::Create, Scope::Read, Scope::Convert, Scope::Admin];
@@ -41,13 +73,36 @@ async fn show(page: &Page, form: Form, secret: Option<String>) -> Result<Respons
     Ok(form.status(page.render(&Keys { page, form: &form, keys, scopes, secret })))
 }
 
+/// A key works through the whole of its last day, on the user's clock.
+fn end_of_last_day(page: &Page, form: &Form) -> Result<Option<Time>> {
+    let end = |text: String| {
+        let after = start_of_day(text.trim().parse::<Date>().ok()?.tomorrow().ok()?, &page.zone)?;
+        Some(after.plus(-1))
+    };
+    let invalid = || Error::invalid("expires_at", msg!("time-invalid"));
+    form.text("expires_at").map(|text| end(text).ok_or_else(invalid)).transpose()
+}
+
+fn limits(form: &Form) -> Result<KeyLimits> {
+    let count = |name: &str, max: u32| match form.number::<i64>(name)? {
+        Some(count) if !(1..=i64::from(max)).contains(&count) => {
+            Err(Error::invalid(name, msg!("between", min = 1, max = max)))
+        }
+        count => Ok(count.unwrap_or_default() as u32),
+    };
+    Ok(KeyLimits {
+        rate: NonZeroU32::new(count("rate", u32::MAX)?),
+        domain: form.text("domain"),
+        max_life: NonZeroU32::new(count("max_life", MAX_LIFE_DAYS)? * SECONDS_PER_DAY),
+    })
+}
+
 async fn create(page: Page, mut form: Form) -> Result<Response> {
     let user = Some(page.require_user()?);
     let create = async {
-        let (scope, expires_at) =
-            (form.parsed("scope")?, time_in(&form, "expires_at", &page.zone)?);
+        let (scope, expires_at) = (form.parsed("scope")?, end_of_last_day(&page, &form)?);
         let new = NewKey { name: form.get("name"), scopes: scope.as_slice(), user, expires_at };
-        page.app.accounts.create_key(&page.caller, new).await
+        page.app.accounts.create_limited_key(&page.caller, new, limits(&form)?).await
     };
     match create.await {
         Ok((_, secret)) => return show(&page, Form::default(), Some(secret)).await,
@@ -56,7 +111,19 @@ async fn create(page: Page, mut form: Form) -> Result<Response> {
     show(&page, form, None).await
 }
 
-async fn revoke(page: Page, Path(id): Path<i64>) -> Result<Response> {
+async fn revoke(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
+    let key = page.app.accounts.keys(&page.caller).await?.into_iter().find(|key| key.id == id);
+    let key = key.ok_or_else(|| Error::not_found(msg!("key-unknown")))?;
+    let last_use = match key.last_used_at {
+        Some(time) => page.t_with("key-last-used-at", page.time(&time)),
+        None => page.t("key-not-used"),
+    };
+    let subjects = vec![format!("{} ({}…)", key.name, key.prefix), last_use];
+    let confirm =
+        Confirm { page: &page, form: &form, what: "revoke", subjects, back: "/-/tools/keys" };
+    if let Some(question) = confirm.ask() {
+        return Ok(question);
+    }
     page.app.accounts.revoke_key(&page.caller, id).await?;
     Ok(page.redirect("/-/tools/keys?done=revoked"))
 }

@@ -150,6 +150,7 @@ impl LinkFields {
         {
             link.code = parse_slug(slug)?;
             link.typed = true;
+            site.refuse_code_of_file(&link.domain, &link.code)?;
             // Behind a proxy that strips the base path, `/s/s` would arrive as the base path.
             let path = format!("/{}", encode_path(&link.code));
             if !site.base_url.path().is_empty() && site.base_url.strip_path(&path).is_some() {

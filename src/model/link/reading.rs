@@ -81,7 +81,7 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
     let bare = without_stuck_text(text).len();
     let ends = text[bare..].char_indices().take(MAX_OWN_PUNCTUATION).map(move |(at, _)| bare + at);
     // A slug may end in any number of emoji.
-    let with_emoji = text.len() - text[bare..].trim_start_matches(is_emoji).len();
+    let with_emoji = bare + text[bare..].trim_end_matches(|c| !is_emoji(c)).len();
     let is_long = text[bare..with_emoji].chars().nth(MAX_OWN_PUNCTUATION - 1).is_some();
     ends.chain(is_long.then_some(with_emoji)).chain([text.len()]).map(|end| &text[..end])
 }

@@ -96,6 +96,9 @@ impl Store {
         let taken = || Error::new(Kind::SlugTaken, msg!("import-code-taken"));
         let mut refusal = |code: &BareCode, link: Option<&Link>| {
             let Some(link) = link else { return code.alias_of.is_some().then(taken) };
+            if let Err(error) = site.refuse_code_of_file(&code.domain, &code.code) {
+                return Some(error);
+            }
             let weight = weights.entry(link.id).or_default();
             *weight += size_of::<String>() + code.code.len();
             looping.get(&link.id).cloned().or_else(|| (*weight > MAX_LINK_BYTES).then(too_heavy))

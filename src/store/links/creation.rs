@@ -60,6 +60,11 @@ impl Store {
         let mut tx = self.writer.begin().await?;
         let mut outcomes = vec![Insertion::CodeTaken; new.len()];
         refuse_repeats(&mut tx, new, &mut outcomes).await?;
+        for (NewLink { link, .. }, outcome) in new.iter().zip(&mut outcomes) {
+            if let Err(error) = site.refuse_code_of_file(&link.domain, &link.code) {
+                *outcome = Insertion::Refused(error);
+            }
+        }
         let codes = Vec::from_iter(new.iter().map(|it| (&*it.link.domain, &*it.link.code)));
         announce_longer_codes(&mut tx, &codes).await?;
         refuse_own_links(&mut tx, site, new, &mut outcomes).await?;

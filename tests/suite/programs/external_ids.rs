@@ -28,7 +28,7 @@ pub async fn create_with_metadata(client: &Client, slug: &str, metadata: &str) -
 
 #[tokio::test]
 async fn an_external_id_is_unique_for_each_owner_and_finds_its_link() {
-    let server = TestServer::with(&["--public", "true"]).await;
+    let server = TestServer::with(&["--public=true"]).await;
     let (ana, ben) =
         (server.user("ana", Role::Member).await, server.user("ben", Role::Member).await);
     let writer = server.client(Scope::Write, Some(&ana)).await;

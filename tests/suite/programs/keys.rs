@@ -2,7 +2,10 @@
 
 use reqwest::Method;
 use serde_json::{Value, json};
-use snowlink::model::time::{DAY, Time};
+use snowlink::model::{
+    account::{Caller, Role},
+    time::{DAY, Time},
+};
 
 use super::{BATCH, LINKS};
 use crate::support::{Client, Reply, TestServer, eventually};
@@ -105,4 +108,31 @@ async fn a_key_shows_when_it_was_last_used() {
     );
     client.get(LINKS).await.expect(200);
     eventually("the use is stored", async || listed().await["last_used_at"].is_string()).await;
+}
+
+#[tokio::test]
+async fn the_page_sets_limits_and_the_end_of_a_day_and_asks_before_it_revokes() {
+    let server = TestServer::start().await;
+    let token = server.app.accounts.start_session(&server.user("ana", Role::Member).await).await;
+    let cookies = format!("snowlink_session={}; snowlink_zone=Asia/Tokyo", token.unwrap());
+    let browser = server.anonymous.with("cookie", cookies);
+    let create = async |name: &str, value: &str| {
+        let fields = [(name, value), ("name", "sms"), ("scope", "create"), ("max_life", "30")];
+        browser.submit("/-/tools/keys", &fields).await
+    };
+    for (name, bad) in [("rate", "0"), ("max_life", "99999"), ("expires_at", "2020-01-01")] {
+        let page = create(name, bad).await.expect(422).text;
+        assert!(page.contains(&format!("id=\"{name}-note\" role=\"alert\"")), "{name}");
+    }
+    assert!(create("expires_at", "2099-03-01").await.text.contains("Link life in days: 30"));
+    let keys = async || server.app.accounts.keys(&Caller::operator()).await.unwrap();
+    let key = keys().await.pop().unwrap();
+    assert_eq!(key.expires_at.unwrap().to_string(), "2099-03-01T14:59:59.999Z");
+
+    let revoke = format!("/-/tools/keys/{}/revoke", key.id);
+    let question = browser.submit(&revoke, &[]).await.expect(200).text;
+    assert!(question.contains(&key.prefix) && question.contains("cannot be brought back"));
+    assert_eq!(keys().await.len(), 2);
+    browser.submit(&revoke, &[("confirmed", "yes")]).await.expect(303);
+    assert_eq!(keys().await.len(), 1);
 }
