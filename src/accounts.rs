@@ -4,13 +4,25 @@ mod invitations;
 mod key_uses;
 mod keys;
 mod login;
+mod recovery;
+mod resets;
 mod token;
+mod two_step;
 mod users;
 
 use std::sync::Arc;
 
-pub use self::{keys::NewKey, login::SESSION_LIFE};
-use crate::{cache::Cache, config::Settings, passwords::Passwords, store::Store};
+pub use self::{
+    keys::NewKey,
+    login::{NewLogin, PENDING_LIFE, SESSION_LIFE},
+    two_step::AppSetup,
+};
+use crate::{
+    cache::Cache,
+    config::{Settings, TwoStepRule},
+    passwords::Passwords,
+    store::Store,
+};
 
 pub const MIN_PASSWORD_CHARS: usize = 8;
 
@@ -19,6 +31,7 @@ pub struct Accounts {
     cache: Arc<Cache>,
     passwords: Arc<Passwords>,
     password_login: bool,
+    two_step_rule: TwoStepRule,
     key_uses: key_uses::KeyUses,
 }
 
@@ -35,6 +48,7 @@ impl Accounts {
             key_uses: Default::default(),
             passwords: passwords.clone(),
             password_login: settings.sso.password_login,
+            two_step_rule: settings.sso.require_two_step,
         }
     }
 }

@@ -17,7 +17,7 @@ use crate::{
     cache::Cache,
     config::Settings,
     model::{
-        account::{Role, User},
+        account::{Caller, Role, Scope, User, UserId},
         time::{MINUTE, Time},
     },
     msg,
@@ -99,6 +99,18 @@ impl Sso {
     pub async fn is_connected(&self, user: &User) -> Result<Option<bool>> {
         let Some((provider, _)) = &self.setup else { return Ok(None) };
         self.store.has_identity(provider.issuer(), user.id).await.map(Some)
+    }
+
+    /// The users who can sign on.
+    pub async fn connected_users(&self, caller: &Caller) -> Result<Vec<UserId>> {
+        caller.require(Scope::Admin)?;
+        let Some((provider, _)) = &self.setup else { return Ok(Vec::new()) };
+        self.store.users_with_identity(provider.issuer()).await
+    }
+
+    /// Whether the provider's groups decide which of the users who sign on are administrators.
+    pub fn decides_administrators(&self) -> bool {
+        self.setup.as_ref().is_some_and(|(_, policy)| policy.decides_administrators())
     }
 
     /// The browser's ticket, if the callback answers it.

@@ -47,11 +47,8 @@ done-reported = Thank you. The administrator will see your report.
 ## Administration
 
 field-role = Role
-role-of = Role of { $value }
 invite = Invite somebody
-invite-text = Members manage their own links. Viewers see only the links that are shared with the team.
 invite-button = Make an invitation
-invitation-text = Send this link to the person. It works once, within a week.
 default = Default
 domain-form = Add a domain
 domain-form-text = Point the domain at this server first. Each domain has its own slugs.

@@ -49,11 +49,8 @@ done-reported = 谢谢，管理员会看到您的举报。
 ## Administration
 
 field-role = 角色
-role-of = { $value } 的角色
 invite = 邀请用户
-invite-text = 成员可以管理自己的链接；只读用户只能查看与团队共享的链接。
 invite-button = 生成邀请
-invitation-text = 请把此链接发给对方。它在一周内有效，且只能使用一次。
 default = 默认
 domain-form = 添加域名
 domain-form-text = 请先把域名指向本服务器。每个域名都有各自的短码。

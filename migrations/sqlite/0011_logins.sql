@@ -4,3 +4,33 @@ CREATE TABLE appearance (
     settings TEXT,
     logo     BLOB
 ) STRICT;
+
+-- Two-step login is on while a user has a secret. `totp_step` is the time step of their last code.
+ALTER TABLE users ADD COLUMN totp_secret BLOB;
+ALTER TABLE users ADD COLUMN totp_step INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE users ADD COLUMN wrong_codes INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE users ADD COLUMN next_code_at INTEGER NOT NULL DEFAULT 0;
+ALTER TABLE users ADD COLUMN last_login_at INTEGER;
+
+-- Each login so far lasts 30 days, so its end tells its start.
+UPDATE users SET last_login_at =
+    (SELECT max(expires_at) - 2592000000 FROM sessions WHERE user_id = users.id);
+
+-- A pending session waits for its second step. `draft_secret` is one that it is setting up.
+ALTER TABLE sessions ADD COLUMN pending INTEGER NOT NULL DEFAULT FALSE;
+ALTER TABLE sessions ADD COLUMN draft_secret BLOB;
+
+CREATE TABLE recovery_codes (
+    user_id   INTEGER NOT NULL REFERENCES users (id),
+    code_hash BLOB NOT NULL,
+    PRIMARY KEY (user_id, code_hash)
+) STRICT;
+
+CREATE TABLE password_resets (
+    user_id    INTEGER PRIMARY KEY REFERENCES users (id),
+    token_hash BLOB NOT NULL UNIQUE,
+    made_by    INTEGER REFERENCES users (id),
+    expires_at INTEGER NOT NULL
+) STRICT;
+
+ALTER TABLE invitations ADD COLUMN note TEXT;

@@ -4,12 +4,15 @@ use super::{Accounts, MIN_PASSWORD_CHARS, token, users::parse_name};
 use crate::{
     Error, Kind, Result,
     model::{
-        account::{Caller, Role, Scope, User, UserId},
+        account::{Caller, Role, Scope, User},
+        text,
         time::{DAY, Time},
     },
     msg,
-    store::Invitation,
+    store::{Invitation, NewInvitation},
 };
+
+const MAX_NOTE_CHARS: usize = 200;
 
 impl Accounts {
     /// A link that makes the first administrator, if there is no user yet. It lasts a day.
@@ -17,22 +20,24 @@ impl Accounts {
         if !self.password_login || self.store.has_users().await? {
             return Ok(None);
         }
-        self.issue(Role::Admin, None, true).await.map(Some)
+        let new = NewInvitation { role: Role::Admin, note: None, invited_by: None, setup: true };
+        self.issue(new).await.map(Some)
     }
 
-    /// A link that makes one user with this role. It lasts a week.
-    pub async fn invite(&self, caller: &Caller, role: Role) -> Result<String> {
+    /// A link that makes one user with this role. It lasts a week. A blank note is none.
+    pub async fn invite(&self, caller: &Caller, role: Role, note: &str) -> Result<String> {
         caller.require(Scope::Admin)?;
         self.require_password_login()?;
-        self.issue(role, caller.user, false).await
+        let note = text::prose("note", note, MAX_NOTE_CHARS)?;
+        let new =
+            NewInvitation { role, note: note.as_deref(), invited_by: caller.user, setup: false };
+        self.issue(new).await
     }
 
-    async fn issue(&self, role: Role, by: Option<UserId>, setup: bool) -> Result<String> {
+    async fn issue(&self, new: NewInvitation<'_>) -> Result<String> {
         let token = token::generate();
-        let (page, life) = if setup { ("setup", DAY) } else { ("join", 7 * DAY) };
-        self.store
-            .add_invitation(&token::hash(&token), role, by, setup, Time::now().plus(life))
-            .await?;
+        let (page, life) = if new.setup { ("setup", DAY) } else { ("join", 7 * DAY) };
+        self.store.add_invitation(&token::hash(&token), new, Time::now().plus(life)).await?;
         Ok(format!("{}/-/{page}/{token}", self.cache.site().base_url))
     }
 
@@ -59,6 +64,6 @@ impl Accounts {
     }
 }
 
-fn spent() -> Error {
+pub(super) fn spent() -> Error {
     Error::new(Kind::Gone, msg!("invitation-spent"))
 }

@@ -20,6 +20,16 @@ pub(super) fn parse_name(name: &str) -> Result<&str> {
     text::line("name", name, MAX_NAME_CHARS)
 }
 
+/// An administrator changes their own login like anybody else, with their password or a code.
+pub(super) fn require_admin_of(caller: &Caller, user: &User) -> Result<()> {
+    caller.require(Scope::Admin)?;
+    if caller.user == Some(user.id) {
+        Err(Error::forbidden(msg!("not-on-yourself")))
+    } else {
+        Ok(())
+    }
+}
+
 impl Accounts {
     pub async fn add_user(
         &self,
@@ -41,6 +51,11 @@ impl Accounts {
 
     pub async fn has_users(&self) -> Result<bool> {
         self.store.has_users().await
+    }
+
+    pub async fn user(&self, caller: &Caller, id: UserId) -> Result<User> {
+        caller.require(Scope::Admin)?;
+        self.stored_user(id).await
     }
 
     pub async fn user_named(&self, caller: &Caller, name: &str) -> Result<User> {
@@ -75,15 +90,13 @@ impl Accounts {
         new: &str,
         address: IpAddr,
     ) -> Result<String> {
-        match self.check_password(&user.name, current, address).await {
-            Err(error) if error.kind == crate::Kind::Unauthenticated => {
-                return Err(Error::invalid("current", msg!("password-wrong")));
-            }
-            other => other?,
-        };
+        self.confirm_password(user, current, address).await?;
         self.set_password(user.id, new).await?;
-        let user = self.store.user(user.id).await?;
-        self.start_session(&user.ok_or_else(|| Error::not_found(msg!("user-unknown")))?).await
+        self.start_session(&self.stored_user(user.id).await?).await
+    }
+
+    async fn stored_user(&self, id: UserId) -> Result<User> {
+        self.store.user(id).await?.ok_or_else(|| Error::not_found(msg!("user-unknown")))
     }
 
     async fn set_password(&self, id: UserId, password: &str) -> Result<()> {

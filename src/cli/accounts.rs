@@ -163,6 +163,10 @@ pub(super) enum User {
     },
     /// Set a user's password, which ends their logins
     Passwd { name: String },
+    /// Print a link with which a user sets their password, once within a day
+    ResetLink { name: String },
+    /// Turn off the two-step login of a user who has lost their app and their recovery codes
+    ResetTwoStep { name: String },
     /// Change a user's role
     Role {
         name: String,
@@ -199,6 +203,16 @@ impl User {
             Self::Passwd { name } => {
                 accounts.reset_password(operator, id_of(&name).await?, &password()?).await
             }
+            Self::ResetLink { name } => {
+                let user = accounts.user_named(operator, &name).await?;
+                output::line(accounts.reset_link(operator, &user).await?)
+            }
+            Self::ResetTwoStep { name } => {
+                let user = accounts.user_named(operator, &name).await?;
+                accounts.reset_two_step(operator, &user).await?;
+                eprintln!("{} is logged out, and needs no code for the next login.", user.name);
+                Ok(())
+            }
             Self::Role { name, role } => {
                 accounts.set_role(operator, id_of(&name).await?, role).await
             }
@@ -233,6 +247,7 @@ impl User {
                         match (user.disabled, user.refused) {
                             (true, _) => "disabled",
                             (_, true) => "refused by the login provider",
+                            _ if user.two_step => "two-step",
                             _ => "",
                         }
                         .into(),

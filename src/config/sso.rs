@@ -1,6 +1,6 @@
-//! The settings of single sign-on.
+//! The settings of logins and single sign-on.
 
-use clap::{ArgAction, Args, builder::BoolishValueParser};
+use clap::{ArgAction, Args, ValueEnum, builder::BoolishValueParser};
 
 use super::Secret;
 use crate::model::account::Role;
@@ -12,6 +12,10 @@ pub struct SsoSettings {
     #[arg(long, env = "SNOWLINK_PASSWORD_LOGIN", default_value = "true")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     pub password_login: bool,
+
+    /// Whether users must log in with two steps; passwords exempts those who only sign on
+    #[arg(long, env = "SNOWLINK_REQUIRE_TWO_STEP", default_value = "false", ignore_case = true)]
+    pub require_two_step: TwoStepRule,
 
     /// The OpenID Connect provider's issuer URL [default: no single sign-on]
     #[arg(long, env = "SNOWLINK_OIDC_ISSUER")]
@@ -53,4 +57,14 @@ pub struct SsoSettings {
     /// Audiences that an ID token may name besides the client ID, joined by commas
     #[arg(long, env = "SNOWLINK_OIDC_TRUSTED_AUDIENCES", value_delimiter = ',')]
     pub oidc_trusted_audiences: Vec<String>,
+}
+
+/// Who must have a second step. The aliases are what the other switches take.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum TwoStepRule {
+    #[value(name = "true", aliases = ["1", "yes", "on"])]
+    Everybody,
+    #[value(name = "false", aliases = ["0", "no", "off"])]
+    Nobody,
+    Passwords,
 }

@@ -79,6 +79,9 @@ pub struct User {
     #[serde(skip)]
     pub password_hash: Option<String>,
     pub created_at: Time,
+    pub last_login_at: Option<Time>,
+    /// Whether logging in also takes a one-time code.
+    pub two_step: bool,
 }
 
 impl User {

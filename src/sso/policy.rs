@@ -37,6 +37,10 @@ impl Policy {
         Ok(policy)
     }
 
+    pub fn decides_administrators(&self) -> bool {
+        self.admin_group.is_some()
+    }
+
     /// Whether a rule rests on something that the provider has not said yet.
     pub fn needs_more(&self, person: &Person) -> bool {
         (!self.domains.is_empty() && person.verified_email.is_none())

@@ -4,11 +4,15 @@ mod attempts;
 mod identities;
 mod invitations;
 mod keys;
+mod resets;
 mod sessions;
+mod two_step;
 mod users;
 
 pub use self::{
     identities::{Identity, Standing},
-    invitations::Invitation,
+    invitations::{Invitation, NewInvitation},
+    sessions::LoginStage,
+    two_step::Enrolment,
     users::UserChange,
 };

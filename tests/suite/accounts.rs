@@ -1,8 +1,14 @@
 //! Set-up, invitations, logins and passwords, through the pages.
 
-use snowlink::model::account::{Caller, Role};
+mod resets;
+mod two_step;
+mod users;
+
+use snowlink::model::account::{Caller, Role, User};
 
 use crate::support::{Client, PASSWORD, Reply, TestServer};
+
+const CONFIRMED: (&str, &str) = ("confirmed", "yes");
 
 async fn log_in(client: &Client, name: &str, password: &str) -> Reply {
     client.submit("/-/login", &[("name", name), ("password", password)]).await
@@ -10,6 +16,15 @@ async fn log_in(client: &Client, name: &str, password: &str) -> Reply {
 
 async fn is_logged_in(client: &Client) -> bool {
     client.get("/-/account").await.status == 200
+}
+
+/// What stands on a page between two marks.
+fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
+    page.split_once(start).unwrap().1.split_once(end).unwrap().0
+}
+
+fn page_of(user: &User) -> String {
+    format!("/-/admin/users/{}", user.id)
 }
 
 fn path_of(link: &str) -> &str {
@@ -135,12 +150,12 @@ async fn changing_a_password_or_disabling_a_user_ends_their_logins() {
 async fn the_last_administrator_stays() {
     let server = TestServer::start().await;
     let user = server.user("chief", Role::Admin).await;
-    let (chief, path) = (server.browser(&user).await, format!("/-/admin/users/{}", user.id));
-    for change in [("role", "member"), ("disable", "yes")] {
-        chief.submit(&path, &[change]).await.expect(409);
+    let (chief, path) = (server.browser(&user).await, page_of(&user));
+    for change in [("role", "member"), ("action", "disable")] {
+        chief.submit(&path, &[change, CONFIRMED]).await.expect(409);
     }
     server.user("deputy", Role::Admin).await;
-    chief.submit(&path, &[("role", "member")]).await.expect(303);
+    chief.submit(&path, &[("role", "member"), CONFIRMED]).await.expect(303);
     chief.get("/-/admin/users").await.expect(403);
 }
 
@@ -166,7 +181,7 @@ async fn an_invitation_ends_with_its_makers_rights() {
     let server = TestServer::start().await;
     let (accounts, leaver) = (&server.app.accounts, server.user("leaver", Role::Admin).await);
     server.user("chief", Role::Admin).await;
-    let link = accounts.invite(&Caller::user(&leaver), Role::Admin).await.unwrap();
+    let link = accounts.invite(&Caller::user(&leaver), Role::Admin, "").await.unwrap();
     accounts.set_disabled(&Caller::operator(), leaver.id, true).await.unwrap();
     server
         .anonymous

@@ -134,9 +134,13 @@ impl World {
             id = accounts.create_key(operator, key).await.unwrap().0.id.to_string();
         } else if has("/users/") {
             id = self.users[1].id.to_string();
+        } else if has("/-/reset/") {
+            let user = self.server.user(&code, Role::Viewer).await;
+            let link = accounts.reset_link(operator, &user).await.unwrap();
+            token = link.rsplit('/').next().unwrap().into();
         } else if has("{token}") {
             token = accounts
-                .invite(operator, Role::Viewer)
+                .invite(operator, Role::Viewer, "")
                 .await
                 .unwrap()
                 .rsplit('/')

@@ -55,8 +55,7 @@ async fn authenticate(app: &App, peer: Peer, parameters: &Parameters) -> Result<
         [Some(key), None, _] => app.accounts.authenticate_key(key.trim()).await,
         [_, _, Some(name)] => {
             let password = parameters.get("password").unwrap_or_default();
-            let user = app.accounts.check_password(name, password, peer.address).await?;
-            Ok(Arc::new(Caller::user(&user)))
+            app.accounts.authenticate_password(name, password, peer.address).await.map(Arc::new)
         }
         [Some(_), Some(_), None] => refused(msg!("compat-timed-signature")),
         // Being on this machine is not enough: any page can make a browser send a GET, with no

@@ -9,11 +9,10 @@ use axum::{
 use super::{
     Page, PageRouter,
     form::Form,
-    page::{LANGUAGE_COOKIE, SESSION_COOKIE, ZONE_COOKIE},
+    page::{LANGUAGE_COOKIE, ZONE_COOKIE},
 };
 use crate::{
     Result,
-    accounts::SESSION_LIFE,
     i18n::Language,
     model::{
         account::User,
@@ -56,10 +55,7 @@ async fn show(page: &Page, mut form: Form) -> Result<Response> {
 async fn change_password(page: Page, mut form: Form) -> Result<Response> {
     let (user, current, new) = (page.require_user()?, form.get("current"), form.get("password"));
     match page.app.accounts.change_password(user, current, new, page.address).await {
-        Ok(token) => {
-            let done = page.redirect("/-/account?done=password");
-            Ok(page.set_cookie(done, SESSION_COOKIE, &token, SESSION_LIFE))
-        }
+        Ok(token) => Ok(page.with_session(page.redirect("/-/account?done=password"), &token)),
         Err(error) => {
             form.refuse(error)?;
             show(&page, form).await

@@ -1,5 +1,8 @@
 //! Logging in and out.
 
+mod reset;
+mod two_step;
+
 use askama::Template;
 use axum::{
     response::Response,
@@ -7,12 +10,42 @@ use axum::{
 };
 
 use super::{Page, PageRouter, form::Form, page::SESSION_COOKIE, sso};
-use crate::Result;
+use crate::{
+    Result,
+    accounts::{NewLogin, PENDING_LIFE, SESSION_LIFE},
+    model::{account::User, slug::encode_component},
+};
+
+const PENDING_COOKIE: &str = "snowlink_pending";
+const SECOND_STEP_PATH: &str = "/-/login/code";
 
 pub(super) fn routes() -> PageRouter {
     PageRouter::new()
         .route("/-/login", get(show_login).post(log_in))
         .route("/-/logout", post(log_out))
+        .merge(reset::routes())
+        .merge(two_step::routes())
+}
+
+impl Page {
+    /// Logs in a user who has passed the first step, and goes on to `next` by way of any second.
+    pub(super) async fn log_in(&self, user: &User, next: &str) -> Result<Response> {
+        Ok(match self.app.accounts.begin_login(user).await? {
+            NewLogin::Whole(token) => self.with_session(self.redirect_back(next), &token),
+            NewLogin::Pending(token) => {
+                let onward = self.redirect(&with_next(SECOND_STEP_PATH, next));
+                self.set_cookie(onward, PENDING_COOKIE, &token, PENDING_LIFE)
+            }
+        })
+    }
+
+    pub(super) fn with_session(&self, response: Response, token: &str) -> Response {
+        self.set_cookie(response, SESSION_COOKIE, token, SESSION_LIFE)
+    }
+}
+
+fn with_next(path: &str, next: &str) -> String {
+    format!("{path}?next={}", encode_component(next))
 }
 
 #[derive(Template)]

@@ -84,10 +84,16 @@ async fn submit(page: Page, request: Request, next: Next) -> Result<Response> {
     request.extensions_mut().insert(Limited(fields.clone()));
     let Some(token) = token else { return Ok(next.run(request).await) };
 
+    let key = Key::of(&page.here, &fields);
     if let (Some(user), None) = (user_in(&token), &page.user) {
+        // This very form may have ended the login, as one that sets a password does.
+        match page.app.submissions.begin::<Answer>(&page.caller, key).await? {
+            Turn::Repeat(answer) if answer.sets_login() => return Ok(answer.in_reply(&page, key)),
+            Turn::First => page.app.submissions.forget(key).await,
+            Turn::Repeat(_) | Turn::Unrecorded => {}
+        }
         return resume::put_aside(&page, user, &fields).await;
     }
-    let key = Key::of(&page.here, &fields);
     // A second tap makes the browser hang up on the first.
     let work = async move {
         match page.app.submissions.begin::<Answer>(&page.caller, key).await? {
@@ -154,6 +160,10 @@ async fn show_again(page: &Page, key: Key, request: Request, next: Next) -> Resu
 impl Answer {
     fn status(&self) -> StatusCode {
         StatusCode::from_u16(self.status).unwrap_or_default()
+    }
+
+    fn sets_login(&self) -> bool {
+        self.headers.iter().any(|(name, _)| name == header::SET_COOKIE.as_str())
     }
 
     /// What the form's own request gets: the redirect that it is, or one to the page that it is.

@@ -1,6 +1,9 @@
 //! The users whom an OpenID Connect provider vouches for.
 
-use super::users::{insert_user, users_where};
+use super::{
+    sessions::end_logins,
+    users::{insert_user, users_where},
+};
 use crate::{
     Error, Kind, Result,
     model::{
@@ -73,6 +76,10 @@ impl Store {
     pub async fn has_identity(&self, issuer: &str, user: UserId) -> Result<bool> {
         let select = "SELECT EXISTS (SELECT 1 FROM identities WHERE issuer = ? AND user_id = ?)";
         sql!(select, issuer, user).scalar(&self.reader).await
+    }
+
+    pub async fn users_with_identity(&self, issuer: &str) -> Result<Vec<UserId>> {
+        sql!("SELECT user_id FROM identities WHERE issuer = ?", issuer).column(&self.reader).await
     }
 
     /// An identity that is due for a check, which is put off until `retry_at` so that no other
@@ -151,7 +158,7 @@ async fn record(
 ) -> Result<User> {
     save(tx, identity, user.id).await?;
     if standing != Standing::Admitted {
-        sql!("DELETE FROM sessions WHERE user_id = ?", user.id).run(&mut *tx).await?;
+        end_logins(tx, user.id).await?;
     }
     let refused = standing == Standing::Refused || (standing == Standing::Unknown && user.refused);
     if (role, refused) != (user.role, user.refused) {

@@ -16,34 +16,41 @@ const OPEN: &str = "expires_at > ? AND NOT (setup AND EXISTS (SELECT 1 FROM user
     AND NOT EXISTS (SELECT 1 FROM users u
                     WHERE u.id = invited_by AND (u.disabled OR u.refused OR u.role <> 'admin'))";
 
-const COLUMNS: &str = "id, role, setup, created_at, expires_at";
+const COLUMNS: &str = "id, role, note, setup, created_at, expires_at";
 
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Invitation {
     pub id: i64,
     #[sqlx(try_from = "String")]
     pub role: Role,
+    pub note: Option<String>,
     /// Whether this is the link that creates the first administrator.
     pub setup: bool,
     pub created_at: Time,
     pub expires_at: Time,
 }
 
+pub struct NewInvitation<'a> {
+    pub role: Role,
+    pub note: Option<&'a str>,
+    pub invited_by: Option<UserId>,
+    pub setup: bool,
+}
+
 impl Store {
     pub async fn add_invitation(
         &self,
         token_hash: &[u8],
-        role: Role,
-        invited_by: Option<UserId>,
-        setup: bool,
+        new: NewInvitation<'_>,
         until: Time,
     ) -> Result<()> {
+        let NewInvitation { role, note, invited_by, setup } = new;
         let mut tx = self.writer.begin().await?;
         let id = Counter::Invitations.id(&mut tx).await?;
         let insert = "INSERT INTO invitations
-                      (id, token_hash, role, invited_by, setup, created_at, expires_at)
-                      VALUES (?, ?, ?, ?, ?, ?, ?)";
-        sql!(insert, id, token_hash, role.name(), invited_by, setup, Time::now(), until)
+                      (id, token_hash, role, note, invited_by, setup, created_at, expires_at)
+                      VALUES (?, ?, ?, ?, ?, ?, ?, ?)";
+        sql!(insert, id, token_hash, role.name(), note, invited_by, setup, Time::now(), until)
             .run(&mut tx)
             .await?;
         tx.commit().await

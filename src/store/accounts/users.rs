@@ -1,5 +1,6 @@
 //! User accounts.
 
+use super::{resets::end_reset, sessions::end_logins};
 use crate::{
     Error, Kind, Result,
     model::{
@@ -16,7 +17,8 @@ use crate::{
     },
 };
 
-const COLUMNS: &str = "id, name, role, disabled, refused, password_hash, created_at";
+const COLUMNS: &str = "id, name, role, disabled, refused, password_hash, created_at, last_login_at,
+    totp_secret IS NOT NULL AS two_step";
 
 #[derive(Clone, Debug)]
 pub enum UserChange {
@@ -72,30 +74,37 @@ impl Store {
         users_where(sql!("folded = ?", fold(name))).optional(&self.reader).await
     }
 
-    /// Changes a user, unless that would leave no administrator. A new password and disabling both
-    /// end the user's logins.
+    /// Changes a user, unless that would leave no administrator.
     pub async fn change_user(&self, id: UserId, change: UserChange) -> Result<()> {
         const ADMINS: &str = "SELECT EXISTS (SELECT 1 FROM users WHERE role = 'admin' AND NOT (disabled OR refused))";
         let mut tx = self.writer.begin().await?;
         publish(&mut tx, &Change::Access).await?;
         let had_admin: bool = sql!(ADMINS).scalar(&mut tx).await?;
-        let (set, ends_logins) = match change {
-            UserChange::Role(role) => (sql!("role = ?", role.name()), false),
-            UserChange::Disabled(true) => (sql!("disabled = TRUE"), true),
-            UserChange::Disabled(false) => (sql!("disabled = FALSE, refused = FALSE"), false),
-            UserChange::PasswordHash(hash) => (sql!("password_hash = ?", hash), true),
-        };
-        if sql!("UPDATE users SET").then(set).then(sql!("WHERE id = ?", id)).run(&mut tx).await?
-            == 0
-        {
-            return Err(Error::not_found(msg!("user-unknown")));
-        }
+        apply(&mut tx, id, change).await?;
         if had_admin && !sql!(ADMINS).scalar::<bool>(&mut tx).await? {
             return Err(Error::new(Kind::Conflict, msg!("last-admin")));
         }
-        if ends_logins {
-            sql!("DELETE FROM sessions WHERE user_id = ?", id).run(&mut tx).await?;
-        }
         tx.commit().await
     }
+}
+
+/// A new password and disabling both end the user's logins and their reset link.
+pub(super) async fn apply(tx: &mut Tx, id: UserId, change: UserChange) -> Result<()> {
+    let (set, ends_logins) = match change {
+        UserChange::Role(role) => (sql!("role = ?", role.name()), false),
+        UserChange::Disabled(true) => (sql!("disabled = TRUE"), true),
+        UserChange::Disabled(false) => (sql!("disabled = FALSE, refused = FALSE"), false),
+        // Whoever guessed at the codes knew the old password.
+        UserChange::PasswordHash(hash) => {
+            (sql!("password_hash = ?, wrong_codes = 0, next_code_at = 0", hash), true)
+        }
+    };
+    if sql!("UPDATE users SET").then(set).then(sql!("WHERE id = ?", id)).run(&mut *tx).await? == 0 {
+        return Err(Error::not_found(msg!("user-unknown")));
+    }
+    if ends_logins {
+        end_reset(tx, id).await?;
+        end_logins(tx, id).await?;
+    }
+    Ok(())
 }

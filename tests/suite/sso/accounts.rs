@@ -172,3 +172,35 @@ async fn a_sign_on_from_a_second_domain_begins_at_the_base_url() {
     let moved = second.get("/-/sso/start?next=/-/keys").await.expect(303);
     assert_eq!((moved.location(), moved.cookie()), (&*start, ""));
 }
+
+#[tokio::test]
+async fn the_users_page_says_who_signs_on_and_whose_role_the_provider_decides() {
+    for (rules, decides) in [(BY_GROUP, true), (BY_DOMAIN, false)] {
+        let site = Site::start(rules).await;
+        let chief = site.server.browser(&site.server.user("chief", Role::Admin).await).await;
+        let user = site.log_in(json!({"groups": ["staff"]})).await;
+        let page = chief.get(&format!("/-/admin/users/{}", user.id)).await.expect(200).text;
+        assert!(page.contains("Single sign-on") && !page.contains("reset-password"));
+        assert_eq!(page.contains("Set by the provider"), decides);
+        assert_eq!(page.contains(r#"<option value="admin""#), !decides);
+    }
+}
+
+#[tokio::test]
+async fn a_sign_on_needs_a_second_step_if_the_user_has_one_or_everybody_must() {
+    for (rule, has_one, needs_one) in
+        [("true", false, true), ("passwords", false, false), ("false", true, true)]
+    {
+        let site = Site::start(&[BY_DOMAIN, &["--require-two-step", rule]].concat()).await;
+        site.attempt(json!({})).await.expect(303);
+        if has_one {
+            site.server
+                .database
+                .sql("UPDATE users SET totp_secret = (SELECT key_hash FROM api_keys)")
+                .await;
+        }
+        let reply = site.attempt(json!({})).await.expect(303);
+        assert_eq!(reply.location().starts_with("/-/login/code"), needs_one, "{rule}");
+        assert_eq!(reply.cookie().starts_with("snowlink_session="), !needs_one, "{rule}");
+    }
+}

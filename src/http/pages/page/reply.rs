@@ -7,8 +7,8 @@ use axum::{
 };
 use cookie::{Cookie, SameSite, time::Duration};
 
-use super::{Context, SESSION_COOKIE, ZONE_COOKIE};
-use crate::{Error, Result, accounts::SESSION_LIFE, model::account::User};
+use super::{Context, ZONE_COOKIE};
+use crate::Error;
 
 /// There is no `form-action`, because browsers also hold a form's redirect to it, and the password
 /// form redirects to the link's target.
@@ -61,11 +61,5 @@ impl Context {
             response.headers_mut().append(header::SET_COOKIE, value);
         }
         response
-    }
-
-    /// Logs the user in, and goes on to `next`.
-    pub async fn log_in(&self, user: &User, next: &str) -> Result<Response> {
-        let token = self.app.accounts.start_session(user).await?;
-        Ok(self.set_cookie(self.redirect_back(next), SESSION_COOKIE, &token, SESSION_LIFE))
     }
 }
