@@ -8,6 +8,7 @@ mod links;
 mod output;
 mod restore;
 mod serve;
+mod shares;
 mod signals;
 mod stats;
 mod transfer;
@@ -47,6 +48,13 @@ enum Command {
     Inspect(links::Inspect),
     /// Show click statistics
     Stats(stats::Stats),
+    /// Compare the clicks of up to five links or tags
+    Compare(stats::Compare),
+    /// Report a conversion, such as a sale, and print its ID
+    Convert(stats::Convert),
+    /// Manage the reports that need no login
+    #[command(subcommand)]
+    Share(shares::Share),
     /// Manage API keys
     #[command(subcommand)]
     Key(accounts::Key),
@@ -135,6 +143,9 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::List(command) => with_app!(command),
         Command::Inspect(command) => with_app!(command),
         Command::Stats(command) => with_app!(command),
+        Command::Compare(command) => with_app!(command),
+        Command::Convert(command) => with_app!(command),
+        Command::Share(command) => with_app!(command),
         Command::Key(command) => with_app!(command),
         Command::User(command) => with_app!(command),
         Command::Transfer(command) => {

@@ -6,9 +6,11 @@
 //! | count | [`ClickReader::count`], [`ClickReader::timeline`] and [`Clicks::series_by_link`] |
 //! | list | [`ClickReader::list`] |
 //! | follow | [`Clicks::follow`] |
+//! | convert | [`Tokens`], [`Clicks::credit_conversions`] and [`ClickReader::conversions`] |
 //! | erase | [`Clicks::erase`] and [`Clicks::expire`] |
 
 mod blocks;
+mod conversions;
 mod read;
 mod record;
 mod service;
@@ -17,6 +19,7 @@ mod upkeep;
 
 pub use self::{
     blocks::QUARTER,
+    conversions::{ClickValues, Tokens},
     read::{Breakdown, ClickReader, Counts, Followed, Quarter},
     record::{Visit, Visits},
     service::Clicks,

@@ -3,8 +3,10 @@
 pub mod account;
 pub mod click;
 pub mod colour;
+pub mod conversion;
 pub mod language;
 pub mod link;
+pub mod money;
 pub mod named;
 pub mod paging;
 pub mod picture;

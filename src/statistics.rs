@@ -1,16 +1,30 @@
-//! Questions about clicks, with the permission check for each.
+//! Questions about clicks and what they led to, with the permission check for each.
 
+mod arms;
+mod compare;
+mod conversions;
 mod count;
+mod gains;
 mod lists;
 mod period;
 mod query;
+mod range;
+mod reports;
 mod service;
+mod shares;
+mod sheet;
 mod sparklines;
 mod stats;
 
 pub use self::{
+    arms::Arm,
+    compare::{Comparison, Line, MAX_COMPARED},
     period::{Frame, Interval, Period, start_of_day},
     query::{StatsFilter, StatsQuery, Subject},
+    range::Preset,
+    reports::SharedReport,
     service::Statistics,
-    stats::{Breakdowns, Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
+    shares::{NewShare, ShareView},
+    sheet::Sheet,
+    stats::{Breakdowns, NamedGains, Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
 };

@@ -12,6 +12,7 @@ use tokio::sync::Mutex as AsyncMutex;
 
 use super::{
     blocks::Limits,
+    conversions::Tokens,
     record::{clients::Clients, forwarded::ForwardedValues, state::WriterState, visits::Visits},
 };
 use crate::{
@@ -27,6 +28,7 @@ use crate::{
 pub struct Clicks {
     pub clients: Clients,
     pub forwarded: ForwardedValues,
+    pub tokens: Tokens,
     pub(super) store: Store,
     pub(super) geo: Arc<Geo>,
     pub(super) metrics: Arc<Metrics>,
@@ -59,17 +61,18 @@ impl Clicks {
         metrics: &Arc<Metrics>,
         settings: &Settings,
     ) -> Result<Self> {
-        let fresh_id = format!("{:032x}", rand::random::<u128>());
+        let fresh = || format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             clients: Clients::default(),
             forwarded: ForwardedValues::default(),
+            tokens: Tokens::new(&store.constant("token secret", &fresh()).await?),
             store: store.clone(),
             geo: geo.clone(),
             metrics: metrics.clone(),
             limits: Limits::of_block(settings.statistics.clicks_per_block),
             retention_days: settings.statistics.retention_days,
             spool_dir: settings.statistics.spool_dir.clone(),
-            database_id: store.constant("database id", &fresh_id).await?,
+            database_id: store.constant("database id", &fresh()).await?,
             buffer: Mutex::default(),
             writer: AsyncMutex::default(),
             salts: Mutex::default(),

@@ -1,22 +1,26 @@
 //! Turns counts of clicks into statistics.
 
+use jiff::tz::TimeZone;
+
 use super::{
+    arms::{self, Arm},
+    gains::GainsTally,
     query::StatsFilter,
     service::Statistics,
     stats::{Breakdowns, Point, Ranked, Stats, TopLink, Totals},
 };
 use crate::{
     Result, admission,
-    clicks::{Breakdown, Counts, Quarter},
+    clicks::{Breakdown, ClickReader, Counts, Quarter},
     model::{
         click::{
             ClickView,
-            dimension::{CHANNEL, Channel, OTHERS},
+            dimension::{CHANNEL, Channel, DESTINATION, OTHERS},
             filter::ClickFilter,
         },
+        conversion::Gains,
         time::Time,
     },
-    store::LinkLabel,
 };
 
 /// About what a point of the series takes in a page, which is the largest kind of answer.
@@ -30,7 +34,7 @@ impl Statistics {
     /// The statistics, and that many of the latest clicks which they include.
     pub async fn count_with_latest(
         &self,
-        StatsFilter { links, clicks, frame }: &StatsFilter,
+        StatsFilter { links, clicks, frame, arms, about }: &StatsFilter,
         latest: usize,
     ) -> Result<(Stats, Vec<ClickView>)> {
         let known = frame.start.map(|_| frame.period(None)).transpose()?;
@@ -38,8 +42,8 @@ impl Statistics {
         let before =
             known.as_ref().map(|it| ClickFilter { times: it.previous(), ..clicks.clone() });
         let previous = match before {
-            Some(before) => reader.timeline(&before).await?,
-            None => Vec::new(),
+            Some(before) => totals(&mut reader, &before).await?,
+            None => Totals::default(),
         };
         let Counts { quarters, breakdowns, top_links } = reader.count(clicks).await?;
         let latest = match start_of_latest(&quarters, latest) {
@@ -49,45 +53,69 @@ impl Statistics {
             }
             None => Vec::new(),
         };
-        let undetailed_clicks = if clicks.values.is_empty() { reader.undetailed } else { 0 };
-        drop(reader);
 
         let first_click = quarters.first().map(|quarter| quarter.start);
         let period = known.map_or_else(|| frame.period(first_click), Ok)?;
-        admission::reserve(period.starts.len() * BYTES_PER_POINT).await?;
-        let empty = |&start| Point { start, totals: Totals::default() };
-        let mut series: Vec<_> = period.starts.iter().map(empty).collect();
-        quarters.iter().for_each(|it| series[period.point_at(it.start)].totals.add(it));
-
-        let channels = breakdowns.iter().filter(|it| it.dimension.number == CHANNEL.number);
-        let qr = channels.flat_map(|it| &it.top).find(|entry| entry.0 == Channel::Qr.name());
-        let stats = Stats {
+        let breakdowns = breakdowns.into_iter().map(|it| (it.dimension, ranked(it)));
+        let breakdowns = Breakdowns(breakdowns.collect());
+        let arm =
+            |arm: &Arm| Arm { clicks: breakdowns.clicks(&DESTINATION, &arm.url), ..arm.clone() };
+        let top_link = |(id, clicks)| TopLink { id, clicks, ..TopLink::default() };
+        let mut stats = Stats {
+            about: about.clone(),
+            zone: period.zone.clone(),
             from: period.times.start,
             to: period.times.end,
             interval: period.interval,
             totals: Totals::of(&quarters),
-            qr_clicks: qr.map_or(0, |entry| entry.1),
-            undetailed_clicks,
-            previous: Totals::of(&previous),
-            series,
-            breakdowns: Breakdowns(
-                breakdowns.into_iter().map(|it| (it.dimension, ranked(it))).collect(),
-            ),
-            links: self.top_links(&top_links).await?,
+            qr_clicks: breakdowns.clicks(&CHANNEL, Channel::Qr.name()),
+            undetailed_clicks: if clicks.values.is_empty() { reader.undetailed } else { 0 },
+            previous,
+            series: Point::series(&period, &quarters),
+            weekday_hours: weekday_hours(&quarters, &period.zone),
+            arms: arms.iter().map(arm).collect(),
+            breakdowns,
+            conversion_names: Vec::new(),
+            links: top_links.into_iter().map(top_link).collect(),
         };
+        let mut gains = GainsTally::new(&mut stats, &period);
+        reader.conversions(clicks, |conversion, values| gains.add(conversion, values)).await?;
+        gains.finish();
+        drop(reader);
+
+        arms::judge(&mut stats.arms);
+        admission::reserve(stats.series.len() * BYTES_PER_POINT).await?;
+        stats.links = self.labelled(stats.links).await?;
         Ok((stats, latest))
     }
 
-    async fn top_links(&self, top: &[(i64, i64)]) -> Result<Vec<TopLink>> {
-        let labels = self.store.link_labels(&Vec::from_iter(top.iter().map(|it| it.0))).await?;
-        let entry = |&(id, clicks): &(i64, i64)| {
-            let LinkLabel { domain, code, title, .. } =
-                labels.iter().find(|it| it.id == id)?.clone();
-            let name = self.cache.site().base_url.short_url(&domain, &code);
-            Some(TopLink { id, name, code, title, clicks })
+    /// Without the links that were deleted meanwhile.
+    async fn labelled(&self, top: Vec<TopLink>) -> Result<Vec<TopLink>> {
+        let labels = self.store.link_labels(&Vec::from_iter(top.iter().map(|it| it.id))).await?;
+        let label = |link: TopLink| {
+            let it = labels.iter().find(|it| it.id == link.id)?.clone();
+            let name = self.cache.site().base_url.short_url(&it.domain, &it.code);
+            let domain = (!it.domain.is_empty()).then_some(it.domain);
+            Some(TopLink { name, code: it.code, domain, title: it.title, owner: it.owner, ..link })
         };
-        Ok(top.iter().filter_map(entry).collect())
+        Ok(top.into_iter().filter_map(label).collect())
     }
+}
+
+async fn totals(reader: &mut ClickReader, filter: &ClickFilter) -> Result<Totals> {
+    let mut gains = Gains::default();
+    reader.conversions(filter, |conversion, _| gains.add(1, conversion.money().as_slice())).await?;
+    Ok(Totals { gains, ..Totals::of(&reader.timeline(filter).await?) })
+}
+
+fn weekday_hours(quarters: &[Quarter], zone: &TimeZone) -> Vec<Vec<i64>> {
+    let mut week = vec![vec![0; 24]; 7];
+    for quarter in quarters {
+        let clock = quarter.start.wall_clock(zone);
+        week[clock.weekday().to_monday_zero_offset() as usize][clock.hour() as usize] +=
+            quarter.clicks;
+    }
+    week
 }
 
 /// How far back the latest `count` clicks reach, unless none are wanted or there are none.
@@ -97,8 +125,9 @@ fn start_of_latest(quarters: &[Quarter], count: usize) -> Option<Time> {
 
 /// Values that were too many to store are stored as [`OTHERS`], and join the rest.
 fn ranked(Breakdown { top, mut others, .. }: Breakdown) -> Vec<Ranked> {
-    let mut entries = Vec::from_iter(top.into_iter().map(|(name, clicks)| Ranked { name, clicks }));
+    let mut entries =
+        Vec::from_iter(top.into_iter().map(|(name, clicks)| Ranked::new(name, clicks)));
     others += entries.extract_if(.., |entry| entry.name == OTHERS).map(|it| it.clicks).sum::<i64>();
-    entries.extend((others > 0).then(|| Ranked { name: OTHERS.into(), clicks: others }));
+    entries.extend((others > 0).then(|| Ranked::new(OTHERS.into(), others)));
     entries
 }

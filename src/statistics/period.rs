@@ -55,7 +55,8 @@ pub struct Period {
 impl Period {
     /// Without an interval, one is chosen that gives a readable number of points.
     pub fn new(times: Range<Time>, zone: TimeZone, interval: Option<Interval>) -> Result<Self> {
-        let interval = interval.unwrap_or(match (times.end.0 - times.start.0) / DAY {
+        let chosen = interval;
+        let interval = chosen.unwrap_or(match (times.end.0 - times.start.0) / DAY {
             ..=400 => Interval::Day,
             401..=1500 => Interval::Week,
             _ => Interval::Month,
@@ -63,7 +64,15 @@ impl Period {
         let starts = starts(times.start, &zone, interval).take_while(|&start| start < times.end);
         let starts: Vec<_> = starts.take(MAX_POINTS + 1).collect();
         if starts.len() > MAX_POINTS {
-            return Err(Error::invalid("interval", msg!("too-many-points", max = MAX_POINTS)));
+            // Without a chosen interval, the fault is that of the end which lies further from now.
+            let is_mostly_past = times.start.0.midpoint(times.end.0) < Time::now().0;
+            return Err(match chosen {
+                Some(_) => Error::invalid("interval", msg!("too-many-points", max = MAX_POINTS)),
+                None => Error::invalid(
+                    if is_mostly_past { "from" } else { "to" },
+                    msg!("range-too-long"),
+                ),
+            });
         }
         if starts.is_empty() {
             return Err(Error::invalid("from", msg!("time-invalid")));

@@ -4,6 +4,7 @@ use jiff::{civil::Date, tz::TimeZone};
 use serde::Deserialize;
 
 use super::{
+    arms::Arm,
     period::{Frame, Interval, start_of_day},
     service::Statistics,
 };
@@ -55,6 +56,9 @@ pub struct StatsFilter {
     pub(super) links: LinkSet,
     pub clicks: ClickFilter,
     pub frame: Frame,
+    pub(super) arms: Vec<Arm>,
+    /// See [`Stats::about`](super::Stats::about).
+    pub(super) about: String,
 }
 
 impl StatsQuery {
@@ -70,7 +74,10 @@ impl StatsQuery {
         let start = self.from.as_deref().map(|text| Time::parse_in(text, &zone));
         let start = start.transpose().map_err(|error| error.at("from"))?;
         if start.is_some_and(|start| start >= end) {
-            return Err(Error::invalid("to", msg!("ends-before-start")));
+            return Err(match self.to {
+                Some(_) => Error::invalid("to", msg!("ends-before-start")),
+                None => Error::invalid("from", msg!("starts-after-today")),
+            });
         }
         Ok(Frame { start, end, zone, interval: self.interval })
     }
@@ -88,16 +95,46 @@ impl Statistics {
         let links = match subject {
             Subject::Link(link) if caller.sees(link) => LinkSet::One(link.id),
             Subject::Link(_) => return Err(Error::not_found(msg!("link-unknown"))),
-            Subject::Visible => {
-                let (tag, domain) = (query.tag.as_deref(), query.domain.as_deref());
-                LinkSet::Matching(
-                    LinkFilter::new(caller.reach(), tag, domain, &self.cache.site())?.into(),
-                )
-            }
+            Subject::Visible => LinkSet::Matching(
+                self.visible(caller, query.tag.as_deref(), query.domain.as_deref())?.into(),
+            ),
         };
         let frame = query.frame()?;
         let times = frame.start.unwrap_or(Time(0).min(frame.end.plus(-1)))..frame.end;
         let clicks = ClickFilter { times, values: query.dimensions.check()?, without_bots: false };
-        Ok(StatsFilter { links, clicks, frame })
+        let (name, splits) = match subject {
+            Subject::Link(link) => (&*link.code, &link.options.splits[..]),
+            Subject::Visible => (query.tag.as_deref().unwrap_or("all links"), &[][..]),
+        };
+        let values = clicks.values.iter().map(|(dimension, value)| match &**value {
+            "" => format!(" no {}", dimension.name),
+            value => format!(" {} {value}", dimension.name),
+        });
+        let domain = query.domain.as_deref().unwrap_or_default();
+        let about = format!("{domain} {name}{}", String::from_iter(values));
+        Ok(StatsFilter { links, clicks, frame, arms: Arm::all_of(splits), about })
+    }
+
+    /// The links that the caller may see, or those of them with this tag and in this domain.
+    pub(super) fn visible(
+        &self,
+        caller: &Caller,
+        tag: Option<&str>,
+        domain: Option<&str>,
+    ) -> Result<LinkFilter> {
+        let site = self.cache.site();
+        LinkFilter::new(caller.reach(), tag, caller.domain_meant(domain, &site)?, &site)
+    }
+
+    /// The link that a short link names, or a code in `domain`.
+    pub async fn link_named(
+        &self,
+        caller: &Caller,
+        domain: Option<&str>,
+        text: &str,
+    ) -> Result<Link> {
+        let (located, code) = self.cache.site().locate(text);
+        let domain = if code == text { domain } else { Some(&*located) };
+        self.links.get(caller, domain, &code).await
     }
 }

@@ -2,11 +2,16 @@
 
 use std::sync::Arc;
 
-use super::stats::UnknownCodes;
+use super::{
+    conversions::{self, ConversionWriter},
+    reports::Reports,
+    stats::UnknownCodes,
+};
 use crate::{
     Result, admission,
     cache::Cache,
     clicks::Clicks,
+    links::Links,
     model::{
         account::{Caller, Scope},
         link::Link,
@@ -21,14 +26,36 @@ pub struct Statistics {
     pub(super) store: Store,
     pub(super) cache: Arc<Cache>,
     pub(super) clicks: Arc<Clicks>,
+    pub(super) links: Arc<Links>,
+    pub(super) conversions: ConversionWriter,
+    pub(super) reports: Reports,
 }
 
 impl Statistics {
-    pub fn new(store: &Store, cache: &Arc<Cache>, clicks: &Arc<Clicks>) -> Self {
-        Self { store: store.clone(), cache: cache.clone(), clicks: clicks.clone() }
+    pub fn new(
+        store: &Store,
+        cache: &Arc<Cache>,
+        clicks: &Arc<Clicks>,
+        links: &Arc<Links>,
+    ) -> Self {
+        Self {
+            store: store.clone(),
+            cache: cache.clone(),
+            clicks: clicks.clone(),
+            links: links.clone(),
+            conversions: conversions::spawn_writer(store.clone()),
+            reports: Reports::default(),
+        }
     }
 
-    /// Erases every click of a link, with its totals. A `max_clicks` limit stays as used as it was.
+    /// Forgets what no longer matters.
+    pub async fn prune(&self) -> Result<()> {
+        self.reports.limiter.prune();
+        self.store.prune_void_tokens().await
+    }
+
+    /// Erases every click of a link, with its totals and conversions. A `max_clicks` limit stays as
+    /// used as it was.
     pub async fn erase(&self, caller: &Caller, link: &Link) -> Result<()> {
         caller.require_manager(link)?;
         self.clicks.erase(link.id).await

@@ -1,34 +1,41 @@
-//! The shape of statistics, as JSON and as CSV.
+//! The shape of statistics, as JSON.
 
+use jiff::tz::TimeZone;
 use serde::{Serialize, Serializer};
 use utoipa::{
     ToSchema,
     openapi::{ArrayBuilder, ObjectBuilder, Ref, RefOr, Schema},
 };
 
-use super::period::Interval;
+use super::{
+    arms::Arm,
+    period::{Interval, Period},
+};
 use crate::{
-    Result,
     clicks::Quarter,
     model::{
-        click::dimension::{DIMENSIONS, Dimension},
-        text::spreadsheet_cell,
+        click::dimension::{DIMENSIONS, Dimension, OTHERS, Origin},
+        conversion::Gains,
+        money::Money,
         time::Time,
     },
     store::MissCount,
 };
 
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Totals {
     /// Clicks by people.
     pub clicks: i64,
     /// First visits to a link on a UTC day.
     pub visitors: i64,
     pub bot_clicks: i64,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub gains: Gains,
 }
 
 impl Totals {
-    pub(super) fn add(&mut self, quarter: &Quarter) {
+    fn add(&mut self, quarter: &Quarter) {
         self.clicks += quarter.clicks;
         self.visitors += quarter.visitors;
         self.bot_clicks += quarter.bot_clicks;
@@ -41,33 +48,73 @@ impl Totals {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, ToSchema)]
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Point {
     pub start: Time,
     #[serde(flatten)]
     pub totals: Totals,
 }
 
+impl Point {
+    pub(super) fn series(period: &Period, quarters: &[Quarter]) -> Vec<Self> {
+        let empty = |&start| Self { start, totals: Totals::default() };
+        let mut series = Vec::from_iter(period.starts.iter().map(empty));
+        quarters.iter().for_each(|it| series[period.point_at(it.start)].totals.add(it));
+        series
+    }
+}
+
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
 pub struct Ranked {
     pub name: String,
     pub clicks: i64,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub gains: Gains,
 }
 
+impl Ranked {
+    pub(super) fn new(name: String, clicks: i64) -> Self {
+        Self { name, clicks, gains: Gains::default() }
+    }
+}
+
+/// The conversions with one name.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, ToSchema)]
+pub struct NamedGains {
+    pub name: String,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub gains: Gains,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
 pub struct TopLink {
     #[serde(skip)]
     pub id: i64,
     /// The short link.
     pub name: String,
     pub code: String,
+    /// Null for the default domain.
+    pub domain: Option<String>,
     pub title: Option<String>,
+    /// A user's name.
+    pub owner: Option<String>,
     pub clicks: i64,
+    #[serde(flatten)]
+    #[schema(inline)]
+    pub gains: Gains,
 }
 
-/// The series and each breakdown but `destinations` and `links` add up to `clicks`.
+/// The series and each breakdown but `destinations` and `links` add up to `clicks`, `conversions` and
+/// `revenue`. A conversion counts at the time of its click.
 #[derive(Clone, Debug, Serialize, ToSchema)]
 pub struct Stats {
+    /// A few words for what was counted, to name a file by.
+    #[serde(skip)]
+    pub about: String,
+    #[serde(skip)]
+    pub zone: TimeZone,
     pub from: Time,
     pub to: Time,
     pub interval: Interval,
@@ -81,9 +128,15 @@ pub struct Stats {
     /// The period of the same length just before.
     pub previous: Totals,
     pub series: Vec<Point>,
+    /// For each weekday from Monday on, the clicks in each of its 24 hours.
+    pub weekday_hours: Vec<Vec<i64>>,
     #[serde(flatten)]
     #[schema(inline)]
     pub breakdowns: Breakdowns,
+    /// Conversions by their `name`, the commonest first.
+    pub conversion_names: Vec<NamedGains>,
+    /// The arms of a link's split; empty for anything else.
+    pub arms: Vec<Arm>,
     /// The twenty links with the most clicks.
     pub links: Vec<TopLink>,
 }
@@ -91,6 +144,38 @@ pub struct Stats {
 /// People's clicks by their value in each dimension, the commonest first.
 #[derive(Clone, Debug)]
 pub struct Breakdowns(pub Vec<(&'static Dimension, Vec<Ranked>)>);
+
+impl Breakdowns {
+    /// Those worth showing to a person: not the empty ones, and not those of places or campaigns in
+    /// which no click has a value.
+    pub fn telling(&self) -> impl Iterator<Item = (&'static Dimension, &[Ranked])> {
+        let all = self.0.iter().map(|(dimension, rows)| (*dimension, &rows[..]));
+        all.filter(|(dimension, rows)| {
+            let is_optional = matches!(dimension.origin, Origin::Place(_) | Origin::Campaign(_));
+            rows.iter().any(|row| !is_optional || dimension.absent != Some(&row.name))
+        })
+    }
+
+    /// The clicks with this value, if it is named.
+    pub(super) fn clicks(&self, dimension: &Dimension, name: &str) -> i64 {
+        let mut rows =
+            self.0.iter().filter(|it| it.0.number == dimension.number).flat_map(|it| &it.1);
+        rows.find(|row| row.name == name).map_or(0, |row| row.clicks)
+    }
+
+    /// Sums up all but the first `count` entries of each.
+    pub(super) fn keep_top(&mut self, count: usize) {
+        for (_, rows) in self.0.iter_mut().filter(|it| it.1.len() > count) {
+            let mut others = Ranked::new(OTHERS.into(), 0);
+            for Ranked { clicks, gains, .. } in rows.split_off(count) {
+                others.clicks += clicks;
+                others.gains.add(gains.conversions, &gains.revenue);
+            }
+            rows.push(others);
+            rows.shrink_to_fit();
+        }
+    }
+}
 
 impl Serialize for Breakdowns {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
@@ -113,6 +198,7 @@ impl utoipa::PartialSchema for Breakdowns {
 impl ToSchema for Breakdowns {
     fn schemas(schemas: &mut Vec<(String, RefOr<Schema>)>) {
         schemas.push((Ranked::name().into(), <Ranked as utoipa::PartialSchema>::schema()));
+        schemas.push((Money::name().into(), <Money as utoipa::PartialSchema>::schema()));
     }
 }
 
@@ -123,29 +209,4 @@ pub struct UnknownCodes {
     pub requests: i64,
     /// The most requested, among the latest 10,000.
     pub codes: Vec<MissCount>,
-}
-
-impl Stats {
-    /// Every figure as one table, safe to open in a spreadsheet. Times are wall-clock times in `zone`.
-    pub fn to_csv(&self, zone: &jiff::tz::TimeZone) -> Result<Vec<u8>> {
-        let mut csv = csv::Writer::from_writer(Vec::new());
-        let mut write = |section: &str, name: &str, clicks: i64, totals: Option<Totals>| {
-            let rest = (totals.map(|it| it.visitors), totals.map(|it| it.bot_clicks));
-            csv.serialize((section, spreadsheet_cell(name), clicks, rest))
-                .map_err(crate::Error::internal)
-        };
-        write("total", "period", self.totals.clicks, Some(self.totals))?;
-        write("total", "previous period", self.previous.clicks, Some(self.previous))?;
-        write("total", "undetailed", self.undetailed_clicks, None)?;
-        for Point { start, totals } in &self.series {
-            let start = start.timestamp().display_with_offset(zone.to_offset(start.timestamp()));
-            write(self.interval.name(), &start.to_string(), totals.clicks, Some(*totals))?;
-        }
-        for (dimension, entries) in &self.breakdowns.0 {
-            entries.iter().try_for_each(|it| write(dimension.name, &it.name, it.clicks, None))?;
-        }
-        self.links.iter().try_for_each(|it| write("link", &it.name, it.clicks, None))?;
-        let rows = csv.into_inner().map_err(|error| error.into_error())?;
-        Ok([b"section,name,clicks,visitors,bot_clicks\n", &rows[..]].concat())
-    }
 }

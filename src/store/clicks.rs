@@ -1,24 +1,30 @@
-//! Clicks, and requests for unknown codes. What is inside a block is known only to `clicks::blocks`.
+//! Clicks, conversions, shared reports, and requests for unknown codes. What is inside a block is known only to `clicks::blocks`.
 
 mod appends;
 mod blocks;
+mod conversions;
+mod converting;
 mod erasure;
 mod heads;
 mod link_sets;
 mod misses;
 mod old_tables;
+mod shares;
 mod snapshot;
 mod sums;
 
 pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
     appends::BatchId,
+    converting::{Converted, Reporter},
     link_sets::{LinkLabel, LinkSet},
     misses::{Miss, MissCount},
+    shares::Share,
 };
 pub(crate) use self::{
     appends::{ClickBatch, LinkTotal},
     blocks::{Block, Depth, Parts},
+    conversions::Credit,
     erasure::Erasure,
     heads::{BlockHead, SortKey, Stage},
     old_tables::{OldClick, OldRollup},

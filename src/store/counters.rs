@@ -18,6 +18,7 @@ pub(super) enum Counter {
     Blocks,
     /// The lowest click ID from which the log has every click.
     ClickLogStart,
+    Conversions,
     Deliveries,
     Endpoints,
     Invitations,
@@ -32,6 +33,7 @@ pub(super) enum Counter {
     Receipts,
     Reports,
     Reuse,
+    Shares,
     Users,
 }
 
@@ -42,6 +44,7 @@ impl From<Counter> for Arg {
             Counter::Clicks => "clicks",
             Counter::Blocks => "blocks",
             Counter::ClickLogStart => "click log start",
+            Counter::Conversions => "conversions",
             Counter::Deliveries => "deliveries",
             Counter::Endpoints => "endpoints",
             Counter::Invitations => "invitations",
@@ -53,6 +56,7 @@ impl From<Counter> for Arg {
             Counter::Receipts => "receipts",
             Counter::Reports => "reports",
             Counter::Reuse => "reuse",
+            Counter::Shares => "shares",
             Counter::Users => "users",
         })
     }

@@ -11,7 +11,7 @@ use sha2::Sha256;
 use crate::{
     Error, Result,
     clicks::Clicks,
-    model::{click::ClickView, link::Link, site::Site, time::Time},
+    model::{click::ClickView, conversion::ConversionView, link::Link, site::Site, time::Time},
     store::{Delivery, Event, NewDelivery, OutboxRow},
 };
 
@@ -32,6 +32,8 @@ struct Envelope<'a> {
 enum Data<'a> {
     Link(&'a RawValue),
     Clicks { clicks: Vec<ClickView> },
+    Conversion(ConversionView),
+    Erased { id: String, erased: bool },
 }
 
 pub(super) fn new_secret() -> String {
@@ -48,7 +50,7 @@ pub(super) fn signature(secret: &str, id: &str, seconds: i64, body: &str) -> Res
     Ok(format!("v1,{}", BASE64_STANDARD.encode(mac.finalize().into_bytes())))
 }
 
-/// Cuts a row of the outbox into deliveries: one for each link, or for each batch of clicks.
+/// Cuts a row of the outbox into deliveries: one for each link or conversion, or for each batch of clicks.
 pub(super) fn split(row: &OutboxRow, site: &Site) -> serde_json::Result<Vec<NewDelivery>> {
     let delivery = |size, payload| NewDelivery {
         message_id: format!("msg_{:032x}", rand::random::<u128>()),
@@ -64,6 +66,9 @@ pub(super) fn split(row: &OutboxRow, site: &Site) -> serde_json::Result<Vec<NewD
             Ok(delivery(end - start, serde_json::to_string(&(start..end))?))
         };
         all.clone().step_by(CLICKS_PER_BATCH as usize).map(batch).collect()
+    } else if row.event == Event::Conversion {
+        let ids: Range<i64> = serde_json::from_str(&row.payload)?;
+        Ok(ids.map(|id| delivery(1, id.to_string())).collect())
     } else {
         let links: Vec<Link> = serde_json::from_str(&row.payload)?;
         let views = links.into_iter().map(|link| link.view(site));
@@ -71,13 +76,19 @@ pub(super) fn split(row: &OutboxRow, site: &Site) -> serde_json::Result<Vec<NewD
     }
 }
 
-/// Clicks are read only now, so that erased ones are not sent and waiting ones take no room.
+/// Clicks and conversions are read only now, so that erased ones are not sent and waiting ones take no
+/// room.
 pub(super) async fn body(clicks: &Arc<Clicks>, delivery: &Delivery) -> Result<String> {
     let data = if delivery.event == Event::Clicks {
         let ids: Range<i64> = serde_json::from_str(&delivery.payload).map_err(Error::internal)?;
         let mut clicks = clicks.follow(ids.start, ids.count()).await?.clicks;
         clicks.sort_by_key(|click| click.at);
         Data::Clicks { clicks }
+    } else if delivery.event == Event::Conversion {
+        let conversion =
+            clicks.conversion(delivery.payload.parse().map_err(Error::internal)?).await?;
+        conversion
+            .map_or(Data::Erased { id: delivery.payload.clone(), erased: true }, Data::Conversion)
     } else {
         Data::Link(serde_json::from_str(&delivery.payload).map_err(Error::internal)?)
     };

@@ -20,8 +20,8 @@ use crate::{
 pub struct ClickReader {
     /// The links' clicks that are known only as a total, and so are in no count or list.
     pub undetailed: i64,
-    pub(super) snapshot: Snapshot,
-    pub(super) selection: Arc<Selection>,
+    pub(in crate::clicks) snapshot: Snapshot,
+    pub(in crate::clicks) selection: Arc<Selection>,
     pub(super) limits: Limits,
     _turn: Grant,
 }
@@ -36,7 +36,7 @@ impl Clicks {
     }
 
     /// For the links with these sorted IDs, or for all.
-    pub(super) async fn reader_of(
+    pub(in crate::clicks) async fn reader_of(
         &self,
         only: Option<Vec<i64>>,
         turn: Grant,
@@ -50,14 +50,14 @@ impl Clicks {
 
 impl ClickReader {
     /// The blocks that may hold selected clicks within `times`.
-    pub(super) async fn heads(&mut self, times: &Range<Time>) -> Result<Vec<BlockHead>> {
+    pub(in crate::clicks) async fn heads(&mut self, times: &Range<Time>) -> Result<Vec<BlockHead>> {
         let mut heads = self.snapshot.heads(times, &self.selection.extent(), &[]).await?;
         heads.retain(|head| self.selection.touches(&head.links()));
         Ok(heads)
     }
 
     /// Shows `visit` each block, a few at a time and away from the threads that serve requests.
-    pub(super) async fn visit<State: Send + 'static>(
+    pub(in crate::clicks) async fn visit<State: Send + 'static>(
         &mut self,
         mut heads: &[BlockHead],
         depth: Depth,

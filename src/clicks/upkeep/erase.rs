@@ -36,7 +36,7 @@ impl Doomed {
 }
 
 impl Clicks {
-    /// Erases every click that a link has so far, with its totals.
+    /// Erases every click that a link has so far, with its totals and conversions.
     pub async fn erase(self: &Arc<Self>, link: i64) -> Result<()> {
         self.flush().await?;
         self.store.request_erasure(link).await?;
@@ -54,6 +54,7 @@ impl Clicks {
         while let erasures = self.store.next_erasures(link).await?
             && !erasures.is_empty()
         {
+            self.store.erase_conversions(erasures.iter().map(|it| it.link_id).collect()).await?;
             self.erase_from_blocks(&erasures).await?;
             self.store.finish_erasures(erasures).await?;
         }

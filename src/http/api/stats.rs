@@ -1,4 +1,7 @@
-//! The calls about clicks.
+//! The calls about clicks, and what they led to.
+
+mod conversions;
+mod shares;
 
 use std::sync::Arc;
 
@@ -21,16 +24,20 @@ use crate::{
         account::{Caller, Scope},
         click::{ClickView, dimension::Dimension, filter::DimensionQuery},
         named::named_enum,
+        slug::encode_component,
     },
-    statistics::{Stats, StatsQuery, Subject, UnknownCodes},
+    statistics::{Comparison, Sheet, Stats, StatsQuery, Subject, UnknownCodes},
 };
 
 pub(super) fn routes() -> ApiRouter {
     ApiRouter::new()
         .routes(routes!(get_stats))
         .routes(routes!(get_link_stats))
+        .routes(routes!(compare_stats))
         .routes(routes!(list_clicks, erase_clicks))
         .routes(routes!(list_unknown_codes))
+        .merge(conversions::routes())
+        .merge(shares::routes())
 }
 
 named_enum! {
@@ -61,6 +68,20 @@ fn parse<Own: DeserializeOwned>(
     Ok((own, StatsQuery { dimensions: parse_pairs(dimensions.join("&").as_bytes())?, ..query }))
 }
 
+impl IntoResponse for Sheet {
+    fn into_response(self) -> Response {
+        let plain = self.file_name.replace(|c: char| !c.is_ascii(), "_");
+        let whole = encode_component(&self.file_name);
+        let download = format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}");
+        let headers = [
+            (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
+            (header::CONTENT_DISPOSITION, &*download),
+            (header::CACHE_CONTROL, "no-store"),
+        ];
+        (headers, self.bytes).into_response()
+    }
+}
+
 async fn answer(
     app: &App,
     caller: &Caller,
@@ -70,10 +91,7 @@ async fn answer(
     let filter = app.statistics.filter(caller, subject, query)?;
     let stats = app.statistics.count(&filter).await?;
     Ok(match format {
-        Some(StatsFormat::Csv) => {
-            ([(header::CONTENT_TYPE, "text/csv; charset=utf-8")], stats.to_csv(&filter.frame.zone)?)
-                .into_response()
-        }
+        Some(StatsFormat::Csv) => stats.to_csv()?.into_response(),
         _ => Json(stats).into_response(),
     })
 }
@@ -104,6 +122,41 @@ async fn get_link_stats(
     let query: (Format, StatsQuery) = parse(query, &["format"])?;
     let link = app.links.get(&caller, query.1.domain.as_deref(), &code).await?;
     answer(&app, &caller, Subject::Link(&link), &query).await
+}
+
+#[derive(Deserialize, IntoParams)]
+#[into_params(parameter_in = Query)]
+struct Compared {
+    /// A code or a short link. It may be repeated, and so may `tag`.
+    #[serde(default)]
+    #[param(required = false)]
+    code: Vec<String>,
+    #[serde(default)]
+    #[param(ignore)]
+    tag: Vec<String>,
+    /// JSON by default.
+    #[param(inline)]
+    format: Option<StatsFormat>,
+}
+
+/// Compare links or tags
+///
+/// Each `code` and each `tag` gives one line, and there may be five in all.
+#[utoipa::path(get, path = "/api/v1/stats/compare", tag = "Statistics",
+    params(Compared, StatsQuery, DimensionQuery),
+    responses((status = 200, description = "The lines",
+        content((Comparison = "application/json"), ("text/csv")))))]
+async fn compare_stats(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    RawQuery(query): RawQuery,
+) -> Result<Response> {
+    let (Compared { code, tag, format }, query) = parse(query, &["code", "tag", "format"])?;
+    let comparison = app.statistics.compare(&caller, &code, &tag, &query).await?;
+    Ok(match format {
+        Some(StatsFormat::Csv) => comparison.to_csv()?.into_response(),
+        _ => Json(comparison).into_response(),
+    })
 }
 
 #[derive(Deserialize, IntoParams)]
@@ -142,7 +195,7 @@ async fn list_clicks(
     Ok(Json(ClickPage { clicks: page.items, next_cursor: page.next.map(|it| it.to_string()) }))
 }
 
-/// Erase a link's clicks
+/// Erase a link's clicks and conversions
 #[utoipa::path(delete, path = "/api/v1/links/{code}/clicks", tag = "Statistics",
     params(Code, InDomain), responses((status = 204, description = "Erased")))]
 async fn erase_clicks(

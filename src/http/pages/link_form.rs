@@ -211,6 +211,7 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         forward_path,
         template: _,
         noindex: _,
+        track_conversions: _,
         redirect_status,
         rules,
         splits,

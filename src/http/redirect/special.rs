@@ -13,6 +13,7 @@ use super::{NO_STORE, RequestVisitor, redirect, require_visit, uncached};
 use crate::{
     Error, Kind, Result,
     app::App,
+    clicks::Tokens,
     http::{
         extract::{parse_pairs, read_body},
         pages::visitor as page,
@@ -21,7 +22,8 @@ use crate::{
     links::{Approach, Verdict},
     model::{
         click::campaign::Campaign,
-        link::{Link, State, routing::Choice},
+        conversion::{MarkedClick, with_token},
+        link::{Link, State, routing::Choice, rule::Visitor},
     },
 };
 
@@ -71,7 +73,7 @@ pub(super) async fn follow(
         // A 307 or 308 exists to pass any method on, but must never pass on our own password form.
         _ if submitted => (StatusCode::SEE_OTHER, NO_STORE),
         Ok(status @ (StatusCode::MOVED_PERMANENTLY | StatusCode::PERMANENT_REDIRECT))
-            if !link.is_conditional() =>
+            if !link.is_conditional() && !options.track_conversions =>
         {
             (status, KEEP_AN_HOUR)
         }
@@ -99,9 +101,18 @@ pub(super) async fn follow(
         let own = Campaign::of(link.target(choice).as_bytes());
         visit.campaign = app.clicks.forwarded.bound(link.id, visit.at, own, visit.campaign);
     }
-    let location = match &url {
-        Cow::Borrowed(_) if choice == Choice::Target => usual_location,
-        url => HeaderValue::from_str(url).map_err(Error::internal)?,
+    if options.track_conversions
+        && (visit.confirmed || !(visitor.is_glance() || visitor.client().bot))
+    {
+        // A form that is sent twice is one click, so both of its tokens get the same mark.
+        let form = gate.as_ref().and_then(|gate| gate.snowlink_form);
+        visit.mark = Some(Tokens::mark(form.unwrap_or_else(rand::random)));
+    }
+    let token = |mark| app.clicks.tokens.seal(MarkedClick { link_id: link.id, at: visit.at, mark });
+    let marked = visit.mark.and_then(|mark| with_token(&url, &token(mark)));
+    let location = match (&marked, &url) {
+        (None, Cow::Borrowed(_)) if choice == Choice::Target => usual_location,
+        _ => HeaderValue::from_str(marked.as_deref().unwrap_or(&url)).map_err(Error::internal)?,
     };
     if verdict == Verdict::Granted {
         visitor.record(link.id, if options.varies() { link.target(choice) } else { "" }, visit);

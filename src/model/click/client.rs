@@ -131,11 +131,13 @@ const CRAWLER_HABITS: &[&str] = &[
 ];
 
 /// Checkers and agents that drive a whole browser, and that the list does not know either.
-const ROBOTS_IN_BROWSERS: &str = "CookieHub|Ghost Inspector|GTmetrix|Hardenize|Hotjar|LinkTiger|Manus-User|\
-    PlayStore-Google|PrintFriendly|SecurityHeaders|Selenium|Silktide|ThousandEyes|preview-tool|scraping|sitecrawl";
+const ROBOTS_IN_BROWSERS: &str = "Assetnote|CookieHub|Devin/|Functionize|GeedoShop|Ghost Inspector|\
+    GoogleAdSense|GTmetrix|Hardenize|Hotjar|LinkTiger|Manus-User|MarketGoo|PlayStore-Google|PrintFriendly|\
+    SecurityHeaders|Selenium|Silktide|TagInspector|ThousandEyes|preview-tool|scraping|sitecrawl";
 
-/// Apps whose browsers have one of the habits in their names.
-const HARMLESS_NAMES: &[&str] = &["CamScanner", "QRScanner", "BarcodeScanner"];
+/// Apps and phones whose names look like a crawler's, to the habits or to the list.
+const HARMLESS_NAMES: &[&str] =
+    &["CamScanner", "QRScanner", "BarcodeScanner", "SogouSearch", "SogouMobile", "CUBOT"];
 
 /// Office and Outlook fetch a link themselves to check it, and only then hand it to the browser.
 const LINK_CHECKERS: &[&str] =
@@ -167,20 +169,20 @@ impl Client {
             System::Other => Device::Other,
             _ => Device::Desktop,
         };
+        let suspect = without_harmless_names(user_agent);
         let bot = !has(ENGINES)
-            || has_crawler_habit(user_agent)
+            || CRAWLER_HABITS.iter().any(|habit| suspect.contains(habit))
             || ROBOTS_IN_BROWSERS.split('|').any(|name| user_agent.contains(name))
             || has(LINK_CHECKERS)
-            || KNOWN_BOTS.is_bot(user_agent);
+            || KNOWN_BOTS.is_bot(&suspect);
         Self { device, system, browser, bot }
     }
 }
 
-fn has_crawler_habit(user_agent: &str) -> bool {
+fn without_harmless_names(user_agent: &str) -> String {
     let words = user_agent.split_inclusive(' ');
     let is_harmless = |word: &&str| HARMLESS_NAMES.iter().any(|name| word.contains(name));
-    let rest = String::from_iter(words.filter(|word| !is_harmless(word)));
-    CRAWLER_HABITS.iter().any(|habit| rest.contains(habit))
+    words.filter(|word| !is_harmless(word)).collect()
 }
 
 /// The part of a header that is kept.

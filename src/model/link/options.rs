@@ -30,6 +30,8 @@ macro_rules! with_options {
             splits: Vec<Split> = Vec::new(),
             /// Show everybody a button first, so that mail scanners use up no click.
             confirm: bool = false,
+            /// Add `snl_click=TOKEN` to a person's redirect, for the site to report conversions with.
+            track_conversions: bool = false,
         }
     };
 }

@@ -25,6 +25,7 @@ const BEFORE_GIVING_UP: Duration = Duration::from_secs(15);
 pub(super) fn schedule(schedule: &Schedule) {
     schedule.every(FLUSH, "store clicks", store_clicks);
     schedule.every(Duration::from_secs(1), "merge new clicks", merge_new_clicks);
+    schedule.every(Duration::from_secs(2), "credit conversions", credit_conversions);
     schedule.every(Duration::from_secs(60), "tidy up clicks", tidy_up_clicks);
     let is_done = Arc::new(AtomicBool::new(false));
     schedule.every(Duration::from_secs(5), "store the clicks put aside", move |app| {
@@ -53,11 +54,16 @@ async fn merge_new_clicks(app: Arc<App>) -> Result<()> {
     app.clicks.merge_new_blocks(Time::now()).await
 }
 
+async fn credit_conversions(app: Arc<App>) -> Result<()> {
+    app.clicks.credit_conversions(Time::now()).await
+}
+
 /// Each part is done even if the one before fails. What was erased is then summed again at once.
 async fn tidy_up_clicks(app: Arc<App>) -> Result<()> {
     let upgraded = app.clicks.upgrade().await;
     let expired = app.clicks.expire(Time::now()).await;
-    upgraded.and(expired).and(app.clicks.compact(Time::now()).await)
+    let compacted = app.clicks.compact(Time::now()).await;
+    upgraded.and(expired).and(compacted).and(app.statistics.prune().await)
 }
 
 pub async fn store_last_clicks(app: &App) -> Result<()> {

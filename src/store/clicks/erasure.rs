@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::appends::update_popularity;
+use super::{appends::update_popularity, conversions::void_tokens};
 use crate::{
     Result,
     store::{
@@ -42,6 +42,7 @@ impl Store {
             "INSERT INTO click_erasures (link_id, before_click, deleted) VALUES (?, ?, FALSE)
                       ON CONFLICT (link_id) DO UPDATE SET before_click = excluded.before_click";
         sql!(record, link, before).run(&mut tx).await?;
+        void_tokens(&mut tx, link).await?;
         sql!("DELETE FROM link_counts WHERE link_id = ?", link).run(&mut tx).await?;
         update_popularity(&mut tx, &[link]).await?;
         tx.commit().await

@@ -28,13 +28,15 @@ pub struct LinkLabel {
     pub domain: String,
     pub code: String,
     pub title: Option<String>,
+    pub owner: Option<String>,
 }
 
 impl Store {
     /// In no order, and without the links that are deleted.
     pub async fn link_labels(&self, ids: &[i64]) -> Result<Vec<LinkLabel>> {
-        let select =
-            "SELECT id, domain, code, title FROM url_mappings WHERE url IS NOT NULL AND id IN";
+        let select = "SELECT id, domain, code, title,
+            (SELECT name FROM users WHERE id = m.owner_id) AS owner
+            FROM url_mappings m WHERE url IS NOT NULL AND id IN";
         sql!(select).all_of(ids, &self.reader).await
     }
 

@@ -22,7 +22,7 @@ use crate::{
 };
 
 /// Holds one of the readers' connections. Ask the store for nothing else while it lives.
-pub struct Snapshot(Tx);
+pub struct Snapshot(pub(super) Tx);
 
 impl Store {
     pub(crate) async fn click_snapshot(&self) -> Result<Snapshot> {
@@ -60,6 +60,12 @@ impl Snapshot {
             .then(overlapping(times, links))
             .all(&mut self.0)
             .await
+    }
+
+    /// The blocks of the log that may hold clicks within `times`.
+    pub async fn logged_heads(&mut self, times: &Range<Time>) -> Result<Vec<BlockHead>> {
+        let of_any_link = overlapping(times, &(i64::MIN..=i64::MAX));
+        heads_where(sql!("stage = 'log' AND")).then(of_any_link).all(&mut self.0).await
     }
 
     /// Sums that may include clicks on `links` within `times`: as many as one statement can name.

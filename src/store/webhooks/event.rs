@@ -8,5 +8,6 @@ named_enum! {
         LinkChanged = "link.changed",
         LinkDeleted = "link.deleted",
         Clicks = "clicks.recorded",
+        Conversion = "conversion.recorded",
     }
 }

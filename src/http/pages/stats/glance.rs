@@ -1,0 +1,32 @@
+//! A link's last 30 days, for its own page.
+
+use std::time::Duration;
+
+use super::{board::chart_of, metric::Metric};
+use crate::{
+    http::pages::{Page, chart::Chart},
+    model::link::Link,
+    statistics::{Arm, Preset, Subject, Totals},
+};
+
+/// The page is worth more than its chart, so it is shown without one that takes longer.
+const PATIENCE: Duration = Duration::from_secs(2);
+
+pub struct Glance {
+    pub totals: Totals,
+    pub chart: Chart,
+    pub arms: Vec<Arm>,
+}
+
+impl Glance {
+    /// `None` if the clicks cannot be counted just now.
+    pub async fn of(page: &Page, link: &Link) -> Option<Self> {
+        let (statistics, query) = (&page.app.statistics, Preset::Month.query(&page.zone));
+        let filter = statistics.filter(&page.caller, Subject::Link(link), &query).ok()?;
+        let stats = tokio::time::timeout(PATIENCE, statistics.count(&filter)).await.ok()?;
+        let stats =
+            stats.inspect_err(|error| tracing::warn!(%error, "cannot draw a link's chart")).ok()?;
+        let chart = chart_of(page, &stats, Metric::Clicks);
+        Some(Self { totals: stats.totals, chart, arms: stats.arms })
+    }
+}

@@ -1,0 +1,155 @@
+//! What a shared report shows. Anybody may ask, so they choose nothing but one of a few ranges, and
+//! each range is counted once for everybody who looks.
+
+use std::{
+    net::IpAddr,
+    num::NonZeroU32,
+    sync::Arc,
+    time::{Duration, Instant},
+};
+
+use quick_cache::sync::Cache;
+use tokio::sync::Mutex;
+
+use super::{
+    query::{StatsFilter, StatsQuery, Subject},
+    range::Preset,
+    service::Statistics,
+    shares::{TOKEN_CHARS, unknown},
+    stats::Stats,
+};
+use crate::{
+    Result,
+    admission::{Pool, Spender},
+    limiter::Limiter,
+    model::{
+        account::{Caller, Rights, Scope, User},
+        link::Link,
+        time,
+    },
+    store::{LinkSet, Share},
+};
+
+const VIEWS_PER_MINUTE: NonZeroU32 = NonZeroU32::new(120).expect("it is not zero");
+
+/// How many entries of each breakdown a report names.
+const NAMED: usize = 10;
+
+/// Figures are kept for this many times as long as they took to count, and for a second at least.
+const KEPT_FOR: u32 = 20;
+
+pub struct SharedReport {
+    /// The link's title or else its code, or the tag.
+    pub title: String,
+    pub short_url: Option<String>,
+    pub stats: Arc<Stats>,
+}
+
+pub(super) struct Reports {
+    pub limiter: Limiter,
+    /// By share and range.
+    counted: Cache<(i64, Preset), Arc<Mutex<Option<Counted>>>>,
+    /// All reports together are counted one at a time.
+    turn: Pool,
+}
+
+struct Counted {
+    stats: Arc<Stats>,
+    until: Instant,
+    /// The latest change then, and whether the maker saw all links. Any edit may take a link away.
+    circumstances: (i64, bool),
+}
+
+impl Default for Reports {
+    fn default() -> Self {
+        let limiter = Limiter::per_minute(VIEWS_PER_MINUTE);
+        Self { limiter, counted: Cache::new(64), turn: Pool::new(1, 1) }
+    }
+}
+
+impl Statistics {
+    /// The report with this token, as its maker may see it now.
+    pub async fn report(
+        self: &Arc<Self>,
+        token: &str,
+        preset: Preset,
+        reader: IpAddr,
+    ) -> Result<SharedReport> {
+        self.reports.limiter.check(reader)?;
+        if token.len() != TOKEN_CHARS || !token.bytes().all(|byte| byte.is_ascii_alphanumeric()) {
+            return Err(unknown());
+        }
+        let change = self.store.latest_change().await?;
+        let share = self.store.share_with_token(token).await?.ok_or_else(unknown)?;
+        let maker = self.maker_now(&share).await?;
+        let link = match share.link_id {
+            Some(id) => Some(self.links.get_all(&maker, &[id]).await?.pop().ok_or_else(unknown)?),
+            None => None,
+        };
+        let zone = time::zone(&share.zone)?;
+        let query =
+            StatsQuery { tag: share.tag.clone(), domain: share.domain, ..preset.query(&zone) };
+        let filter =
+            self.filter(&maker, link.as_ref().map_or(Subject::Visible, Subject::Link), &query)?;
+
+        // As a task, the count is finished and kept even if the reader hangs up.
+        let (this, is_guarded) = (self.clone(), link.as_ref().is_some_and(Link::is_guarded));
+        let (key, circumstances) = ((share.id, preset), (change, maker.is_admin()));
+        let count = async move { this.counted(key, circumstances, filter, is_guarded).await };
+        let stats = tokio::spawn(count).await??;
+        let short_url = link.as_ref().map(|link| link.short_url(&self.cache.site().base_url));
+        let title = link.map(|link| link.title.unwrap_or(link.code)).or(share.tag);
+        Ok(SharedReport { title: title.unwrap_or_default(), short_url, stats })
+    }
+
+    /// Never more than they were when they made it.
+    async fn maker_now(&self, share: &Share) -> Result<Caller> {
+        let rights = Rights::of(&[if share.sees_all { Scope::Admin } else { Scope::Read }]);
+        let now = match share.user_id {
+            Some(id) => Caller::user(
+                &self.store.user(id).await?.filter(User::is_active).ok_or_else(unknown)?,
+            ),
+            None => Caller::operator(),
+        };
+        Ok(Caller { rights: rights.limited_to(now.rights), ..now })
+    }
+
+    async fn counted(
+        &self,
+        key: (i64, Preset),
+        circumstances: (i64, bool),
+        filter: StatsFilter,
+        is_guarded: bool,
+    ) -> Result<Arc<Stats>> {
+        let slot =
+            self.reports.counted.get_or_insert_with(&key, || Result::<_>::Ok(Arc::default()))?;
+        let mut slot = slot.lock().await;
+        let is_fresh =
+            |it: &&Counted| it.circumstances == circumstances && Instant::now() < it.until;
+        if let Some(counted) = slot.as_ref().filter(is_fresh) {
+            return Ok(counted.stats.clone());
+        }
+        let _turn = self.reports.turn.take(&Spender::Nobody, 1).await?;
+        let started = Instant::now();
+        let stats = self.count(&filter).await?;
+        let hides_targets = match &filter.links {
+            LinkSet::One(_) => is_guarded,
+            LinkSet::Matching(links) => self.store.any_guarded(links).await?,
+        };
+        let stats = Arc::new(for_the_public(stats, hides_targets));
+        let until = Instant::now() + (started.elapsed() * KEPT_FOR).max(Duration::from_secs(1));
+        *slot = Some(Counted { stats: stats.clone(), until, circumstances });
+        Ok(stats)
+    }
+}
+
+fn for_the_public(mut stats: Stats, hides_targets: bool) -> Stats {
+    stats.breakdowns.0.retain(|(dimension, _)| !(hides_targets && dimension.tells_target()));
+    stats.breakdowns.keep_top(NAMED);
+    // A link that has not started yet keeps its targets to itself.
+    if hides_targets || stats.arms.iter().all(|arm| arm.clicks == 0) {
+        stats.arms.clear();
+    }
+    stats.links.iter_mut().for_each(|link| link.owner = None);
+    stats
+}
