@@ -1,6 +1,7 @@
 //! Everything that can be done with links, with the permission check for each.
 
 mod bulk;
+mod campaigns;
 mod claims;
 mod create;
 mod edit;
@@ -14,6 +15,7 @@ mod resolve;
 mod similar;
 mod subpaths;
 mod tagging;
+mod trial;
 mod visit;
 mod writer;
 
@@ -23,6 +25,7 @@ pub use self::{
     bulk::{BulkAction, MAX_BULK},
     create::{Created, Draft, MAX_BATCH},
     resolve::Resolution,
+    trial::Landing,
     visit::{Approach, Verdict},
 };
 use self::{claims::Claims, lookups::Lookups, repeats::EarlierRequests, writer::Writer};

@@ -16,3 +16,4 @@ pub mod snowflake;
 pub mod target;
 pub mod text;
 pub mod time;
+pub mod utm;

@@ -5,6 +5,7 @@ mod blocklist;
 mod domains;
 mod files;
 mod reports;
+mod utm_presets;
 
 use std::sync::Arc;
 

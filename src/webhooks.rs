@@ -43,6 +43,8 @@ pub struct Webhooks {
 pub struct DeliveryQuery {
     #[param(inline)]
     pub state: Option<DeliveryState>,
+    /// If true, only those that were given up on, or were refused and will be tried again.
+    pub failing: Option<bool>,
     #[param(minimum = 1, maximum = 1000)]
     pub limit: Option<usize>,
     /// `next_cursor` of the page before.
@@ -136,7 +138,8 @@ impl Webhooks {
     ) -> Result<Paged<Delivery>> {
         self.get(caller, endpoint).await?;
         let after = query.cursor.as_deref().map(str::parse).transpose()?;
-        self.store.deliveries(endpoint, query.state, after, page_size(query.limit)?).await
+        let (only_failing, limit) = (query.failing == Some(true), page_size(query.limit)?);
+        self.store.deliveries(endpoint, query.state, only_failing, after, limit).await
     }
 
     /// A delivery, and the body that it would be sent with now.

@@ -37,36 +37,6 @@ for (const button of all("[data-copy]")) {
   });
 }
 
-for (const master of all("[data-select-all]")) {
-  master.hidden = false;
-  master.addEventListener("change", ({ target }) => {
-    for (const box of all("input[name=link]")) {
-      if (box instanceof HTMLInputElement && target instanceof HTMLInputElement) {
-        box.checked = target.checked;
-      }
-    }
-  });
-}
-
-// A link that works once should ask first. The extra field tells the server to leave the choice to the user.
-for (const limit of all("input[name=max_clicks]")) {
-  const box = limit.closest("form")?.elements.namedItem("confirm");
-  if (!(limit instanceof HTMLInputElement && box instanceof HTMLInputElement)) continue;
-  limit.after(Object.assign(document.createElement("input"), { type: "hidden", name: "confirm_offered", value: "yes" }));
-  let tickedHere = false;
-  limit.addEventListener("input", () => {
-    // Somebody who types 10 passes 1 on the way.
-    if (tickedHere) box.checked = false;
-    tickedHere = limit.value === "1" && !box.checked;
-    if (tickedHere) box.checked = true;
-  });
-}
-
-const countries = new Intl.DisplayNames([document.documentElement.lang], { type: "region" });
-for (const name of all("[data-country]")) {
-  if (/^[A-Z]{2}$/.test(name.textContent)) name.textContent = countries.of(name.textContent) ?? name.textContent;
-}
-
 // A page that the browser brings back from memory is a new showing, whose forms may act again.
 addEventListener("pageshow", ({ persisted }) => {
   if (!persisted) return;

@@ -27,6 +27,8 @@ field-utm_medium = Medium
 field-utm_campaign = Campaign
 field-utm_content = Content
 field-utm_term = Term
+field-track_conversions = Track conversions
+hint-track_conversions = Adds snl_click=… to the destination, so that your site can report sign-ups and sales.
 no-preset = None
 campaign-text = These are written into the destination’s query.
 manage-presets = Manage presets

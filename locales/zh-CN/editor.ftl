@@ -29,6 +29,8 @@ field-utm_medium = 媒介
 field-utm_campaign = 活动
 field-utm_content = 内容
 field-utm_term = 关键词
+field-track_conversions = 跟踪转化
+hint-track_conversions = 在目标网址中加入 snl_click=…，以便您的网站上报注册和销售。
 no-preset = 无
 campaign-text = 这些值会写入目标网址的查询参数。
 manage-presets = 管理预设

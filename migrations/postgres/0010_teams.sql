@@ -6,3 +6,9 @@ CREATE TABLE submissions (
     expires_at BIGINT NOT NULL,
     content    BYTEA -- encrypted; null while the form is being acted on
 );
+
+CREATE TABLE utm_presets (
+    name_folded TEXT PRIMARY KEY,
+    name        TEXT NOT NULL,
+    parameters  TEXT NOT NULL -- JSON
+);

@@ -6,3 +6,9 @@ CREATE TABLE submissions (
     expires_at INTEGER NOT NULL,
     content    BLOB -- encrypted; null while the form is being acted on
 ) STRICT;
+
+CREATE TABLE utm_presets (
+    name_folded TEXT PRIMARY KEY,
+    name        TEXT NOT NULL,
+    parameters  TEXT NOT NULL -- JSON
+) STRICT;

@@ -1,11 +1,12 @@
 //! `shorten`, `list` and `inspect`.
 
 mod options;
+mod utm;
 
 use clap::Args;
 use jiff::tz::TimeZone;
 
-use self::options::OptionFlags;
+use self::{options::OptionFlags, utm::UtmFlags};
 use super::output::{self, Format};
 use crate::{
     Error, Result,
@@ -79,6 +80,8 @@ pub(super) struct Shorten {
     private: bool,
     #[command(flatten)]
     format: Format,
+    #[command(flatten)]
+    utm: UtmFlags,
 }
 
 pub(super) fn local_time(text: &str) -> Result<Time> {
@@ -110,7 +113,7 @@ impl Shorten {
             metadata: Some(self.metadata),
             max_clicks: Some(self.max_clicks),
             password: Some(self.password),
-            url: Some(self.url),
+            url: Some(self.utm.values(app).await?.apply(&self.url)),
             ..self.options.0
         };
         let caller = acting_for(app, self.user.as_deref()).await?;

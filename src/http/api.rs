@@ -8,6 +8,7 @@ mod links;
 mod site;
 mod stats;
 mod transfer;
+mod utm_presets;
 mod webhooks;
 
 use std::sync::{Arc, LazyLock};
@@ -60,6 +61,7 @@ fn routes() -> ApiRouter {
         .merge(links::routes())
         .merge(batch::routes())
         .merge(stats::routes())
+        .merge(utm_presets::routes())
         .merge(site::routes())
         .merge(files::routes())
         .merge(appearance::routes())

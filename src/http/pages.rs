@@ -14,6 +14,8 @@ mod keys;
 mod keyword;
 mod link;
 mod link_form;
+mod link_words;
+mod list;
 mod login;
 pub(super) mod missing;
 mod once;

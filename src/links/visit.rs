@@ -15,6 +15,8 @@ pub enum Approach<'a> {
     /// A HEAD request or a preview: nobody is looking yet.
     Glance,
     Open,
+    /// As a person who opens it, but only to see what would happen.
+    Trial,
     /// The password or "continue" form was sent.
     Submit {
         password: &'a str,
@@ -35,6 +37,13 @@ pub enum Verdict {
     /// The visitor may be a machine. A person can press a button.
     NeedsConfirmation,
     Closed(State),
+}
+
+impl Verdict {
+    /// Where a visitor who is turned away goes instead.
+    pub fn fallback(self, link: &Link) -> Option<&str> {
+        link.options.fallback_url.as_deref().filter(|_| self == Self::Closed(State::Ended))
+    }
 }
 
 impl Links {
@@ -74,10 +83,11 @@ impl Links {
             }
             (Some(_), _) => return Ok(Verdict::NeedsPassword { wrong: false }),
             (None, Approach::Submit { .. }) => {}
-            (None, Approach::Open) if !link.options.confirm && !visitor.client().bot => {}
+            (None, Approach::Open | Approach::Trial)
+                if !link.options.confirm && !visitor.client().bot => {}
             (None, _) => return Ok(Verdict::NeedsConfirmation),
         }
-        if link.max_clicks.is_none() {
+        if link.max_clicks.is_none() || matches!(approach, Approach::Trial) {
             return Ok(Verdict::Granted);
         }
         let form = if let Approach::Submit { form, .. } = approach { form } else { None };

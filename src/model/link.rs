@@ -1,6 +1,7 @@
 //! A link, as the services hold it.
 
 mod access;
+pub mod described;
 pub mod external_id;
 pub mod fields;
 pub mod history;
@@ -21,7 +22,7 @@ use self::{
     metadata::Metadata,
     options::Options,
     routing::{Choice, QR_MARK},
-    rule::{DescribedVisitor, Rule, Visitor},
+    rule::Rule,
 };
 use super::{
     account::UserId,
@@ -173,15 +174,12 @@ impl Link {
         }
     }
 
-    /// Why and where a described visitor would land: one URL, or any arm of the split.
-    pub fn landing(&self, visitor: &DescribedVisitor) -> (Choice, Vec<String>) {
-        let choice = self.options.choose(visitor, || 0);
-        let targets = match choice {
-            Choice::Split(_) => self.options.splits.iter().map(|split| &*split.url).collect(),
-            _ => vec![self.target(choice)],
-        };
-        let forwarded = |target| self.options.forward(target, "", visitor.query()).into_owned();
-        (choice, targets.into_iter().map(forwarded).collect())
+    /// Where visitors go whom no rule matches: to each arm of the split, or else to the target.
+    pub fn destinations(&self) -> Vec<&str> {
+        match &self.options.splits[..] {
+            [] => vec![&self.url],
+            arms => arms.iter().map(|arm| &*arm.url).collect(),
+        }
     }
 
     /// Every URL that the link names.

@@ -7,6 +7,7 @@ use crate::{
         account::{Caller, Scope},
         link::Link,
         site::{Domain, Site, parse_host},
+        text,
     },
     msg,
 };
@@ -16,6 +17,17 @@ impl Administration {
     pub fn domains(&self, caller: &Caller) -> Result<Vec<Domain>> {
         caller.require(Scope::Read)?;
         Ok(self.cache.site().domains.values().cloned().collect())
+    }
+
+    /// Adds a domain, and refuses one that is there already, whose redirects would be lost.
+    pub async fn add_domain(&self, caller: &Caller, domain: &Domain) -> Result<Domain> {
+        caller.require(Scope::Admin)?;
+        self.cache.catch_up().await;
+        let name = text::line("name", &domain.name, usize::MAX)?;
+        if self.cache.site().domain_named(Some(name)).is_ok() {
+            return Err(Error::new(Kind::Conflict, msg!("domain-exists")).at("name"));
+        }
+        self.save_domain(caller, domain).await
     }
 
     /// Adds a domain or replaces its redirects. The base URL's host names the default domain.

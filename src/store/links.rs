@@ -1,5 +1,6 @@
 //! Links, with their codes, tags and history.
 
+mod campaigns;
 mod codes;
 mod creation;
 mod deletion;

@@ -3,6 +3,7 @@
 mod appearance;
 mod files;
 mod reports;
+mod utm_presets;
 
 pub use self::reports::AbuseReport;
 use super::{

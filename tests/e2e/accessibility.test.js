@@ -21,7 +21,8 @@ async function fill(server) {
   await api("POST", "links", { url, slug: "limited", max_clicks: 1 });
   await api("POST", "links", { url, slug: "off", disabled: true });
   const { id } = await (await api("POST", "links", { url, slug: LONG, title: LONG, tags: [LONG], rules })).json();
-  await api("PATCH", `links/${LONG}`, { shared: true, url: `${url}/new` });
+  await api("PATCH", `links/${LONG}`, { shared: true, splits: [{ url, weight: 1 }, { url: `${url}?utm_source=${LONG}`, weight: 2 }] });
+  await api("PUT", `utm-presets/${LONG}`, { utm_source: LONG });
   await api("POST", "reports", { link: LONG, reason: LONG });
   for (let number = 0; number < 12; number++) {
     const visit = { redirect: "manual", headers: { "user-agent": USER_AGENT, referer: `https://${number}${LONG.slice(40)}.example/` } };
@@ -70,7 +71,7 @@ for (const locale of ["en", "zh-CN"]) {
     const link = `/-/links/${await fill(server)}`;
     const page = await openPage(t, { locale });
     await logIn(page, server, "admin");
-    await checkAll(page, server, ["/", "/?q=nothing", "/-/stats", "/-/stats?country=DE", `${link}/edit`, `${link}/stats?device=desktop`]);
+    await checkAll(page, server, ["/", `/?q=nothing&tag=${LONG}`, "/-/stats", "/-/stats?country=DE", `${link}/edit`, `${link}/duplicate`, `${link}/stats?device=desktop`]);
     await checkAll(page, server, ["/-/account", "/-/tools", "/-/admin/domains", "/-/admin/abuse", "/-/admin/cluster?code=off", link]);
     await checkAfter(page, () => page.click("button[value=delete]"));
     await page.goto(`${server.url}/-/tools/keys`);

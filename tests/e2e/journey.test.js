@@ -6,12 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { PASSWORD, logIn, openPage, serve, startServer } from "./support.js";
-
-/** Presses a button or follows a link, and waits for the page that comes of it. */
-async function press(page, name, role = "button") {
-  await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name, exact: true }).first().click()]);
-}
+import { PASSWORD, logIn, openPage, press, serve, startServer } from "./support.js";
 
 /** What zbar, which shares no code with the server, reads in an image. */
 function scan(server, png) {
@@ -45,9 +40,8 @@ for (const javaScriptEnabled of [true, false]) {
       await page.fill("#url", `${site}/other`);
       await press(page, "Shorten");
       await page.fill("#url", `${site}/report?year=2027`);
-      await page.getByText("Custom slug and more options").click();
       await page.getByLabel("Slug", { exact: true }).fill("报告");
-      await page.getByLabel("Tags").fill("finance, Q1");
+      await page.getByLabel("Tags", { exact: true }).fill("finance, Q1");
       await press(page, "Shorten");
       const shortUrl = `${server.url}/${encodeURIComponent("报告")}`;
       assert.equal(await page.getAttribute("#short-url", "href"), shortUrl);
@@ -73,12 +67,13 @@ for (const javaScriptEnabled of [true, false]) {
       assert.deepEqual(await names(), ["报告"]);
       await press(page, "Edit 报告", "link");
       await page.getByLabel("Slug", { exact: true }).fill("a b");
+      await page.getByText("Times and limits").click();
       await page.getByLabel("Password", { exact: true }).fill("open sesame");
       await press(page, "Save");
       assert.match(await page.innerText("#slug-note"), /not allowed/);
       await page.getByLabel("Slug", { exact: true }).fill("report");
       await Promise.all([page.waitForEvent("load"), page.press("#slug", "Enter")]);
-      assert.match(await page.innerText(".history"), /Slug 报告 → report/);
+      assert.match(await page.innerText(".history"), /Changed “Slug” from 报告 to report/);
 
       const png = await page.request.get(server.url + (await page.getByRole("link", { name: "PNG" }).getAttribute("href")));
       assert.equal(scan(server, await png.body()), `${server.url}/report?qr=1`);
@@ -97,7 +92,7 @@ for (const javaScriptEnabled of [true, false]) {
     await t.test("adding a rule and trying it", async () => {
       await page.goto(server.url);
       await press(page, "Edit report", "link");
-      await page.getByText("Add a rule").click();
+      await page.click("#rules > summary");
       await page.fill('[name="rules[0].when.language"]', "es");
       await page.fill('[name="rules[0].url"]', `${site}/informe`);
       await page.getByText("Try it").click();
@@ -120,7 +115,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.goto(server.url);
       await page.getByLabel("Choose report").check();
       await page.getByLabel("What to do with the chosen links").selectOption("Delete");
-      await press(page, "Apply to chosen");
+      await press(page, "Apply");
       await press(page, "Delete");
       assert.equal((await names()).length, 1);
       assert.equal((await page.goto(`${server.url}/report`)).status(), 410);
@@ -136,7 +131,7 @@ test("times are typed in the browser's time zone", async (t) => {
   await logIn(page, server, "admin");
   await page.locator("#tz[value='Asia/Tokyo']").waitFor({ state: "attached" });
   await page.fill("#url", "example.com");
-  await page.getByText("Custom slug and more options").click();
+  await page.getByText("More options").click();
   await page.getByLabel("Expires").fill("2099-01-01T09:00");
   await press(page, "Shorten");
   assert.equal(JSON.parse(server.run(["list", "--json"]))[0].expires_at, "2099-01-01T00:00:00Z");
@@ -145,12 +140,23 @@ test("times are typed in the browser's time zone", async (t) => {
 test("the bookmarklet opens the form with the page's address and title", async (t) => {
   const server = await startServer(t);
   server.run(["user", "add", "admin"], PASSWORD);
-  const site = await serve(t, (_, response) => response.setHeader("content-type", "text/html").end("<title>A & B</title>"));
+  const site = await serve(t, (_, response) => response.setHeader("content-type", "text/html; charset=utf-8").end(`<title>A & B${"😀".repeat(20_000)}</title>`));
   const page = await openPage(t);
   await logIn(page, server, "admin");
   await page.goto(`${server.url}/-/tools`);
   const bookmarklet = await page.getAttribute("#bookmarklet", "href");
   await page.goto(`${site}/page?a=1&b=2`);
   const [form] = await Promise.all([page.waitForEvent("popup"), page.evaluate(bookmarklet.replace("javascript:", ""))]);
-  assert.deepEqual([await form.inputValue("#url"), await form.inputValue("#title")], [`${site}/page?a=1&b=2`, "A & B"]);
+  assert.deepEqual([await form.inputValue("#url"), await form.inputValue("#title")], [`${site}/page?a=1&b=2`, `A & B${"😀".repeat(195)}`]);
+});
+
+test("without a login, too, times are typed in the browser's time zone", async (t) => {
+  const server = await startServer(t);
+  const page = await openPage(t, { timezoneId: "Asia/Tokyo" });
+  await page.goto(server.url);
+  await page.fill("#url", "example.com");
+  await page.getByText("More options").click();
+  await page.getByLabel("Expires").fill("2099-01-01T09:00");
+  await press(page, "Shorten");
+  assert.equal(JSON.parse(server.run(["list", "--json"]))[0].expires_at, "2099-01-01T00:00:00Z");
 });

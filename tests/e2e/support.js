@@ -60,6 +60,11 @@ export async function openPage(t, contextOptions = {}) {
   return context.newPage();
 }
 
+/** Presses a button or follows a link, and waits for the page that comes of it. */
+export async function press(page, name, role = "button") {
+  await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name, exact: true }).first().click()]);
+}
+
 export async function logIn(page, server, name) {
   await page.goto(`${server.url}/-/login`);
   await page.fill("#name", name);
@@ -73,7 +78,7 @@ export async function assertSound(page) {
   const where = page.url();
   const desktop = page.viewportSize();
   await page.evaluate(axe.source);
-  for (const [colorScheme, size] of [["light", desktop], ["dark", { width: 360, height: 740 }]]) {
+  for (const [colorScheme, size] of [["light", desktop], ["dark", { width: 320, height: 740 }]]) {
     await page.emulateMedia({ colorScheme });
     await page.setViewportSize(size);
     const { violations } = await page.evaluate(() => window.axe.run({ preload: false }));

@@ -80,7 +80,7 @@ test("a limit of 1 ticks the box that asks first, and the user has the last word
   const page = await openPage(t);
   await logIn(page, server, "admin");
   await page.fill("#url", "https://example.com/");
-  await page.getByText("Custom slug and more options").click();
+  await page.getByText("More options").click();
   for (const [limit, ticked] of [["1", true], ["10", false], ["1", true]]) {
     await page.fill("#max_clicks", limit);
     assert.equal(await page.isChecked("#confirm"), ticked);

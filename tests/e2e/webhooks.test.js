@@ -69,9 +69,15 @@ test("an administrator adds a webhook, whose requests verify, and resends one", 
   assert.equal(resent.headers["webhook-id"], created.headers["webhook-id"]);
   assert.equal(webhook.verify(resent.body, resent.headers).type, "link.created");
   await reloadUntil(page, "td:has-text('HTTP 500')");
+  await page.getByRole("link", { name: "Failed", exact: true }).click();
+  await page.waitForURL(/state=failed/);
+  assert.match(await page.innerText("tbody"), /link\.created\s+\S+\/雪[^]*will retry[^]*HTTP 500/);
+  assert.equal(await page.locator("tbody tr").count(), 1);
   await page.getByText("Change or remove").click();
   await assertSound(page);
 
   await page.getByRole("button", { name: "Remove this webhook" }).click();
+  await page.getByText("Its signing secret").waitFor();
+  await page.getByRole("button", { name: "Remove webhook" }).click();
   await page.getByText("No webhooks yet").waitFor();
 });

@@ -1,5 +1,10 @@
 //! The pages, as a browser without JavaScript uses them.
 
+mod campaigns;
+mod domains;
+mod editor;
+mod list;
+
 use serde_json::json;
 use snowlink::model::account::{Role, Scope};
 
@@ -35,12 +40,9 @@ async fn a_refused_form_keeps_what_was_typed_and_puts_the_error_beside_its_field
     let server = TestServer::start().await;
     let fields = [("url", "example.com/kept"), ("slug", "a?b"), ("password", "also kept")];
     let page = server.anonymous.submit("/", &fields).await.expect(422).text;
-    for expected in [
-        "value=\"example.com/kept\"",
-        "value=\"also kept\"",
-        "id=\"slug-note\" role=\"alert\">“?”",
-        "<details open>",
-    ] {
+    for expected in
+        ["value=\"example.com/kept\"", "value=\"also kept\"", "id=\"slug-note\" role=\"alert\">“?”"]
+    {
         assert!(page.contains(expected), "{expected}");
     }
     let longest = format!("https://example.com/{}", "%".repeat(32 * 1024 - 20));
@@ -126,69 +128,6 @@ async fn the_language_follows_the_browser_unless_one_is_chosen() {
 }
 
 #[tokio::test]
-async fn the_editor_reads_times_in_the_users_zone_and_keeps_a_password_left_blank() {
-    let link = json!({ "url": "example.com", "slug": "a", "password": "x", "starts_at": "2020-01-01T00:00:00.5Z" });
-    let (_server, browser, api, path) = with_link(&[], link).await;
-    let fields = [
-        ("url", "example.com/new"),
-        ("slug", "a"),
-        ("tz", "Asia/Kolkata"),
-        ("starts_at", "2020-01-01T05:30"),
-        ("expires_at", "2999-06-01T12:00"),
-        ("rules[0].url", ""),
-        ("rules[3].when.language", "es"),
-        ("rules[3].url", "example.com/es"),
-    ];
-    browser.submit(&format!("{path}/edit"), &fields).await.expect(303);
-    let link = api.link("a").await;
-    assert_eq!(
-        [&link["starts_at"], &link["expires_at"]],
-        ["2020-01-01T00:00:00.5Z", "2999-06-01T06:30:00Z"]
-    );
-    assert_eq!(
-        link["rules"],
-        json!([{ "when": { "language": "es" }, "url": "https://example.com/es" }])
-    );
-    assert_eq!(link["has_password"], true);
-}
-
-#[tokio::test]
-async fn the_editor_tries_and_reorders_rules_without_saving_them() {
-    let (_server, browser, api, path) =
-        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
-    let form = [
-        ("url", "example.com"),
-        ("rules[0].when.device", "mobile"),
-        ("rules[0].url", "example.com/mobile"),
-        ("rules[1].when.language", "es"),
-        ("rules[1].url", "example.com/es"),
-        ("try.language", "es-MX"),
-    ];
-    let press = async |button| {
-        browser
-            .submit(&format!("{path}/edit"), &[&form[..], &[button]].concat())
-            .await
-            .expect(200)
-            .text
-    };
-    let tried = press(("try", "yes")).await;
-    assert!(tried.contains("Rule 2 matches") && tried.contains("<b>https://example.com/es</b>"));
-    assert!(press(("raise", "1")).await.contains("<b>1. es</b>"));
-    assert!(!press(("remove", "0")).await.contains("example.com/mobile"));
-    assert_eq!(api.link("a").await["rules"], json!([]));
-}
-
-#[tokio::test]
-async fn the_utm_builder_replaces_only_its_own_parameters() {
-    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
-    let built = browser
-        .get("/-/tools?url=example.com%2Fa%3Futm_source%3Dold%26x%3D%252f%23top&utm_source=a%26b")
-        .await;
-    let form = browser.get(built.expect(303).location()).await.text;
-    assert!(form.contains("value=\"https://example.com/a?utm_source=a%26b&#38;x=%2f#top\""));
-}
-
-#[tokio::test]
 async fn the_reference_page_shows_every_call_of_the_openapi_document() {
     let server = TestServer::start().await;
     let (document, page) = (
@@ -207,30 +146,6 @@ async fn the_reference_page_shows_every_call_of_the_openapi_document() {
         let name = reference.split('"').next().unwrap();
         assert!(page.contains(&format!("id=\"{name}\"")), "{name} is referred to, but not defined");
     }
-}
-
-#[tokio::test]
-async fn a_stale_editor_does_not_silently_undo_another_edit() {
-    let (_server, browser, api, path) =
-        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
-    let path = format!("{path}/edit");
-    let version = |page: &str| {
-        page.split_once("name=\"version\" value=\"")
-            .unwrap()
-            .1
-            .split('"')
-            .next()
-            .unwrap()
-            .to_owned()
-    };
-    let save = async |version: String| {
-        browser.submit(&path, &[("url", "example.com/new"), ("version", &version)]).await
-    };
-    let opened = version(&browser.get(&path).await.text);
-    api.patch("/api/v1/links/a", json!({ "disabled": true })).await.expect(200);
-    let warned = save(opened).await.expect(409).text;
-    assert!(warned.contains("example.com/new") && api.link("a").await["disabled"] == true);
-    save(version(&warned)).await.expect(303);
 }
 
 #[tokio::test]

@@ -26,14 +26,14 @@ use crate::{
         extract::{JsonBody, Path, Query, parse_json},
         qr::{self, ImageFormat},
     },
+    links::Landing,
     model::{
         account::Scope,
         link::{
+            described::DescribedVisitor,
             fields::LinkFields,
             history::Edit,
             query::LinkQuery,
-            routing::Choice,
-            rule::DescribedVisitor,
             view::{CreatedLink, LinkView},
         },
     },
@@ -197,18 +197,10 @@ async fn list_edits(
     Ok(Json(History { edits: app.links.history(&link).await? }))
 }
 
-#[derive(Serialize, ToSchema)]
-struct Landing {
-    /// The position of the rule that matched, from zero.
-    rule: Option<usize>,
-    /// One URL, or each arm of the split.
-    urls: Vec<String>,
-}
-
 /// See where a described visitor would land
 #[utoipa::path(get, path = "/api/v1/links/{code}/landing", tag = "Links",
     params(Code, InDomain, DescribedVisitor),
-    responses((status = 200, description = "The outcome of the link's rules", body = Landing)))]
+    responses((status = 200, description = "What the visitor would get", body = Landing)))]
 async fn try_rules(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,
@@ -218,8 +210,7 @@ async fn try_rules(
     let (InDomain { domain }, visitor) =
         super::split_query::<_, DescribedVisitor>(query, &["domain"])?;
     let link = app.links.get(&caller, domain.as_deref(), &code).await?;
-    let (choice, urls) = link.landing(&visitor);
-    Ok(Json(Landing { rule: if let Choice::Rule(at) = choice { Some(at) } else { None }, urls }))
+    app.links.trial(&link, visitor, &app.geo).await.map(Json)
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,13 +1,19 @@
 //! The buttons that act on links: the list's bulk actions, and erasing a link's clicks.
 
+use std::collections::BTreeSet;
+
 use axum::{response::Response, routing::post};
 
-use super::{Page, PageRouter, confirm::Confirm, form::Form};
+use super::{Page, PageRouter, confirm::Confirm, form::Form, home, list, once::ShownAt};
 use crate::{
     Error, Result,
     http::extract::Path,
-    links::{BulkAction, MAX_BULK, unknown},
-    model::{account::Scope, link::fields::at_most},
+    i18n::Message,
+    links::{BulkAction, MAX_BULK},
+    model::{
+        account::Scope,
+        link::{Link, fields::at_most},
+    },
     msg,
 };
 
@@ -29,42 +35,67 @@ async fn erase(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> 
     Ok(page.redirect(&format!("{back}?done=erased")))
 }
 
-async fn bulk(page: Page, form: Form) -> Result<Response> {
+/// A refusal is shown in the list that the form came from, with the same links ticked.
+async fn bulk(page: Page, mut form: Form) -> Result<Response> {
     page.caller.require(Scope::Write)?;
-    let action =
+    let place = list::place_in(&Form::parse(form.get("list").as_bytes())?);
+    let list = format!("/-/?{}", place.query_with(&[]));
+    let error = match act(&page, &form, &list).await {
+        Err(error) if !error.is_ours() => error,
+        answer => return answer,
+    };
+    // The bar's `tag` and `owner` are what to give the links, and the list's are its filters.
+    for name in ["tag", "owner"] {
+        form.set(&format!("bulk.{name}"), form.get(name).to_owned());
+    }
+    place.fields().for_each(|(name, value)| form.set(name, value));
+    form.error = Some(error);
+    let mut response = home::render_list(&page, &form).await?;
+    response.extensions_mut().insert(ShownAt(list));
+    Ok(response)
+}
+
+async fn act(page: &Page, form: &Form, list: &str) -> Result<Response> {
+    let action: BulkAction =
         form.parsed("action")?.ok_or_else(|| Error::invalid("action", msg!("required")))?;
-    let ids: Vec<i64> = form.all("link").filter_map(|id| id.parse().ok()).collect();
+    let links = chosen(page, form).await?;
+    links.iter().try_for_each(|link| action.check(&page.caller, link))?;
+    let value = action.argument().map_or("", |name| form.get(name));
+    if let Some(name) = action.argument().filter(|name| !form.has(name)) {
+        return Err(Error::invalid(name, Message::new(format!("bulk-no-{name}"))));
+    }
+
+    let own_page = form.has("from_link").then(|| format!("/-/links/{}?", links[0].id));
+    let back = own_page.as_deref().unwrap_or(list);
+    // Unless they are an administrator, nobody can take a link back.
+    let what = match action {
+        BulkAction::Delete => Some("delete"),
+        BulkAction::Transfer if !page.caller.is_admin() => Some("hand-over"),
+        _ => None,
+    };
+    let subjects = links.iter().map(|link| page.link_label(link)).collect();
+    if let Some(question) = what.and_then(|what| Confirm { page, form, what, subjects, back }.ask())
+    {
+        return Ok(question);
+    }
+    page.app.links.bulk(&page.caller, links, action, value).await?;
+    // After those two, the link's own page may be gone.
+    let next = if what.is_some() { list } else { back };
+    let joint = if next.ends_with('?') { "" } else { "&" };
+    let done = if action == BulkAction::Delete { "deleted" } else { "saved" };
+    Ok(page.redirect(&format!("{next}{joint}done={done}")))
+}
+
+/// The ticked links, of which there is at least one.
+async fn chosen(page: &Page, form: &Form) -> Result<Vec<Link>> {
+    let ids: BTreeSet<i64> = form.all("link").filter_map(|id| id.parse().ok()).collect();
     at_most("link", ids.len(), MAX_BULK)?;
-    let back = Form::parse(form.get("list").as_bytes())?;
-    let list = |done| format!("/-/?{}&done={done}", back.query_with(&[]));
     if ids.is_empty() {
-        return Ok(page.redirect(&list("nothing-chosen")));
+        return Err(Error::invalid("link", msg!("bulk-none-chosen")));
     }
-    let links = page.app.links.get_all(&page.caller, &ids).await?;
-    if ids.iter().any(|&id| !links.iter().any(|link| link.id == id)) {
-        return Err(unknown());
+    let links = page.app.links.get_all(&page.caller, &Vec::from_iter(ids.iter().copied())).await?;
+    match ids.len() - links.len() {
+        0 => Ok(links),
+        gone => Err(Error::not_found(msg!("bulk-gone", count = gone))),
     }
-    links.iter().try_for_each(|link| page.caller.require_editor(link))?;
-    match action {
-        BulkAction::Delete if !form.has("confirmed") => {
-            links.iter().try_for_each(|link| page.caller.require_unbanned(link))?;
-            return Ok(page.render(&Confirm {
-                page: &page,
-                what: "delete",
-                form: &form,
-                subjects: links.iter().map(|link| page.link_label(link)).collect(),
-                back: "/-/",
-            }));
-        }
-        BulkAction::Tag | BulkAction::Untag if !form.has("tag") => {
-            return Ok(page.redirect(&list("no-tag")));
-        }
-        _ => {
-            page.app
-                .links
-                .bulk(&page.caller, links, action, form.get(action.argument().unwrap_or_default()))
-                .await?
-        }
-    }
-    Ok(page.redirect(&list(if action == BulkAction::Delete { "deleted" } else { "saved" })))
 }

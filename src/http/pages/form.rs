@@ -119,6 +119,11 @@ impl Form {
         Ok(())
     }
 
+    /// The field that the form's error belongs to.
+    pub fn field_at_fault(&self) -> Option<&str> {
+        self.error.as_ref()?.field.as_deref()
+    }
+
     /// The error that belongs beside a field.
     pub fn error_at(&self, page: &Page, name: impl AsRef<str>) -> Option<String> {
         let error = self.error.as_ref().filter(|it| it.field.as_deref() == Some(name.as_ref()))?;

@@ -2,29 +2,26 @@
 
 use askama::Template;
 use axum::{response::Response, routing::get};
-use jiff::ToSpan;
 
-use super::{Page, PageRouter, chart::sparkline, form::Form, link_form};
+use super::{
+    Page, PageRouter,
+    form::Form,
+    link_form::{self, Suggestions, sections},
+    list::List,
+    page::SESSION_COOKIE,
+};
 use crate::{
     Result,
     http::qr,
     model::{
-        account::Scope,
-        link::{
-            Link, State,
-            query::{LinkQuery, Sort},
-        },
-        time::Time,
+        link::{Link, State, fields::MAX_TITLE_CHARS, query::Sort, reading::decode},
+        text::fits_prose,
     },
-    statistics::{Interval, Period, start_of_day},
 };
 
-const PAGE_SIZE: usize = 25;
-const SPARKLINE_DAYS: i8 = 14;
-
 pub(super) fn routes() -> PageRouter {
-    // `/` may be a domain's redirect, so users' links lead to the second address.
-    PageRouter::new().route("/", get(show).post(shorten)).route("/-/", get(show))
+    // `/` may be a domain's redirect, so the pages lead to the second address.
+    PageRouter::new().route("/", get(show).post(shorten)).route("/-/", get(show).post(shorten))
 }
 
 #[derive(Template)]
@@ -34,6 +31,17 @@ struct Home<'a> {
     form: &'a Form,
     made: Option<Made>,
     list: Option<List>,
+    suggestions: Suggestions,
+}
+
+impl Home<'_> {
+    /// Whether the cursor starts in the field for the URL, since nothing else on the page is news.
+    fn starts_in_form(&self) -> bool {
+        let is_about_list = |list: &List| list.is_filtered() || list.bulk.error.is_some();
+        self.form.error.is_none()
+            && self.made.is_none()
+            && !self.list.as_ref().is_some_and(is_about_list)
+    }
 }
 
 /// The link that the form has just made.
@@ -43,103 +51,61 @@ struct Made {
     qr_svg: String,
 }
 
-struct List {
-    /// The search and the filters.
-    form: Form,
-    rows: Vec<Row>,
-    tags: Vec<String>,
-    next_cursor: Option<String>,
-}
-
-struct Row {
-    link: Link,
-    short_url: String,
-    /// The points of an SVG polyline.
-    sparkline: String,
-}
-
-impl List {
-    fn is_filtered(&self) -> bool {
-        ["q", "tag", "in", "state", "cursor"].iter().any(|name| self.form.has(name))
-    }
-}
-
-/// The query string holds the list's filters, and what the bookmarklet puts into the form.
+/// The query string holds the list's filters, and what other pages put into the form.
 async fn show(page: Page, query: Form) -> Result<Response> {
-    let mut form = Form::default();
-    for name in ["url", "title"] {
+    let mut form = blank_form(&page);
+    for name in ["url", "slug", "domain"] {
         form.set(name, query.get(name));
     }
-    if form.has("url") && !page.may_create() {
+    // The bookmarklet sends a page's title, whatever that holds.
+    let title = query.get("title").chars().filter(|&it| fits_prose(it)).take(MAX_TITLE_CHARS);
+    form.set("title", String::from_iter(title));
+    if (form.has("url") || form.has("slug")) && !page.may_create() {
         page.require_user()?;
     }
-    render(&page, form, query, None).await
+    let made = match query.get("made").parse() {
+        Ok(id) if page.user.is_some() => page.app.links.get_all(&page.caller, &[id]).await?.pop(),
+        _ => None,
+    };
+    render(&page, form, &query, made).await
 }
 
 async fn shorten(page: Page, mut form: Form) -> Result<Response> {
-    let create = async {
-        page.caller.require(Scope::Create)?;
-        page.app.links.create(&page.caller, &link_form::new_link(&form, &page)?).await
-    };
-    match create.await {
-        Ok(created) => render(&page, Form::default(), Form::default(), Some(created.link)).await,
+    // Somebody whose login has lapsed does not mean to make a link that nobody owns.
+    if page.cookie(SESSION_COOKIE).is_some() && !form.has("once") {
+        page.require_user()?;
+    }
+    link_form::arrange(&mut form);
+    match link_form::create(&mut form, &page).await {
+        Ok(link) if page.user.is_some() => Ok(page.redirect(&format!("/-/?made={}", link.id))),
+        Ok(link) => render(&page, blank_form(&page), &Form::default(), Some(link)).await,
         Err(error) => {
             // A closed form explains itself, so that error is kept too.
             form.error = Some(error);
-            render(&page, form, Form::default(), None).await
+            render(&page, form, &Form::default(), None).await
         }
     }
 }
 
-async fn render(page: &Page, mut form: Form, query: Form, made: Option<Link>) -> Result<Response> {
+fn blank_form(page: &Page) -> Form {
+    link_form::filled(&link_form::blank_link(page), page)
+}
+
+/// The page with the list that `query` asks for, which shows the query's error if it has one.
+pub(super) async fn render_list(page: &Page, query: &Form) -> Result<Response> {
+    Ok(query.status(render(page, blank_form(page), query, None).await?))
+}
+
+async fn render(page: &Page, form: Form, query: &Form, made: Option<Link>) -> Result<Response> {
     let base_url = &page.app.base_url;
     let made = made.map(|link| {
         let qr_svg = qr::svg(&link.qr_url(base_url))?;
         Ok::<_, crate::Error>(Made { short_url: link.short_url(base_url), qr_svg, link })
     });
-    if !form.has("tz") {
-        form.set("tz", page.zone_name());
-    }
-    let list = if page.user.is_some() { Some(list(page, query).await?) } else { None };
-    Ok(form.status(page.render(&Home { page, form: &form, made: made.transpose()?, list })))
-}
-
-async fn list(page: &Page, mut form: Form) -> Result<List> {
-    let links = &page.app.links;
-    let search = async {
-        let query = LinkQuery {
-            q: form.text("q"),
-            tag: form.text("tag"),
-            domain: form.text("in"),
-            owner: form.text("owner"),
-            external_id: None,
-            state: form.parsed("state")?,
-            sort: form.parsed("sort")?,
-            limit: Some(PAGE_SIZE),
-            cursor: form.text("cursor"),
-        };
-        links.list(&page.caller, &query).await
+    let list = async {
+        if page.user.is_some() { List::load(page, query).await.map(Some) } else { Ok(None) }
     };
-    let (found, tags) = tokio::join!(search, links.tags(&page.caller));
-    let (items, next) = match found {
-        Ok(found) => (found.items, found.next),
-        Err(error) if error.field.as_deref() == Some("q") => {
-            form.error = Some(error);
-            Default::default()
-        }
-        Err(error) => return Err(error),
-    };
-
-    let now = Time::now();
-    let first_day = now.wall_clock(&page.zone).date().saturating_sub((SPARKLINE_DAYS - 1).days());
-    let start = start_of_day(first_day, &page.zone).unwrap_or(now);
-    let period = Period::new(start..now.plus(1), page.zone.clone(), Some(Interval::Day))?;
-    let lines = page.app.statistics.sparklines(&items, period).await?;
-    let row = |link: Link| Row {
-        short_url: link.short_url(&page.app.base_url),
-        sparkline: sparkline(lines.get(&link.id).map_or(&[0, 0], Vec::as_slice)),
-        link,
-    };
-    let rows = items.into_iter().map(row).collect();
-    Ok(List { form, rows, tags: tags?, next_cursor: next.map(|cursor| cursor.to_string()) })
+    let (list, suggestions) = tokio::try_join!(list, Suggestions::load(page))?;
+    let home = Home { page, form: &form, made: made.transpose()?, list, suggestions };
+    Ok(form.status(page.render(&home)))
 }

@@ -2,13 +2,12 @@
 
 use askama::Template;
 use axum::{response::Response, routing::get};
-use serde_json::Value;
 
-use super::{Page, PageRouter, form::Form};
+use super::{Page, PageRouter, form::Form, link_words, stats::glance::Glance};
 use crate::{
     Result,
     http::{extract::Path, qr},
-    model::link::{Link, State, history::Edit},
+    model::link::{Link, State, history::Edit, options::Options, rule::Split},
 };
 
 pub(super) fn routes() -> PageRouter {
@@ -21,26 +20,30 @@ struct LinkPage<'a> {
     page: &'a Page,
     link: &'a Link,
     history: Vec<Edit>,
+    glance: Option<Glance>,
+    /// The users to whom it can be handed over.
+    heirs: Vec<String>,
 }
 
 impl LinkPage<'_> {
-    /// One side of a change in the history.
-    fn value(&self, value: &Value) -> String {
-        match value {
-            Value::Null => "—".into(),
-            Value::Bool(on) => self.page.t(if *on { "yes" } else { "no" }),
-            Value::String(text) => text.parse().map_or(text.clone(), |time| self.page.time(&time)),
-            Value::Array(all) if all.is_empty() => "—".into(),
-            Value::Array(all) => Vec::from_iter(all.iter().map(|it| self.value(it))).join(", "),
-            other => other.to_string(),
-        }
+    /// How many of the visitors an arm of the split gets.
+    fn share_of(&self, arm: &Split) -> String {
+        let Options { rules, splits, .. } = &self.link.options;
+        let total: f64 = splits.iter().map(|arm| f64::from(arm.weight)).sum();
+        let percent = (1000.0 * f64::from(arm.weight) / total).round() / 10.0;
+        self.page.t_with(if rules.is_empty() { "arm-share" } else { "arm-share-of-rest" }, percent)
     }
 }
 
 async fn show(page: Page, Path(id): Path<i64>) -> Result<Response> {
-    let link = page.app.links.get_by_id(&page.caller, id).await?;
-    let history = page.app.links.history(&link).await?;
-    Ok(page.render(&LinkPage { page: &page, link: &link, history }))
+    let (links, caller) = (&page.app.links, &page.caller);
+    let link = links.get_by_id(caller, id).await?;
+    let history = links.history(&link).await?;
+    let mut heirs =
+        if caller.may_manage(&link) { links.teammates(caller).await? } else { Vec::new() };
+    heirs.retain(|name| Some(name) != link.owner_name.as_ref());
+    let glance = Glance::of(&page, &link).await;
+    Ok(page.render(&LinkPage { page: &page, link: &link, history, glance, heirs }))
 }
 
 async fn qr_code(page: Page, Path(id): Path<i64>, query: Form) -> Result<Response> {

@@ -1,19 +1,22 @@
-//! The UTM builder and the bookmarklet.
+//! The team's UTM presets, and the bookmarklet.
 
 use askama::Template;
 use axum::{response::Response, routing::get};
 
-use super::{Page, PageRouter, form::Form};
+use super::{Page, PageRouter, confirm::Confirm, form::Form};
 use crate::{
     Result,
-    model::{slug::encode_component, target::with_pairs},
+    model::{
+        account::Scope,
+        utm::{Utm, UtmPreset},
+    },
 };
 
-const UTM_PARAMETERS: [&str; 5] =
-    ["utm_source", "utm_medium", "utm_campaign", "utm_term", "utm_content"];
+/// The title goes into an address, where each character can take twelve bytes.
+const BOOKMARKLET_TITLE_CHARS: usize = 200;
 
 pub(super) fn routes() -> PageRouter {
-    PageRouter::new().route("/-/tools", get(show))
+    PageRouter::new().route("/-/tools", get(show).post(change))
 }
 
 #[derive(Template)]
@@ -21,28 +24,51 @@ pub(super) fn routes() -> PageRouter {
 struct Shortcuts<'a> {
     page: &'a Page,
     form: &'a Form,
+    presets: Vec<UtmPreset>,
     bookmarklet: String,
 }
 
-/// A filled-in builder leads on to the home page, with the tagged address in its form.
+/// `?edit=NAME` puts a preset into the form.
 async fn show(page: Page, mut form: Form) -> Result<Response> {
     page.require_user()?;
-    if form.has("url") {
-        let given = UTM_PARAMETERS.into_iter().filter(|name| form.has(name));
-        let pairs: Vec<_> = given
-            .map(|name| format!("{name}={}", encode_component(form.get(name).trim())))
-            .collect();
-        match page.app.cache.site().target("url", form.get("url")) {
-            Ok(url) => {
-                let url = if pairs.is_empty() { url } else { with_pairs(&url, &pairs) };
-                return Ok(page.redirect(&format!("/-/?url={}", encode_component(&url))));
-            }
-            Err(error) => form.refuse(error)?,
-        }
+    if let Some(name) = form.text("edit") {
+        let preset = page.app.site.utm_preset(&page.caller, &name).await?;
+        preset.values.given().for_each(|(name, value)| form.set(name, value));
     }
+    render(&page, &form).await
+}
+
+async fn change(page: Page, mut form: Form) -> Result<Response> {
+    page.caller.require(Scope::Write)?;
+    let (site, caller) = (&page.app.site, &page.caller);
+    if let Some(name) = form.text("remove") {
+        let (what, subjects) = ("remove-preset", vec![name.clone()]);
+        if let Some(question) =
+            (Confirm { page: &page, form: &form, what, subjects, back: "/-/tools" }).ask()
+        {
+            return Ok(question);
+        }
+        site.remove_utm_preset(caller, &name).await?;
+        return Ok(page.redirect("/-/tools?done=removed"));
+    }
+    let values = Utm::from_fn(|name| form.text(name));
+    let saved = match form.text("edit") {
+        Some(name) => site.save_utm_preset(caller, &name, &values).await,
+        None => site.add_utm_preset(caller, form.get("name"), &values).await,
+    };
+    match saved {
+        Ok(_) => return Ok(page.redirect("/-/tools?done=saved")),
+        Err(error) => form.refuse(error)?,
+    }
+    render(&page, &form).await
+}
+
+async fn render(page: &Page, form: &Form) -> Result<Response> {
+    let presets = page.app.site.utm_presets(&page.caller).await?;
     let bookmarklet = format!(
-        "javascript:void(open({}+encodeURIComponent(location.href)+'&title='+encodeURIComponent(document.title)))",
+        "javascript:void(open({}+encodeURIComponent(location.href)+'&title='+\
+         encodeURIComponent([...document.title].slice(0,{BOOKMARKLET_TITLE_CHARS}).join(''))))",
         serde_json::json!(format!("{}/-/?url=", page.app.base_url))
     );
-    Ok(form.status(page.render(&Shortcuts { page: &page, form: &form, bookmarklet })))
+    Ok(form.status(page.render(&Shortcuts { page, form, presets, bookmarklet })))
 }

@@ -3,7 +3,6 @@
 mod board;
 mod compare;
 mod controls;
-#[allow(dead_code, reason = "the link's page is about to use it")]
 pub mod glance;
 mod metric;
 mod names;

@@ -6,7 +6,7 @@ use axum::{
     routing::{get, post},
 };
 
-use super::{Page, PageRouter, form::Form};
+use super::{Page, PageRouter, confirm::Confirm, form::Form};
 use crate::{
     Error, Result,
     http::extract::Path,
@@ -61,20 +61,28 @@ struct One<'a> {
 }
 
 async fn show_endpoint(page: Page, Path(id): Path<i64>, query: Form) -> Result<Response> {
-    let (state, cursor) = (query.parsed("state")?, query.text("cursor"));
-    render_endpoint(&page, id, DeliveryQuery { state, cursor, limit: Some(25) }, None).await
+    render_endpoint(&page, id, &query, None).await
 }
 
 async fn render_endpoint(
     page: &Page,
     id: i64,
-    query: DeliveryQuery,
+    query: &Form,
     typed: Option<Form>,
 ) -> Result<Response> {
     let endpoint = page.app.webhooks.get(&page.caller, id).await?;
+    let state = query.parsed("state")?;
+    // Giving up takes days, and whoever opens this tab wants to know what is failing now.
+    let failing = state == Some(DeliveryState::Failed);
+    let query = DeliveryQuery {
+        state: state.filter(|_| !failing),
+        failing: Some(failing),
+        cursor: query.text("cursor"),
+        limit: Some(25),
+    };
     let deliveries = page.app.webhooks.deliveries(&page.caller, id, &query).await?;
     let form = &typed.unwrap_or_else(|| filled_form(&endpoint.url, &endpoint.events));
-    Ok(form.status(page.render(&One { page, form, endpoint, state: query.state, deliveries })))
+    Ok(form.status(page.render(&One { page, form, endpoint, state, deliveries })))
 }
 
 async fn change(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Response> {
@@ -83,10 +91,15 @@ async fn change(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
         Ok(_) => return Ok(page.redirect(&format!("/-/admin/webhooks/{id}?done=saved"))),
         Err(error) => form.refuse(error)?,
     }
-    render_endpoint(&page, id, DeliveryQuery::default(), Some(form)).await
+    render_endpoint(&page, id, &Form::default(), Some(form)).await
 }
 
-async fn remove(page: Page, Path(id): Path<i64>) -> Result<Response> {
+async fn remove(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
+    let subjects = vec![page.app.webhooks.get(&page.caller, id).await?.url];
+    let (what, back) = ("remove-webhook", &format!("/-/admin/webhooks/{id}"));
+    if let Some(question) = (Confirm { page: &page, form: &form, what, subjects, back }).ask() {
+        return Ok(question);
+    }
     page.app.webhooks.remove(&page.caller, id).await?;
     Ok(page.redirect("/-/admin/webhooks?done=removed"))
 }

@@ -23,7 +23,7 @@ use crate::{
     model::{
         click::campaign::Campaign,
         conversion::{MarkedClick, with_token},
-        link::{Link, State, routing::Choice, rule::Visitor},
+        link::{Link, routing::Choice, rule::Visitor},
     },
 };
 
@@ -83,7 +83,7 @@ pub(super) async fn follow(
     let verdict = app.links.admit(link, visitor, approach).await?;
     match verdict {
         Verdict::Granted | Verdict::GrantedAgain => {}
-        Verdict::Closed(State::Ended) if let Some(url) = &options.fallback_url => {
+        _ if let Some(url) = verdict.fallback(link) => {
             let status = if submitted { status } else { StatusCode::FOUND };
             return Ok((status, uncached(url)).into_response());
         }

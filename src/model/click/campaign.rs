@@ -2,8 +2,8 @@
 
 use percent_encoding::percent_decode;
 
-const NAMES: [&[u8]; 5] =
-    [b"utm_source", b"utm_medium", b"utm_campaign", b"utm_content", b"utm_term"];
+pub const NAMES: [&str; 5] =
+    ["utm_source", "utm_medium", "utm_campaign", "utm_content", "utm_term"];
 
 /// A value is cut here, once it is decoded.
 const MAX_VALUE_BYTES: usize = 200;
@@ -28,9 +28,9 @@ impl<'a> Campaign<'a> {
         for pair in query.split(|&byte| byte == b'&').filter(|pair| pair.starts_with(b"utm")) {
             let mut halves = pair.splitn(2, |&byte| byte == b'=');
             let (Some(name), Some(value)) = (halves.next(), halves.next()) else { continue };
-            let is_named = |known: &&[u8]| match name.contains(&b'%') {
-                true => percent_decode(name).eq(known.iter().copied()),
-                false => name == *known,
+            let is_named = |known: &&str| match name.contains(&b'%') {
+                true => percent_decode(name).eq(known.bytes()),
+                false => name == known.as_bytes(),
             };
             if let Some(at) = NAMES.iter().position(is_named)
                 && campaign.0[at].is_empty()
@@ -44,7 +44,9 @@ impl<'a> Campaign<'a> {
     /// Appends the query that [`Campaign::of_query`] reads back.
     pub fn write(&self, query: &mut Vec<u8>) {
         for (name, value) in NAMES.into_iter().zip(self.0).filter(|it| !it.1.is_empty()) {
-            [name, b"=", value, b"&"].into_iter().for_each(|part| query.extend_from_slice(part));
+            [name.as_bytes(), b"=", value, b"&"]
+                .into_iter()
+                .for_each(|part| query.extend_from_slice(part));
         }
     }
 

@@ -1,6 +1,6 @@
 //! Deliveries: made from the outbox, attempted, listed and resent.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::EndpointLease;
@@ -47,8 +47,37 @@ pub struct Delivery {
     pub status: Option<i64>,
     /// Why the latest attempt got no answer.
     pub error: Option<String>,
+    /// The link that it is about. A batch of clicks has none.
+    #[sqlx(rename = "payload", try_from = "String")]
+    #[schema(value_type = Option<String>)]
+    pub short_url: ShortUrlInPayload,
     #[serde(skip)]
     pub payload: String,
+}
+
+impl Delivery {
+    /// Whether it has been refused, and will be tried again.
+    pub fn is_retrying(&self) -> bool {
+        let was_accepted = self.status.is_some_and(|status| (200..300).contains(&status));
+        self.state == DeliveryState::Pending && self.attempts > 0 && !was_accepted
+    }
+}
+
+/// [`Delivery::is_retrying`], in SQL.
+const IS_RETRYING: &str =
+    "state = 'pending' AND attempts > 0 AND coalesce(status, 0) NOT BETWEEN 200 AND 299";
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ShortUrlInPayload(pub Option<String>);
+
+impl From<String> for ShortUrlInPayload {
+    fn from(payload: String) -> Self {
+        #[derive(Deserialize)]
+        struct Payload {
+            short_url: String,
+        }
+        Self(serde_json::from_str(&payload).ok().map(|it: Payload| it.short_url))
+    }
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -205,11 +234,14 @@ impl Store {
         &self,
         endpoint: i64,
         state: Option<DeliveryState>,
+        only_failing: bool,
         after: Option<Cursor>,
         limit: usize,
     ) -> Result<Paged<Delivery>> {
         let before = after.map_or(i64::MAX, |cursor| cursor.id);
+        let failing = sql!("AND (state = 'failed' OR").then(IS_RETRYING).then(")");
         let rows: Vec<Delivery> = deliveries_of(endpoint)
+            .then(if only_failing { failing } else { Sql::default() })
             .then(sql!("AND id < ?", before))
             .then(state.map(|state| sql!("AND state = ?", state.name())).unwrap_or_default())
             .then(sql!("ORDER BY id DESC LIMIT ?", limit + 1))

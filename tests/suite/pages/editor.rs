@@ -1,0 +1,285 @@
+//! The editor, its box for trying, and the link's page that shows what came of an edit.
+
+use serde_json::json;
+use snowlink::model::account::Role;
+
+use super::with_link;
+
+#[tokio::test]
+async fn the_editor_reads_times_in_the_users_zone_and_keeps_a_password_left_blank() {
+    let link = json!({ "url": "example.com", "slug": "a", "password": "x", "starts_at": "2020-01-01T00:00:00.5Z" });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let fields = [
+        ("url", "example.com/new"),
+        ("slug", "a"),
+        ("tz", "Asia/Kolkata"),
+        ("starts_at", "2020-01-01T05:30"),
+        ("expires_at", "2999-06-01T12:00"),
+        ("rules[0].url", ""),
+        ("rules[3].when.language", "es"),
+        ("rules[3].url", "example.com/es"),
+    ];
+    browser.submit(&format!("{path}/edit"), &fields).await.expect(303);
+    let link = api.link("a").await;
+    assert_eq!(
+        [&link["starts_at"], &link["expires_at"]],
+        ["2020-01-01T00:00:00.5Z", "2999-06-01T06:30:00Z"]
+    );
+    assert_eq!(
+        link["rules"],
+        json!([{ "when": { "language": "es" }, "url": "https://example.com/es" }])
+    );
+    assert_eq!(link["has_password"], true);
+}
+
+#[tokio::test]
+async fn the_editor_tries_and_reorders_rules_without_saving_them() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    let form = [
+        ("url", "example.com"),
+        ("rules[0].when.device", "mobile"),
+        ("rules[0].url", "example.com/mobile"),
+        ("rules[1].when.language", "es"),
+        ("rules[1].url", "example.com/es"),
+        ("try.language", "es-MX"),
+    ];
+    let press = async |button| {
+        browser
+            .submit(&format!("{path}/edit"), &[&form[..], &[button]].concat())
+            .await
+            .expect(200)
+            .text
+    };
+    let tried = press(("try", "yes")).await;
+    assert!(tried.contains("Rule 2 matches") && tried.contains("<b>https://example.com/es</b>"));
+    assert!(press(("raise", "rules[1].")).await.contains("<b>1. Language: es</b>"));
+    assert!(!press(("remove", "rules[0].")).await.contains("example.com/mobile"));
+    assert_eq!(api.link("a").await["rules"], json!([]));
+}
+
+#[tokio::test]
+async fn a_stale_editor_does_not_silently_undo_another_edit() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    let path = format!("{path}/edit");
+    let version = |page: &str| {
+        page.split_once("name=\"version\" value=\"")
+            .unwrap()
+            .1
+            .split('"')
+            .next()
+            .unwrap()
+            .to_owned()
+    };
+    let save = async |version: String| {
+        browser.submit(&path, &[("url", "example.com/new"), ("version", &version)]).await
+    };
+    let opened = version(&browser.get(&path).await.text);
+    api.patch("/api/v1/links/a", json!({ "disabled": true })).await.expect(200);
+    let warned = save(opened).await.expect(409).text;
+    assert!(warned.contains("example.com/new") && api.link("a").await["disabled"] == true);
+    save(version(&warned)).await.expect(303);
+}
+
+#[tokio::test]
+async fn enter_saves_no_draft_rule_and_nothing_while_a_visitor_is_described() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    let enter = async |more: &[(&str, &str)]| {
+        let fields = [&[("url", "example.com/new"), ("enter", "yes")], more].concat();
+        browser.submit(&format!("{path}/edit"), &fields).await
+    };
+    let rule = [("rules[0].when.language", "es"), ("rules[0].url", "example.com/es")];
+    for more in [&rule[..], &[("try.language", "es")]] {
+        assert!(enter(more).await.expect(200).text.contains("Nothing has been saved"));
+        assert_eq!(api.link("a").await["url"], "https://example.com");
+    }
+    enter(&[]).await.expect(303);
+    assert_eq!(api.link("a").await["url"], "https://example.com/new");
+}
+
+#[tokio::test]
+async fn a_trial_gives_what_the_redirect_gives() {
+    let (server, _, api, _) = with_link(&[], json!({ "url": "example.com" })).await;
+    let past = "2020-01-01T00:00:00Z";
+    for (slug, state, mut link) in [
+        ("plain", "active", json!({})),
+        ("once", "active", json!({ "max_clicks": 1 })),
+        ("off", "disabled", json!({ "disabled": true, "fallback_url": "example.com/late" })),
+        ("over", "ended", json!({ "expires_at": past })),
+        ("late", "ended", json!({ "expires_at": past, "fallback_url": "example.com/late" })),
+        ("soon", "scheduled", json!({ "starts_at": "2999-01-01T00:00:00Z" })),
+        ("bad", "blocked", json!({ "fallback_url": "bad.example" })),
+    ] {
+        (link["slug"], link["url"]) = (json!(slug), json!("example.com"));
+        api.create(link).await;
+        if state == "blocked" {
+            api.put("/api/v1/blocklist/bad.example", json!({})).await.expect(204);
+        }
+        let tried = api.get(&format!("/api/v1/links/{slug}/landing")).await.expect(200).json();
+        let visit = server.anonymous.visit(slug).await;
+        let reached = Vec::from_iter((visit.status == 302).then(|| visit.location()));
+        assert_eq!((&tried["state"], &tried["urls"]), (&json!(state), &json!(reached)), "{slug}");
+    }
+    api.create(json!({ "url": "example.com", "slug": "locked", "password": "x" })).await;
+    assert_eq!(api.get("/api/v1/links/locked/landing").await.json()["gate"], "password");
+}
+
+#[tokio::test]
+async fn a_trial_takes_only_visitors_who_can_exist() {
+    let rules = json!([{ "when": { "device": "mobile" }, "url": "example.com/m" }]);
+    let link = json!({ "url": "example.com", "slug": "a", "rules": rules, "forward_path": true });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let tried = async |query: &str| api.get(&format!("/api/v1/links/a/landing?{query}")).await;
+    assert_eq!(
+        tried("system=iOS&path=x/y").await.json()["urls"],
+        json!(["https://example.com/m/x/y"])
+    );
+    tried("system=iOS&device=desktop").await.expect_problem(422, "device");
+    tried("language=Spanish").await.expect_problem(422, "language");
+    tried("path=x/../y").await.expect_problem(422, "path");
+
+    let fields = [("url", "example.com"), ("try.language", "Spanish"), ("try", "yes")];
+    let page = browser.submit(&format!("{path}/edit"), &fields).await.expect(422).text;
+    assert!(page.contains("id=\"try.language-note\" role=\"alert\">This is not a language tag"));
+}
+
+#[tokio::test]
+async fn a_split_link_shows_only_its_arms_and_its_last_arm_becomes_the_destination() {
+    let splits =
+        json!([{ "url": "example.com/a", "weight": 3 }, { "url": "example.com/b", "weight": 1 }]);
+    let link = json!({ "url": "example.com/unreached", "slug": "a", "splits": splits });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let editor = format!("{path}/edit");
+    for page in ["/", &path, &editor] {
+        let page = browser.get(page).await.text;
+        assert!(page.contains("example.com/b") && !page.contains("unreached"));
+    }
+    assert!(browser.get(&path).await.text.contains("75% of visitors"));
+
+    let arms = [("splits[0].url", "no address"), ("splits[1].url", "example.com/b")];
+    let refused = browser.submit(&editor, &arms).await.expect(422).text;
+    assert!(refused.contains("id=\"splits[0].url-note\" role=\"alert\""));
+    let removed = browser.submit(&editor, &[&arms[..], &[("remove", "splits[0].")]].concat()).await;
+    assert!(
+        removed
+            .expect(200)
+            .text
+            .contains("name=\"url\" aria-describedby=\"url-note\" value=\"example.com/b\"")
+    );
+    browser.submit(&editor, &arms[1..]).await.expect(303);
+    let link = api.link("a").await;
+    assert_eq!((&link["url"], &link["splits"]), (&json!("https://example.com/b"), &json!([])));
+}
+
+#[tokio::test]
+async fn remove_takes_the_row_beside_it_even_if_an_earlier_one_was_blanked() {
+    let (_server, browser, _, path) = with_link(&[], json!({ "url": "example.com" })).await;
+    let fields = [
+        ("url", "example.com"),
+        ("rules[0].url", ""),
+        ("rules[1].url", "example.com/unwanted"),
+        ("rules[2].url", "example.com/wanted"),
+        ("remove", "rules[1]."),
+    ];
+    let page = browser.submit(&format!("{path}/edit"), &fields).await.expect(200).text;
+    assert!(page.contains("/wanted") && !page.contains("/unwanted"));
+}
+
+#[tokio::test]
+async fn what_would_end_a_link_at_once_is_said_first() {
+    let (server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    server.anonymous.visit("a").await;
+    server.anonymous.visit("a").await;
+    server.flush().await;
+    let editor = format!("{path}/edit");
+    for (form, field, value, warning) in [
+        ("/", "expires_at", "2020-01-01T00:00", "This time has passed"),
+        (&editor, "max_clicks", "2", "has had 2 clicks"),
+    ] {
+        let fields = [("url", "example.com"), (field, value)];
+        let page = browser.submit(form, &fields).await.expect(422).text;
+        assert!(page.contains(warning));
+        assert_eq!(api.link("a").await["state"], "active");
+        let name = format!("warned.{field}");
+        let warned =
+            page.split(&format!("name=\"{name}\" value=\"")).nth(1).unwrap().split('"').next();
+        browser
+            .submit(form, &[&fields[..], &[(&name, warned.unwrap())]].concat())
+            .await
+            .expect(303);
+    }
+    assert_eq!(api.link("a").await["state"], "ended");
+    browser.submit(&editor, &[("url", "example.com/new"), ("max_clicks", "2")]).await.expect(303);
+}
+
+#[tokio::test]
+async fn a_duplicate_starts_from_a_link_without_what_only_one_link_can_have() {
+    let link = json!({ "url": "example.com/first", "slug": "first", "tags": ["news"], "external_id": "order-7", "password": "x" });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let address = format!("{path}/duplicate");
+    let page = browser.get(&address).await.expect(200).text;
+    assert!(
+        page.contains("value=\"https://example.com/first\"") && page.contains("value=\"news\"")
+    );
+    assert!(page.contains("The password is not copied") && !page.contains("order-7"));
+    assert!(!page.contains("value=\"first\""));
+
+    let made = browser.submit(&address, &[("url", "example.com/second"), ("slug", "second")]).await;
+    assert!(browser.get(made.expect(303).location()).await.text.contains("id=\"short-url\""));
+    assert_eq!(api.link("first").await["url"], "https://example.com/first");
+    assert_eq!(api.link("second").await["url"], "https://example.com/second");
+}
+
+#[tokio::test]
+async fn a_teammate_edits_a_link_without_being_offered_or_changing_its_sharing() {
+    let link = json!({ "url": "example.com", "slug": "a", "team_edit": true });
+    let (server, owner, api, path) = with_link(&[], link).await;
+    let teammate = server.browser(&server.user("member", Role::Member).await).await;
+    let editor = format!("{path}/edit");
+    assert!(!teammate.get(&editor).await.text.contains("name=\"shared\""));
+    let page = teammate.get(&path).await.text;
+    assert!(
+        page.contains("value=\"disable\"")
+            && !page.contains("value=\"delete\"")
+            && !page.contains("value=\"transfer\"")
+    );
+    teammate.submit(&editor, &[("url", "example.com/new")]).await.expect(303);
+    assert_eq!(api.link("a").await["team_edit"], true);
+
+    owner.submit(&editor, &[("url", "example.com/new"), ("team_edit", "on")]).await.expect(303);
+    let link = api.link("a").await;
+    assert_eq!([&link["shared"], &link["team_edit"]], [false, false]);
+}
+
+#[tokio::test]
+async fn closed_sections_and_the_history_speak_in_words() {
+    let (server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a", "tags": ["old"] })).await;
+    server.user("heir", Role::Member).await;
+    let rules =
+        json!([{ "when": { "system": "iOS", "device": "tablet" }, "url": "example.com/i" }]);
+    let edit = json!({ "tags": ["new"], "rules": rules, "password": "secret", "max_clicks": 5, "noindex": true, "owner": "heir" });
+    api.patch("/api/v1/links/a", edit).await.expect(200);
+    let page = browser.get(&path).await.text;
+    for sentence in [
+        "Removed the tag old",
+        "Added the tag new",
+        "Added the rule Device: Tablet · Operating system: iOS → https://example.com/i",
+        "Set a password",
+        "Set “Click limit” to 5",
+        "Turned on “Hide from search engines”",
+        "Handed the link over from chief to heir",
+    ] {
+        assert!(page.contains(&format!("<p>{sentence}</p>")), "{sentence}");
+    }
+    assert!(
+        browser
+            .get(&format!("{path}/edit"))
+            .await
+            .text
+            .contains(">Has a password · Click limit: 5</span>")
+    );
+}

@@ -1,0 +1,93 @@
+//! The list of links, its filters and its bulk bar.
+
+use serde_json::json;
+use snowlink::model::account::Role;
+
+use super::with_link;
+
+fn id_in(path: &str) -> &str {
+    path.rsplit('/').next().unwrap()
+}
+
+#[tokio::test]
+async fn a_filter_shows_as_a_chip_that_removes_only_itself() {
+    let (_server, browser, ..) =
+        with_link(&[], json!({ "url": "example.com", "slug": "报告", "tags": ["news"] })).await;
+    let page = browser.get("/-/?tag=news&owner=chief&sort=oldest").await.expect(200).text;
+    assert!(page.contains("</span>报告</a>"));
+    assert!(page.contains(
+        "href=\"/-/?owner=chief&#38;sort=oldest\" aria-label=\"Remove the filter Tag: news\""
+    ));
+    for (query, field) in [("tag=a,b", "tag"), ("in=other.example", "in"), ("state=odd", "state")] {
+        let page = browser.get(&format!("/-/?{query}")).await.text;
+        assert!(page.contains(&format!("id=\"{field}-note\" role=\"alert\"")), "{query}");
+    }
+}
+
+#[tokio::test]
+async fn a_bulk_action_and_its_cancel_lead_back_to_the_same_place() {
+    let (_server, browser, _, path) =
+        with_link(&[], json!({ "url": "example.com", "tags": ["news"] })).await;
+    let press = async |action| {
+        let fields = [("link", id_in(&path)), ("action", action), ("list", "tag=news&sort=oldest")];
+        browser.submit("/-/bulk", &fields).await
+    };
+    assert_eq!(press("disable").await.location(), "/-/?tag=news&sort=oldest&done=saved");
+    assert!(press("delete").await.text.contains("href=\"/-/?tag=news&#38;sort=oldest\">Cancel"));
+}
+
+#[tokio::test]
+async fn a_refused_bulk_action_names_its_cause_and_keeps_the_filter_and_the_ticks() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a", "tags": ["news"] })).await;
+    let id = id_in(&path);
+    for (links, tag, status, cause) in [
+        (&[id, "1"][..], "new", 404, "1 had been deleted"),
+        (&[id], "a,b", 422, "comma"),
+        (&[id], " ", 422, "type the tag first"),
+        (&[], "new", 422, "tick one or more links"),
+    ] {
+        let mut fields = vec![("action", "tag"), ("tag", tag), ("list", "tag=news")];
+        fields.extend(links.iter().map(|id| ("link", *id)));
+        let page = browser.submit("/-/bulk", &fields).await.expect(status).text;
+        let banner = page.split("banner bad").nth(1).unwrap().split("</p>").next().unwrap();
+        assert!(banner.contains(cause), "{banner}");
+        assert!(page.contains("Tag: news"));
+        assert_eq!(page.contains("delete\" checked>"), !links.is_empty());
+    }
+    assert_eq!(api.link("a").await["tags"], json!(["news"]));
+}
+
+#[tokio::test]
+async fn each_role_is_offered_only_what_it_may_do() {
+    let (server, chief, ..) =
+        with_link(&[], json!({ "url": "example.com", "team_edit": true })).await;
+    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let viewer = server.browser(&server.user("viewer", Role::Viewer).await).await;
+    for (browser, expected) in
+        [(chief, [true; 4]), (member, [true, true, false, false]), (viewer, [false; 4])]
+    {
+        let page = browser.get("/-/").await.text;
+        let offers = [
+            "/edit\"",
+            "<option value=\"disable\"",
+            "<option value=\"transfer\"",
+            "<option value=\"delete\"",
+        ];
+        assert_eq!(offers.map(|offer| page.contains(offer)), expected);
+    }
+}
+
+#[tokio::test]
+async fn a_member_is_asked_before_handing_a_link_over() {
+    let (server, _, api, _) = with_link(&[], json!({ "url": "example.com" })).await;
+    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let made = member.submit("/-/", &[("url", "example.com"), ("slug", "mine")]).await.expect(303);
+    let id = made.location().rsplit('=').next().unwrap();
+    let fields = [("link", id), ("action", "transfer"), ("owner", "chief"), ("confirmed", "yes")];
+    assert!(member.submit("/-/bulk", &fields[..3]).await.expect(200).text.contains("Hand over?"));
+    assert_eq!(api.link("mine").await["owner"], "member");
+    member.submit("/-/bulk", &fields).await.expect(303);
+    assert_eq!(api.link("mine").await["owner"], "chief");
+    assert!(!member.get(made.location()).await.expect(200).text.contains("/mine"));
+}
