@@ -4,8 +4,8 @@
 //! |---|---|
 //! | append | [`Clicks::record`] and [`Clicks::flush`] for redirects, [`Clicks::append`] for any batch |
 //! | count | [`ClickReader::count`], [`ClickReader::timeline`] and [`Clicks::series_by_link`] |
-//! | list | [`ClickReader::list`] |
-//! | follow | [`Clicks::follow`] |
+//! | list | [`ClickReader::list`] for a page, [`Clicks::scan`] for any number |
+//! | follow | [`Clicks::follow`] and [`Clicks::feed`] |
 //! | convert | [`Tokens`], [`Clicks::credit_conversions`] and [`ClickReader::conversions`] |
 //! | erase | [`Clicks::erase`] and [`Clicks::expire`] |
 
@@ -20,7 +20,10 @@ mod upkeep;
 pub use self::{
     blocks::QUARTER,
     conversions::{ClickValues, Tokens},
-    read::{Breakdown, ClickReader, Counts, Followed, Quarter},
+    read::{
+        Breakdown, ClickReader, ClickScan, ClickTable, Counts, FeedPage, FeedStart, Followed,
+        Quarter, ScannedClick, ScannedColumn,
+    },
     record::{Visit, Visits},
     service::Clicks,
 };

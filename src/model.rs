@@ -4,6 +4,7 @@ pub mod account;
 pub mod click;
 pub mod colour;
 pub mod conversion;
+pub mod export;
 pub mod language;
 pub mod link;
 pub mod money;

@@ -4,6 +4,8 @@ mod arms;
 mod compare;
 mod conversions;
 mod count;
+mod export;
+mod feed;
 mod gains;
 mod lists;
 mod period;
@@ -19,6 +21,7 @@ mod stats;
 pub use self::{
     arms::Arm,
     compare::{Comparison, Line, MAX_COMPARED},
+    feed::{ClickFeed, FeedQuery},
     period::{Frame, Interval, Period, start_of_day},
     query::{StatsFilter, StatsQuery, Subject},
     range::Preset,

@@ -73,3 +73,7 @@ key-not-used = No use has been recorded.
 confirm-revoke = Revoke this key?
 confirm-revoke-text = Every program that uses it is locked out at once, and the key cannot be brought back. Its links stay.
 confirm-revoke-button = Revoke
+
+cursor-ahead = This cursor lies beyond the newest click, so the database may have been restored. Start again without one.
+cursor-too-old = Clicks after this cursor are past retention, and gone. Start again without one.
+export-cannot-spool = The server cannot write a temporary file for this export.

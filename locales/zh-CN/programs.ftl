@@ -75,3 +75,7 @@ key-not-used = 没有使用记录。
 confirm-revoke = 撤销此密钥？
 confirm-revoke-text = 所有使用它的程序将立即无法访问，且密钥无法恢复。它创建的链接会保留。
 confirm-revoke-button = 撤销
+
+cursor-ahead = 此游标超出了最新的点击，数据库可能已被恢复。请不带游标重新开始。
+cursor-too-old = 此游标之后的部分点击已超过保留期并被删除。请不带游标重新开始。
+export-cannot-spool = 服务器无法为此次导出写入临时文件。

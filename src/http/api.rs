@@ -2,6 +2,7 @@
 
 mod appearance;
 mod batch;
+mod clicks;
 mod files;
 mod idempotency;
 mod links;
@@ -61,6 +62,7 @@ fn routes() -> ApiRouter {
         .merge(links::routes())
         .merge(batch::routes())
         .merge(stats::routes())
+        .merge(clicks::routes())
         .merge(utm_presets::routes())
         .merge(site::routes())
         .merge(files::routes())

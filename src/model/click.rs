@@ -1,6 +1,7 @@
 //! What is known of a click.
 
 pub mod campaign;
+mod clicked_link;
 pub mod client;
 mod country;
 pub mod dimension;
@@ -12,6 +13,7 @@ mod spoken;
 mod view;
 
 pub use self::{
+    clicked_link::ClickedLink,
     country::Country,
     spoken::Spoken,
     view::{ClickView, DimensionValues},

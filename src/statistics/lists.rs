@@ -16,7 +16,7 @@ use crate::{
 const STRIDE: usize = 10 * Window::MAX;
 
 /// About what a click takes, together with its part of the answer.
-const BYTES_PER_CLICK: usize = 2048;
+pub(super) const BYTES_PER_CLICK: usize = 2048;
 
 impl Statistics {
     pub async fn clicks(

@@ -2,6 +2,7 @@
 
 mod appends;
 mod blocks;
+mod clicked_links;
 mod conversions;
 mod converting;
 mod erasure;
@@ -16,6 +17,7 @@ mod sums;
 pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
     appends::BatchId,
+    clicked_links::CLICKED_LINKS_PER_READ,
     converting::{Converted, Reporter},
     link_sets::{LinkLabel, LinkSet},
     misses::{Miss, MissCount},

@@ -18,6 +18,8 @@ pub(super) enum Counter {
     Blocks,
     /// The lowest click ID from which the log has every click.
     ClickLogStart,
+    /// How many clicks version 0.1 had stored. It never changes.
+    ClicksBeforeLog,
     Conversions,
     Deliveries,
     Endpoints,
@@ -44,6 +46,7 @@ impl From<Counter> for Arg {
             Counter::Clicks => "clicks",
             Counter::Blocks => "blocks",
             Counter::ClickLogStart => "click log start",
+            Counter::ClicksBeforeLog => "clicks before the log",
             Counter::Conversions => "conversions",
             Counter::Deliveries => "deliveries",
             Counter::Endpoints => "endpoints",

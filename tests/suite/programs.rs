@@ -1,6 +1,7 @@
 //! What programs build on, and what a company needs for go links.
 
 mod external_ids;
+mod feed;
 mod files;
 mod go_links;
 mod idempotency;

@@ -2,19 +2,21 @@
 
 use std::cmp::Reverse;
 
+use foldhash::HashMap;
+
 use super::{matching::Matches, reader::ClickReader, selection::Selection};
 use crate::{
-    Result,
+    Result, admission,
     clicks::blocks::{AGENT, BOT, KIND, NO_ID, PAGE, Unpacked},
     model::{
         click::{
-            ClickView, DimensionValues,
+            ClickView, ClickedLink, DimensionValues,
             dimension::{CHANNEL, Channel},
             filter::ClickFilter,
         },
         paging::{Cursor, Paged},
     },
-    store::{BlockHead, Depth},
+    store::{BlockHead, CLICKED_LINKS_PER_READ, Depth},
 };
 
 /// Where a click lies.
@@ -95,35 +97,50 @@ impl ClickReader {
         heads: &[BlockHead],
         mut places: Vec<Place>,
     ) -> Result<Vec<ClickView>> {
-        let mut links = Vec::from_iter(places.iter().map(|place| place.link));
-        links.sort_unstable();
-        links.dedup();
-        let codes = self.snapshot.codes(&links).await?;
-        places.retain(|place| codes.contains_key(&place.link));
+        let mut links = HashMap::default();
+        for ids in links_at(&places).chunks(CLICKED_LINKS_PER_READ) {
+            let read = self.snapshot.clicked_links(ids).await?;
+            // What a program keeps with a link is repeated with each of its clicks.
+            let kept = places.iter().filter_map(|place| read.get(&place.link));
+            admission::reserve(2 * kept.map(ClickedLink::kept_bytes).sum::<usize>()).await?;
+            links.extend(read);
+        }
+        places.retain(|place| links.contains_key(&place.link));
         places.sort_unstable_by_key(|place| place.block);
         let is_needed =
             |head: &&BlockHead| places.binary_search_by_key(&head.id, |it| it.block).is_ok();
         let needed = Vec::from_iter(heads.iter().filter(is_needed).copied());
 
-        let state = (places, codes, Vec::new());
+        let state = (places, links, Vec::new());
         let described =
-            self.visit(&needed, Depth::Details, state, |(places, codes, clicks), block, _| {
+            self.visit(&needed, Depth::Details, state, |(places, links, clicks), block, _| {
                 for place in places.iter().filter(|place| place.block == block.head.id) {
-                    clicks.push(view(block, place, codes[&place.link].clone()));
+                    clicks.push(view(block, place, links[&place.link].clone()));
                 }
             });
         Ok(described.await?.2)
     }
 }
 
-fn view(block: &Unpacked<'_>, place: &Place, (domain, code): (String, String)) -> ClickView {
+/// The links of the clicks at these places, each once.
+pub(super) fn links_at<'a>(places: impl IntoIterator<Item = &'a Place>) -> Vec<i64> {
+    let mut links = Vec::from_iter(places.into_iter().map(|place| place.link));
+    links.sort_unstable();
+    links.dedup();
+    links
+}
+
+fn view(block: &Unpacked<'_>, place: &Place, link: ClickedLink) -> ClickView {
+    let ClickedLink { code, domain, external_id, metadata } = link;
     let value = |field| block.value(field, place.row);
     ClickView {
         id: block.id(place.row),
         link_id: place.link,
         at: block.at(place.row),
         code,
-        domain: (!domain.is_empty()).then_some(domain),
+        domain,
+        external_id,
+        metadata,
         referrer: value(PAGE).map(String::from),
         user_agent: value(AGENT).map(String::from),
         bot: value(KIND) == Some(BOT),

@@ -56,7 +56,7 @@ struct Format {
 }
 
 /// Reads the parameters with these `names` as `Own`, and all others as a question about clicks.
-fn parse<Own: DeserializeOwned>(
+pub(super) fn parse<Own: DeserializeOwned>(
     query: Option<String>,
     names: &[&str],
 ) -> Result<(Own, StatsQuery)> {

@@ -4,20 +4,28 @@ use serde::{Serialize, Serializer};
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type, schema::SchemaType};
 
 use super::dimension::{DIMENSIONS, Dimension};
-use crate::model::time::Time;
+use crate::model::{
+    link::{as_string, metadata::Metadata},
+    time::Time,
+};
 
 /// A single click, as the API shows it.
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]
 pub struct ClickView {
     /// Rises in the order in which clicks were stored, and never changes.
-    #[serde(skip)]
+    #[serde(serialize_with = "as_string")]
+    #[schema(value_type = String)]
     pub id: i64,
-    #[serde(skip)]
-    pub link_id: i64,
     pub at: Time,
+    #[serde(serialize_with = "as_string")]
+    #[schema(value_type = String)]
+    pub link_id: i64,
     pub code: String,
     /// Null for the default domain.
     pub domain: Option<String>,
+    /// The link's, as it is now.
+    pub external_id: Option<String>,
+    pub metadata: Option<Metadata>,
     /// The referring page, without its query.
     pub referrer: Option<String>,
     pub user_agent: Option<String>,

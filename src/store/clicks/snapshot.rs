@@ -3,8 +3,6 @@
 
 use std::ops::{Range, RangeInclusive};
 
-use foldhash::HashMap;
-
 use super::{
     blocks::{Block, Depth, read_blocks},
     erasure::Erasure,
@@ -89,6 +87,12 @@ impl Snapshot {
             .await
     }
 
+    /// Where the log starts. Until it first drops a click, those from before there was one count too.
+    pub async fn first_click_of_feed(&mut self) -> Result<i64> {
+        let start = Counter::ClickLogStart.read(&mut self.0).await?;
+        Ok(if start == Counter::ClicksBeforeLog.read(&mut self.0).await? { 0 } else { start })
+    }
+
     /// The ID that the next click will get.
     pub async fn next_click_id(&mut self) -> Result<i64> {
         Counter::Clicks.read(&mut self.0).await
@@ -118,18 +122,5 @@ impl Snapshot {
             WHERE before_click > 0
             OR EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = e.link_id) ORDER BY link_id";
         sql!(select).all(&mut self.0).await
-    }
-
-    /// The domain and the code of each of these links, unless it is deleted.
-    pub async fn codes(&mut self, links: &[i64]) -> Result<HashMap<i64, (String, String)>> {
-        let mut codes = HashMap::default();
-        for links in links.chunks(1024) {
-            let select =
-                "SELECT id, domain, code FROM url_mappings WHERE url IS NOT NULL AND id IN";
-            let rows: Vec<(i64, String, String)> =
-                sql!(select).list(links.to_vec()).all(&mut self.0).await?;
-            codes.extend(rows.into_iter().map(|(id, domain, code)| (id, (domain, code))));
-        }
-        Ok(codes)
     }
 }
