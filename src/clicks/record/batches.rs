@@ -43,16 +43,18 @@ impl Clicks {
         let visits = &*taken.visits;
         let mut order = Vec::from_iter(0..visits.clicks.len() as u32);
         order.sort_by_cached_key(|&position| visits.clicks[position as usize].link_id);
-        let mut order = order.into_iter().map(|at| visits.clicks[at as usize]).peekable();
+        let mut order = order.into_iter().peekable();
         let mut texts = visits.texts().map(TextInput::new);
         let mut has_rest = !visits.undetailed.is_empty() || visits.miss_count > 0;
 
         (taken.id.number << BATCH_BITS..).map_while(move |number| {
-            let (mut clicks, mut text_bytes) = (Vec::new(), 0);
+            let (mut clicks, mut arrivals, mut text_bytes) = (Vec::new(), Vec::new(), 0);
             while clicks.len() < taken.batch_size
                 && text_bytes < MAX_TEXT_BYTES
-                && let Some(click) = order.next()
+                && let Some(arrival) = order.next()
             {
+                let click = visits.clicks[arrival as usize];
+                arrivals.push((click.at, arrival));
                 let positions = texts.iter_mut().zip(click.texts());
                 text_bytes +=
                     positions.map(|(texts, position)| texts.push(position)).sum::<usize>();
@@ -62,7 +64,8 @@ impl Clicks {
                 return None;
             }
             let inputs = texts.each_mut().map(TextInput::finish_batch);
-            let mut batch = self.batch(BatchId { number, ..taken.id }, &clicks, inputs, salts);
+            let id = BatchId { number, ..taken.id };
+            let mut batch = self.batch(id, &clicks, &ranks(&arrivals), inputs, salts);
             if has_rest && order.peek().is_none() {
                 has_rest = false;
                 add_undetailed(&mut batch.totals, &visits.undetailed);
@@ -77,6 +80,7 @@ impl Clicks {
         &self,
         id: BatchId,
         clicks: &[Pending],
+        click_ids: &[i64],
         [agents, referrers, destinations, campaigns, named_places]: [Input<&[u8]>; 5],
         salts: &Salts,
     ) -> ClickBatch {
@@ -126,7 +130,7 @@ impl Clicks {
             let (link, at, is_bot) = (click.link_id, click.at, is_bot(position));
             let hash = || visitor_hash(&salts[&at.day()], click, *agent_hashes.of(position));
             let visitor = if is_bot { 0 } else { hash() };
-            table.rows.push(Row { link, visitor, at, id: position as i64 });
+            table.rows.push(Row { link, visitor, at, id: click_ids[position] });
             if let Some(mark) = click.mark {
                 table.set(MARK, position, &mark_text(mark));
             }
@@ -141,6 +145,17 @@ impl Clicks {
         blocks.extend(Vec::from_iter(blocks.iter().map(for_the_log)));
         ClickBatch { id, size: clicks.len(), blocks, totals, misses: Vec::new(), miss_count: 0 }
     }
+}
+
+/// How many of the others are less than each. As IDs, these put the oldest click first in the feed.
+fn ranks(values: &[impl Ord + Copy]) -> Vec<i64> {
+    let mut sorted = Vec::from_iter(values.iter().copied().zip(0_u32..));
+    sorted.sort_unstable();
+    let mut ranks = vec![0; values.len()];
+    for (rank, (_, position)) in (0..).zip(sorted) {
+        ranks[position as usize] = rank;
+    }
+    ranks
 }
 
 /// The same block, without anything of its visitors.

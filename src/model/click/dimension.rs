@@ -178,7 +178,7 @@ pub const CHANNEL: Dimension = Dimension {
     values: one_of!(Channel),
     absent: None,
     shown: Shown::Words(&[("link", "channel-link"), ("qr", "channel-qr")]),
-    in_single_clicks: false,
+    in_single_clicks: true,
 };
 
 named_enum! {

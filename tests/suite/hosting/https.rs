@@ -144,11 +144,15 @@ async fn plain_http_follows_links_at_once_and_moves_pages_to_https() {
     assert_eq!(plain.visit("open").await.expect(302).location(), "https://example.com/");
     plain.get("/healthz").await.expect(200);
     plain.get("/.well-known/acme-challenge/a").await.expect(404);
+    admin.put("/api/v1/domains/go.test/files/proof.json", json!({})).await.expect(200);
+    plain.get("/proof.json").await.expect(200);
+    plain.with("host", "go").visit("open").await.expect(302);
     for (host, path, secure) in [
         ("go.test", "/", "go.test"),
         ("go.test", "/locked?a=b", "go.test"),
         ("two.test:80", "/-/login?next=/-/", "two.test"),
         ("other.test", "/-/login", "go.test"),
+        ("go", "/unknown", "go.test"),
     ] {
         let moved = plain.with("host", host).get(path).await.expect(308);
         assert_eq!(moved.location(), format!("https://{secure}{path}"));

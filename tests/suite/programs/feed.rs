@@ -171,6 +171,7 @@ async fn an_export_has_each_click_of_its_range_once_in_either_format() {
     admin.delete("/api/v1/links/d").await.expect(204);
     let all = drain(admin, &mut String::new()).await;
     assert_eq!(all.len(), 200);
+    assert!(all.is_sorted_by_key(|click| click["at"].as_str()));
     assert_eq!(export(admin, "").await, all);
     server.app.clicks.compact(Time::now()).await.unwrap();
     assert_eq!(export(admin, "").await, all);
