@@ -2,10 +2,12 @@
 //! output, and everything else to standard error.
 
 mod accounts;
+mod check;
 mod environment;
 mod geo;
 mod links;
 mod output;
+mod qr;
 mod restore;
 mod serve;
 mod shares;
@@ -44,6 +46,10 @@ enum Command {
     Shorten(Box<links::Shorten>),
     /// List and search links
     List(links::List),
+    /// Draw a link's QR code
+    Qr(qr::Qr),
+    /// Fetch links' targets now, and say which fail
+    Check(check::Check),
     /// Show the time, datacenter, worker and sequence in a code or ID
     Inspect(links::Inspect),
     /// Show click statistics
@@ -141,6 +147,8 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::Serve => serve::serve(settings).await,
         Command::Shorten(command) => with_app!(command),
         Command::List(command) => with_app!(command),
+        Command::Qr(command) => with_app!(command),
+        Command::Check(command) => with_app!(command),
         Command::Inspect(command) => with_app!(command),
         Command::Stats(command) => with_app!(command),
         Command::Compare(command) => with_app!(command),

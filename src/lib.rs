@@ -9,6 +9,7 @@ pub mod app;
 mod batcher;
 pub mod cache;
 pub mod certificates;
+pub mod checks;
 pub mod cli;
 pub mod clicks;
 pub mod config;

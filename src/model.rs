@@ -11,6 +11,7 @@ pub mod money;
 pub mod named;
 pub mod paging;
 pub mod picture;
+pub mod qr;
 pub mod site;
 pub mod slug;
 pub mod snowflake;

@@ -1,5 +1,8 @@
 //! What every connection that this program opens has in common.
 
+mod address;
+pub mod guarded;
+
 use std::time::Duration;
 
 use rustls::crypto::CryptoProvider;

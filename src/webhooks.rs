@@ -1,6 +1,5 @@
 //! Webhooks: the endpoints that administrators manage, and what is delivered to them.
 
-mod address;
 mod dispatch;
 mod message;
 mod sender;

@@ -34,3 +34,20 @@ CREATE TABLE password_resets (
 ) STRICT;
 
 ALTER TABLE invitations ADD COLUMN note TEXT;
+
+-- Whether a link was made with neither login nor key. An earlier link may have been.
+ALTER TABLE url_mappings ADD COLUMN anonymous INTEGER NOT NULL DEFAULT TRUE;
+
+-- A link whose targets were fetched, or are to be at `due_at`. It is broken while it has a reason.
+CREATE TABLE target_checks (
+    link_id       INTEGER PRIMARY KEY,
+    host          TEXT NOT NULL,
+    due_at        INTEGER,
+    checked_at    INTEGER NOT NULL DEFAULT 0,
+    failures      INTEGER NOT NULL DEFAULT 0, -- in a row
+    broken_reason TEXT
+) STRICT;
+
+CREATE INDEX target_checks_due ON target_checks (due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX target_checks_host ON target_checks (host, due_at) WHERE due_at IS NOT NULL;
+CREATE INDEX target_checks_broken ON target_checks (link_id) WHERE broken_reason IS NOT NULL;

@@ -142,6 +142,9 @@ pub(super) struct List {
     /// active, scheduled, ended, disabled or blocked
     #[arg(long)]
     state: Option<State>,
+    /// Only links whose targets are broken
+    #[arg(long)]
+    broken: bool,
     /// newest, oldest or clicks
     #[arg(long, default_value = "newest")]
     sort: Sort,
@@ -162,6 +165,7 @@ impl List {
             owner: self.owner,
             external_id: self.external_id,
             state: self.state,
+            broken: self.broken.then_some(true),
             sort: Some(self.sort),
             ..LinkQuery::default()
         };

@@ -26,6 +26,11 @@ pub struct UpkeepSettings {
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     pub require_volume: bool,
 
+    /// Fetch links' targets, to fill in missing titles and to mark links whose targets are broken
+    #[arg(long, env = "SNOWLINK_CHECK_TARGETS", default_value = "false")]
+    #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
+    pub check_targets: bool,
+
     /// Download the database of countries if it is missing, and again each month
     #[arg(long, env = "SNOWLINK_GEO_REFRESH", default_value = "false")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]

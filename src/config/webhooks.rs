@@ -5,7 +5,7 @@ use clap::{ArgAction, Args, builder::BoolishValueParser};
 #[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Webhook settings")]
 pub struct WebhookSettings {
-    /// Whether endpoints may be at private and loopback addresses
+    /// Whether endpoints, and targets that are checked, may be at private and loopback addresses
     #[arg(long, env = "SNOWLINK_WEBHOOK_ALLOW_PRIVATE", default_value = "false")]
     #[arg(action = ArgAction::Set, value_parser = BoolishValueParser::new())]
     pub webhook_allow_private: bool,

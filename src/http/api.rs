@@ -52,7 +52,7 @@ type ApiRouter = OpenApiRouter<Arc<App>>;
         Problem,
         crate::statistics::Interval,
         crate::model::link::query::Sort,
-        super::qr::ImageFormat
+        crate::model::qr::ImageFormat
     ))
 )]
 struct Root;

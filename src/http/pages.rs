@@ -20,6 +20,7 @@ mod login;
 pub(super) mod missing;
 mod once;
 mod page;
+mod qr;
 mod report;
 mod resume;
 mod shortcuts;
@@ -54,6 +55,7 @@ pub(super) fn router(app: &Arc<App>) -> Result<PageRouter> {
     Ok(Router::new()
         .merge(home::routes())
         .merge(link::routes())
+        .merge(qr::routes())
         .merge(actions::routes())
         .merge(editor::routes())
         .merge(stats::routes())

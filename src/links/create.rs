@@ -129,7 +129,11 @@ impl Links {
             return Err(Error::invalid("code_length", msg!("at-least", min = MIN_CODE_LENGTH)));
         }
 
-        let mut link = Link { created_at: Time::now(), ..Link::default() };
+        let mut link = Link {
+            created_at: Time::now(),
+            anonymous: caller.anonymous.is_some(),
+            ..Link::default()
+        };
         self.first_owner(caller, fields).await?.takes(&mut link);
         if caller.anonymous.is_none() {
             link.set_sharing(self.default_sharing);

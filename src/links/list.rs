@@ -83,6 +83,7 @@ impl Links {
         let owner = text::prose("owner", query.owner.as_deref().unwrap_or(""), MAX_OWNER_CHARS)?;
         Ok(LinkFilter {
             words,
+            broken: query.broken,
             external_id: query.external_id.as_deref().map(parse_external_id).transpose()?,
             owner: owner.as_deref().map(text::fold),
             state: query.state.map(|state| (state, site.blocklist.clone())),

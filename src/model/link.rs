@@ -1,6 +1,7 @@
 //! A link, as the services hold it.
 
 mod access;
+pub mod card;
 pub mod described;
 pub mod external_id;
 pub mod fields;
@@ -79,6 +80,15 @@ pub struct Link {
     /// Disabled by an administrator. Only one can enable it, delete it, or take its codes again.
     #[serde(skip_serializing_if = "is_default")]
     pub banned: bool,
+    /// Made with neither login nor key, or before that was recorded.
+    #[serde(skip)]
+    pub anonymous: bool,
+    /// Whether checks of its targets keep failing. Like the reason, it is read with the link and not
+    /// stored in it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub broken: bool,
+    #[serde(skip_serializing_if = "is_default")]
+    pub broken_reason: Option<String>,
     #[serde(skip_serializing_if = "is_default")]
     pub starts_at: Option<Time>,
     #[serde(skip_serializing_if = "is_default")]
@@ -214,7 +224,8 @@ impl Link {
             .into_iter()
             .chain(self.targets())
             .chain(&self.tags)
-            .chain(&self.aliases);
+            .chain(&self.aliases)
+            .chain(self.options.card.iter().flat_map(card::Card::texts));
         let texts = texts.chain(
             conditions.chain([&self.title, &self.password_hash, &self.owner_name]).flatten(),
         );

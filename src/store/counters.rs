@@ -36,6 +36,8 @@ pub(super) enum Counter {
     Reports,
     Reuse,
     Shares,
+    /// When all links are next looked at for targets to check.
+    TargetSweep,
     Users,
 }
 
@@ -60,6 +62,7 @@ impl From<Counter> for Arg {
             Counter::Reports => "reports",
             Counter::Reuse => "reuse",
             Counter::Shares => "shares",
+            Counter::TargetSweep => "target sweep",
             Counter::Users => "users",
         })
     }

@@ -1,6 +1,7 @@
 //! Links, with their codes, tags and history.
 
 mod campaigns;
+mod checks;
 mod codes;
 mod creation;
 mod deletion;
@@ -23,6 +24,7 @@ mod tags;
 pub(super) mod targets;
 
 pub use self::{
+    checks::{CheckCandidate, HostQueue, PlannedCheck},
     codes::BareCode,
     creation::{Insertion, NewLink},
     edits::Editor,

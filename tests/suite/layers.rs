@@ -3,7 +3,7 @@
 use crate::support::project_files;
 
 /// The crate's modules, from the top. Each may import only those after it.
-const ORDER: &str = "lib main cli server http app certificates transfer webhooks sso statistics site links \
+const ORDER: &str = "lib main cli server http app certificates transfer webhooks sso checks statistics site links \
     accounts submissions clicks geo cache passwords admission limiter batcher id outbound store config metrics model error i18n";
 
 /// The first name of each path from `crate::`, also within braces.

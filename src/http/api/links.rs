@@ -24,11 +24,12 @@ use crate::{
     app::App,
     http::{
         extract::{JsonBody, Path, Query, parse_json},
-        qr::{self, ImageFormat},
+        qr,
     },
     links::Landing,
     model::{
         account::Scope,
+        colour::Colour,
         link::{
             described::DescribedVisitor,
             fields::LinkFields,
@@ -36,6 +37,7 @@ use crate::{
             query::LinkQuery,
             view::{CreatedLink, LinkView},
         },
+        qr::{ImageFormat, Style},
     },
 };
 
@@ -163,6 +165,18 @@ struct QrQuery {
     domain: Option<String>,
     /// SVG by default.
     format: Option<ImageFormat>,
+    /// The code's colour, black by default. It must be clearly darker than the background.
+    foreground: Option<Colour>,
+    /// White by default.
+    background: Option<Colour>,
+    /// The blank border, in modules: 4 by default.
+    #[param(maximum = 20)]
+    margin: Option<usize>,
+    /// Width and height in pixels. By default a PNG has 1024, and an SVG no fixed size.
+    #[param(minimum = 64, maximum = 4096)]
+    size: Option<usize>,
+    /// Put the operator's logo in the middle.
+    logo: Option<bool>,
 }
 
 /// Get a link's QR code
@@ -174,8 +188,10 @@ async fn get_qr_code(
     Path(Code { code }): Path<Code>,
     Query(query): Query<QrQuery>,
 ) -> Result<Response> {
-    let link = app.links.get(&caller, query.domain.as_deref(), &code).await?;
-    qr::response(&link.qr_url(&app.base_url), query.format.unwrap_or_default())
+    let QrQuery { domain, format, foreground, background, margin, size, logo } = query;
+    let link = app.links.get(&caller, domain.as_deref(), &code).await?;
+    let style = Style { foreground, background, margin, size, logo: logo == Some(true) };
+    qr::response(&app, &link, format.unwrap_or_default(), style).await
 }
 
 #[derive(Serialize, ToSchema)]

@@ -1,17 +1,17 @@
-//! The page about one link, and its QR code.
+//! The page about one link.
 
 use askama::Template;
 use axum::{response::Response, routing::get};
 
-use super::{Page, PageRouter, form::Form, link_words, stats::glance::Glance};
+use super::{Page, PageRouter, link_words, stats::glance::Glance};
 use crate::{
     Result,
-    http::{extract::Path, qr},
+    http::extract::Path,
     model::link::{Link, State, history::Edit, options::Options, rule::Split},
 };
 
 pub(super) fn routes() -> PageRouter {
-    PageRouter::new().route("/-/links/{id}", get(show)).route("/-/links/{id}/qr", get(qr_code))
+    PageRouter::new().route("/-/links/{id}", get(show))
 }
 
 #[derive(Template)]
@@ -44,9 +44,4 @@ async fn show(page: Page, Path(id): Path<i64>) -> Result<Response> {
     heirs.retain(|name| Some(name) != link.owner_name.as_ref());
     let glance = Glance::of(&page, &link).await;
     Ok(page.render(&LinkPage { page: &page, link: &link, history, glance, heirs }))
-}
-
-async fn qr_code(page: Page, Path(id): Path<i64>, query: Form) -> Result<Response> {
-    let link = page.app.links.get_by_id(&page.caller, id).await?;
-    qr::response(&link.qr_url(&page.app.base_url), query.parsed("format")?.unwrap_or_default())
 }

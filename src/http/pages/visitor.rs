@@ -1,5 +1,7 @@
 //! The pages that somebody sees when a link does not simply redirect, and the error page.
 
+mod card;
+
 use std::sync::Arc;
 
 use askama::Template;
@@ -8,6 +10,8 @@ use axum::{
     response::{IntoResponse, Response},
 };
 
+use self::card::CardTags;
+pub use self::card::card;
 use super::{Page, form::Form};
 use crate::{
     Error, Kind,
@@ -95,6 +99,7 @@ struct Gate<'a> {
     form: &'a Form,
     /// The messages are `gate-` and this.
     reason: &'a str,
+    tags: Option<CardTags<'a>>,
 }
 
 /// The page for a visitor who was not let through. It never tells the target, or even the title.
@@ -121,7 +126,8 @@ pub fn refusal(
         Link { max_clicks: Some(_), .. } => "limited",
         _ => "confirm",
     };
-    form.status(page.render(&Gate { page, form: &form, reason }))
+    let tags = CardTags::of(app, parts, link, page.t(format_args!("gate-{reason}")));
+    form.status(page.render(&Gate { page, form: &form, reason, tags }))
 }
 
 fn closed(link: &Link, state: State) -> Notice {

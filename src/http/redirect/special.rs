@@ -117,6 +117,12 @@ pub(super) async fn follow(
     if verdict == Verdict::Granted {
         visitor.record(link.id, if options.varies() { link.target(choice) } else { "" }, visit);
     }
+    if options.card.is_some()
+        && visitor.is_previewer()
+        && let Some(card) = page::card(app, parts, link, &url)
+    {
+        return Ok(card);
+    }
     Ok(redirect(status, location, caching))
 }
 

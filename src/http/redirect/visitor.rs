@@ -10,10 +10,14 @@ use crate::{
     clicks::Visit,
     http::peer,
     model::{
-        click::{Country, Spoken, campaign::Campaign, client::Client},
+        click::{
+            Country, Spoken,
+            campaign::Campaign,
+            client::{Client, clip},
+        },
         language,
         link::{
-            Link,
+            Link, card,
             routing::{Choice, QR_MARK},
             rule::Visitor,
         },
@@ -65,6 +69,13 @@ impl<'a> RequestVisitor<'a> {
     /// Whether the browser means to use the answer in place of a click that may follow.
     pub fn is_prefetch(&self) -> bool {
         !matches!(self.purpose, b"" | b"preview")
+    }
+
+    /// Whether this is a chat or social app, fetching the link to draw its card.
+    pub fn is_previewer(&self) -> bool {
+        matches!(self.parts.method, Method::GET | Method::HEAD)
+            && self.client().bot
+            && card::is_previewer(clip(self.header(&header::USER_AGENT)))
     }
 
     /// The visit, for a visitor who is sent to `url`.

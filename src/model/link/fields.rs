@@ -5,6 +5,7 @@ use utoipa::ToSchema;
 
 use super::{
     Link, MAX_LINK_BYTES,
+    card::Card,
     external_id::parse_external_id,
     metadata::Metadata,
     options::{OptionValue, Options, with_options},
@@ -226,7 +227,8 @@ fn check_options(
     options: &mut Options,
     target: impl Fn(&str, &String) -> Result<String>,
 ) -> Result<()> {
-    let Options { fallback_url, redirect_status, rules, splits, .. } = options;
+    let Options { fallback_url, redirect_status, rules, splits, card, .. } = options;
+    *card = card.as_ref().map(Card::checked).transpose()?.flatten();
     if !REDIRECT_STATUSES.contains(redirect_status) {
         let message = msg!("not-one-of", choices = "301, 302, 307, 308");
         return Err(Error::invalid("redirect_status", message));

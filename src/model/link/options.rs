@@ -6,7 +6,10 @@
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::ToSchema;
 
-use super::rule::{Rule, Split};
+use super::{
+    card::Card,
+    rule::{Rule, Split},
+};
 
 /// Hands the options, each with its meaning, type and default, to a macro that declares something.
 macro_rules! with_options {
@@ -32,6 +35,8 @@ macro_rules! with_options {
             confirm: bool = false,
             /// Add `snl_click=TOKEN` to a person's redirect, for the site to report conversions with.
             track_conversions: bool = false,
+            /// What chat and social apps show for the link: a `title`, a `description` and an `image`.
+            card: Option<Card> = None,
         }
     };
 }

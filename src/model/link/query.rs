@@ -73,6 +73,8 @@ pub struct LinkQuery {
     /// Only the links with exactly this external ID: one at most for each owner.
     pub external_id: Option<String>,
     pub state: Option<State>,
+    /// Only the links whose targets are broken, or only the others.
+    pub broken: Option<bool>,
     pub sort: Option<Sort>,
     /// 50 by default.
     #[param(minimum = 1, maximum = 1000)]
@@ -98,6 +100,7 @@ pub struct LinkFilter {
     pub domain: Option<String>,
     /// With the blocklist, which decides what is blocked.
     pub state: Option<(State, Arc<Blocklist>)>,
+    pub broken: Option<bool>,
     pub created_from: Option<Time>,
     pub created_before: Option<Time>,
     pub without_used_up: bool,
@@ -125,6 +128,7 @@ impl LinkFilter {
             without_tags: TagSet::default(),
             domain: None,
             state: None,
+            broken: None,
             created_from: None,
             created_before: None,
             without_used_up: false,

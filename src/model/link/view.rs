@@ -27,6 +27,9 @@ impl Link {
             team_edit,
             disabled,
             banned,
+            anonymous: _,
+            broken,
+            broken_reason,
             starts_at,
             expires_at,
             max_clicks,
@@ -55,6 +58,8 @@ impl Link {
             team_edit,
             disabled,
             banned,
+            broken,
+            broken_reason,
             starts_at,
             expires_at,
             max_clicks,
@@ -95,6 +100,10 @@ pub struct LinkView {
     pub disabled: bool,
     /// Whether an administrator disabled it, so that only one can enable or delete it.
     pub banned: bool,
+    /// Whether the last two checks of its targets failed. It redirects all the same.
+    pub broken: bool,
+    /// Which target of a broken link failed, and how.
+    pub broken_reason: Option<String>,
     pub starts_at: Option<Time>,
     pub expires_at: Option<Time>,
     pub max_clicks: Option<i64>,

@@ -11,6 +11,12 @@ const PERIOD: Duration = Duration::from_secs(15 * 60);
 pub(super) fn schedule(schedule: &Schedule<'_>) {
     schedule.every(PERIOD, "back up", back_up);
     schedule.every(Duration::from_secs(2), "keep certificates", keep_certificates);
+    if schedule.app.settings.upkeep.check_targets {
+        let often = Duration::from_secs(2);
+        schedule.every(often, "queue new targets", async |app| app.checks.plan_new_links().await);
+        schedule.every(PERIOD, "queue all targets", async |app| app.checks.sweep_if_due().await);
+        schedule.every(often / 2, "check targets", async |app| app.checks.check_due().await);
+    }
     if schedule.app.settings.upkeep.geo_refresh {
         schedule.every(4 * PERIOD, "refresh countries", refresh_countries);
     }

@@ -34,6 +34,7 @@ impl Store {
                  WHERE id IN"
             ),
             sql!("DELETE FROM link_tags WHERE link_id IN"),
+            sql!("DELETE FROM target_checks WHERE link_id IN"),
             sql!("DELETE FROM link_edits WHERE link_id IN"),
         ];
         for statement in statements {

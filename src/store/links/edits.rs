@@ -1,6 +1,7 @@
 //! Changes links, with their history and the news for other processes.
 
 use super::{
+    checks::forget_outdated_checks,
     codes::{announce_longer_codes, insert_codes, rename},
     external_ids::{refuse_twins, takes_external_id},
     fitting, loops,
@@ -53,6 +54,7 @@ impl Store {
         let before = links_to_change(&mut tx, ids).await?;
         let mut links = before.clone();
         links.iter_mut().try_for_each(edit)?;
+        forget_outdated_checks(&mut tx, &before, &mut links).await?;
         let mut alias = None;
         if let ([before], [link]) = (&before[..], &mut links[..])
             && link.code != before.code

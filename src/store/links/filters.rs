@@ -24,6 +24,8 @@ const FEW: usize = 10_000;
 /// Searching the targets for more hosts than this takes longer than parsing them all.
 const MAX_HOSTS_SEARCHED: usize = 32;
 
+const BROKEN: &str = "SELECT link_id FROM target_checks WHERE broken_reason IS NOT NULL";
+
 const NOT_USED_UP: &str = "AND (m.max_clicks IS NULL OR m.used_clicks < m.max_clicks)";
 
 impl Store {
@@ -64,6 +66,9 @@ impl Store {
             filter.id.map(|id| sql!("AND m.id = ?", id)),
             filter.external_id.as_ref().map(|id| sql!("AND m.external_id || '' = ?", id)),
             filter.owner.as_ref().map(|name| sql!("AND +m.owner_id").then(is_user(name))),
+            filter.broken.map(|broken| {
+                sql!("AND EXISTS (").then(BROKEN).then(sql!("AND link_id = m.id) = ?", broken))
+            }),
             tagged(&filter.with_tags, ">="),
             tagged(&filter.without_tags, "<"),
             filter.created_from.map(|time| sql!("AND m.created_at >= ?", time)),
@@ -112,6 +117,7 @@ fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
         filter.id.map(|id| sql!("SELECT ?", id)),
         filter.external_id.as_ref().map(|id| sql!(IDS).then(sql!("external_id = ?", id))),
         filter.tag.as_ref().map(|tag| sql!("SELECT link_id FROM link_tags WHERE tag = ?", tag)),
+        (filter.broken == Some(true)).then(|| sql!(BROKEN)),
         filter.domain.as_ref().map(|domain| sql!(IDS).then(sql!("domain = ?", domain))),
         filter.owner.as_ref().map(|name| sql!(IDS).then("owner_id").then(is_user(name))),
         filter

@@ -26,7 +26,7 @@ pub(super) const TAKES_PATH: &str =
 pub(super) const TREATS_VISITORS_APART: &str = r#"(routing LIKE '%"rules":[{%' OR routing LIKE '%"splits":[{%' OR routing LIKE '%"confirm":true%')"#;
 
 /// Inserts and updates both take their columns from here. Only an insert sets the first two.
-fn columns(link: &Link) -> [(&'static str, Arg); 24] {
+fn columns(link: &Link) -> [(&'static str, Arg); 25] {
     let Link {
         id,
         domain,
@@ -45,6 +45,9 @@ fn columns(link: &Link) -> [(&'static str, Arg); 24] {
         team_edit,
         disabled,
         banned,
+        anonymous,
+        broken: _,
+        broken_reason: _,
         starts_at,
         expires_at,
         max_clicks,
@@ -68,6 +71,7 @@ fn columns(link: &Link) -> [(&'static str, Arg); 24] {
         ("special", link.is_special().into()),
         ("disabled", (*disabled).into()),
         ("banned", (*banned).into()),
+        ("anonymous", (*anonymous).into()),
         ("starts_at", (*starts_at).into()),
         ("expires_at", (*expires_at).into()),
         ("max_clicks", (*max_clicks).into()),
@@ -139,6 +143,10 @@ struct LinkRow {
     team_edit: bool,
     disabled: bool,
     banned: bool,
+    #[sqlx(default)]
+    anonymous: bool,
+    #[sqlx(default)]
+    broken_reason: Option<String>,
     starts_at: Option<Time>,
     expires_at: Option<Time>,
     max_clicks: Option<i64>,
@@ -180,6 +188,9 @@ impl TryFrom<LinkRow> for Link {
             team_edit: row.team_edit,
             disabled: row.disabled,
             banned: row.banned,
+            anonymous: row.anonymous,
+            broken: row.broken_reason.is_some(),
+            broken_reason: row.broken_reason,
             starts_at: row.starts_at,
             expires_at: row.expires_at,
             max_clicks: row.max_clicks,
@@ -198,7 +209,8 @@ const ESSENTIALS: &str = "SELECT m.id, m.domain, m.code, m.folded IS NOT NULL AS
     m.max_clicks, m.used_clicks, m.password_hash, m.routing";
 
 /// The others. Given a join, PostgreSQL would read all earlier counts again for each page of an export.
-const DETAILS: &str = ", m.title, m.external_id, m.metadata, m.team_edit,
+const DETAILS: &str = ", m.title, m.external_id, m.metadata, m.team_edit, m.anonymous,
+    (SELECT broken_reason FROM target_checks WHERE link_id = m.id) AS broken_reason,
     (SELECT name FROM users WHERE id = m.owner_id) AS owner_name,
     (SELECT clicks FROM link_counts WHERE link_id = m.id) AS clicks,
     (SELECT bots FROM link_counts WHERE link_id = m.id) AS bots,

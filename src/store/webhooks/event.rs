@@ -7,6 +7,7 @@ named_enum! {
         LinkCreated = "link.created",
         LinkChanged = "link.changed",
         LinkDeleted = "link.deleted",
+        LinkBroken = "link.broken",
         Clicks = "clicks.recorded",
         Conversion = "conversion.recorded",
     }

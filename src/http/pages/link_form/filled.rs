@@ -37,6 +37,9 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         team_edit,
         disabled,
         banned: _,
+        anonymous: _,
+        broken: _,
+        broken_reason: _,
         starts_at,
         expires_at,
         max_clicks,
@@ -57,7 +60,9 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         rules,
         splits,
         confirm,
+        card,
     } = options;
+    let card = card.unwrap_or_default();
     let mut form = Form::default();
     let fields = [
         ("url", url),
@@ -82,6 +87,9 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         ("forward_query", tick(forward_query)),
         ("forward_path", tick(forward_path)),
         ("confirm", tick(confirm)),
+        ("card.title", text(card.title)),
+        ("card.description", text(card.description)),
+        ("card.image", text(card.image)),
         ("redirect_status", redirect_status.to_string()),
     ];
     fields.into_iter().for_each(|(name, value)| form.set(name, value));
