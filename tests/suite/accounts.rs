@@ -173,7 +173,7 @@ async fn a_form_sent_from_another_site_is_refused() {
         assert!(refused.text.contains("another site"));
     }
     assert_eq!(server.database.count("url_mappings").await, 0);
-    member.with("origin", &member.origin).submit("/", &[("url", "example.com")]).await.expect(200);
+    member.with("origin", &member.origin).submit("/", &[("url", "example.com")]).await.expect(303);
 }
 
 #[tokio::test]

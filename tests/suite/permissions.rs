@@ -149,6 +149,9 @@ impl World {
                 .into();
         } else if has("/domains/") {
             admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+        } else if has("/utm-presets/") {
+            let values = json!({ "utm_source": "mail" });
+            admin.put("/api/v1/utm-presets/go.example", values).await.expect(200);
         } else if has("/blocklist/") {
             admin.put("/api/v1/blocklist/bad.example", json!({})).await.expect(204);
         }

@@ -60,7 +60,10 @@ async fn the_first_rule_whose_conditions_all_hold_wins() {
         .admin
         .get(&format!("/api/v1/links/{code}/landing?language=es-MX&device=desktop"))
         .await;
-    assert_eq!(tried.json(), json!({ "rule": 10, "urls": ["https://example.com/es"] }));
+    assert_eq!(
+        tried.json(),
+        json!({ "state": "active", "gate": null, "rule": 10, "urls": ["https://example.com/es"] })
+    );
 }
 
 #[tokio::test]
