@@ -95,6 +95,8 @@ fn browsers_and_in_app_browsers_are_people() {
         (IPHONE, " Mobile/22G86 Twitter for iPhone/11.38", B::WebView, Ios, Mobile),
         (IPHONE, " Mobile/15E148 [Pinterest/iOS]", B::WebView, Ios, Mobile),
         (WEBVIEW, " CamScanner/6.90.0", B::WebView, Android, Mobile),
+        (WEBVIEW, " SogouSearch Android1.0 version3.0", B::WebView, Android, Mobile),
+        (WEBVIEW, " Instagram 408.0 Android (34/14; CUBOT; P80)", B::Instagram, Android, Mobile),
         (WEBVIEW, " IABMV/1 MetaIAB Facebook", B::Facebook, Android, Mobile),
         (WEBVIEW, " MetaIAB Instagram", B::Instagram, Android, Mobile),
         (WEBVIEW, " GoogleApp/16.2", B::GoogleApp, Android, Mobile),

@@ -24,7 +24,10 @@ use snowlink::{
     store::{BatchId, LinkSet},
 };
 
-use crate::support::{BROWSER, Database, Reply, TestServer, eventually};
+use crate::{
+    statistics::rows,
+    support::{BROWSER, Database, Reply, TestServer, eventually},
+};
 
 /// With blocks this small, a few hundred clicks take the paths that millions do.
 pub const SMALL_BLOCKS: &[&str] = &["--clicks-per-block", "16"];
@@ -105,7 +108,7 @@ async fn neither_an_address_nor_a_referrers_query_is_stored() {
         [&click["referrer"], &click["user_agent"]],
         ["https://www.blog.example/post", BROWSER]
     );
-    assert_eq!(stats(&server).await["referrers"], json!([{ "name": "blog.example", "clicks": 1 }]));
+    assert_eq!(rows(&stats(&server).await["referrers"]), [("blog.example", 1)]);
     for file in std::fs::read_dir(server.database.folder()).unwrap() {
         let bytes = std::fs::read(file.unwrap().path()).unwrap();
         for secret in [&b"203.0.113.77"[..], &[203, 0, 113, 77], b"hunter2"] {
@@ -239,10 +242,12 @@ async fn the_csv_has_the_same_figures_and_no_formula() {
     server.flush().await;
     let csv = server.admin.get("/api/v1/stats?format=csv").await.expect(200).text;
     assert!(
-        csv.starts_with("section,name,clicks,visitors,bot_clicks\ntotal,period,1,1,0\n"),
+        csv.starts_with(
+            "section,name,clicks,visitors,bot_clicks,conversions,owner\ntotal,period,1,1,0,0,\n"
+        ),
         "{csv}"
     );
-    assert!(csv.contains("\nreferrer,'=1+1.example,1,,\n"), "{csv}");
+    assert!(csv.contains("\nreferrer,'=1+1.example,1,,,0,\n"), "{csv}");
 }
 
 #[tokio::test]
@@ -291,10 +296,11 @@ async fn made_up_referrers_on_one_link_cost_no_other_its_detail_and_still_add_up
     server.flush().await;
 
     let of_other = server.admin.get("/api/v1/links/other/stats").await.json();
-    assert_eq!(of_other["referrers"], json!([{ "name": "newcomer.example", "clicks": 1 }]));
-    let referrers = stats(&server).await["referrers"].as_array().unwrap().clone();
-    assert_eq!(referrers[0], json!({ "name": "zz-real.example", "clicks": 34 }));
-    assert_eq!(referrers[200..], [json!({ "name": "(others)", "clicks": 20_000 - 199 })]);
+    assert_eq!(rows(&of_other["referrers"]), [("newcomer.example", 1)]);
+    let all = stats(&server).await;
+    let referrers = rows(&all["referrers"]);
+    assert_eq!(referrers[0], ("zz-real.example", 34));
+    assert_eq!(referrers[200..], [("(others)", 20_000 - 199)]);
 }
 
 #[tokio::test]

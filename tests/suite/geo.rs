@@ -6,7 +6,10 @@ use axum::{Router, routing::get};
 use serde_json::json;
 use snowlink::model::{account::Role, time::Time};
 
-use crate::support::{Database, TestServer, eventually};
+use crate::{
+    statistics::rows,
+    support::{Database, TestServer, eventually},
+};
 
 fn text(text: &str) -> Vec<u8> {
     [&[0x40 | text.len() as u8], text.as_bytes()].concat()
@@ -87,9 +90,30 @@ async fn a_downloaded_database_gives_countries_and_a_bad_download_replaces_nothi
     .await;
     let addresses = ["192.0.2.1", "203.0.113.1", "127.0.0.2", "2001:db8::1", "127.0.0.3"]
         .map(|it| ("x-forwarded-for", it));
-    let expected = json!([{ "name": "unknown", "clicks": 3 }, { "name": "DE", "clicks": 2 }]);
-    assert_eq!(countries(&server, &addresses).await, expected);
+    assert_eq!(rows(&countries(&server, &addresses).await), [("unknown", 3), ("DE", 2)]);
     assert!(stats_page(&server).await.contains("IP Geolocation by DB-IP"));
+}
+
+#[tokio::test]
+async fn a_downloaded_city_database_gives_regions_and_cities() {
+    let named = |name| map(&[("names", &map(&[("en", &text(name))]))]);
+    let list_of_one = [&[0x01, 0x04][..], &named("Bavaria")].concat();
+    let country = map(&[("iso_code", &text("DE"))]);
+    let cities = database_of(&[
+        ("city", &named("Munich")),
+        ("country", &country),
+        ("subdivisions", &list_of_one),
+    ]);
+    let origin = serve(Router::new().route("/dbip-city-lite", get(async || cities))).await;
+    let (here, url) = (Database::sqlite(), format!("{origin}/dbip-country-lite"));
+    let file =
+        here.folder().join(here.run(&["geo", "download", "--cities", "--url", &url]).await.ok());
+
+    let flags = ["--geo-database", file.to_str().unwrap(), "--trusted-proxies", "127.0.0.1"];
+    let server = TestServer::with(&flags).await;
+    countries(&server, &[("x-forwarded-for", "192.0.2.1")]).await;
+    let stats = server.admin.get("/api/v1/stats?region=Bavaria, DE").await.json();
+    assert_eq!(rows(&stats["cities"]), [("Munich, Bavaria, DE", 1)]);
 }
 
 #[tokio::test]

@@ -1,5 +1,13 @@
 //! Every statistic equals a plain count over the clicks, however they arrived and were merged.
 
+mod asking;
+mod breakdowns;
+mod comparing;
+mod conversions;
+mod pages;
+mod shares;
+
+pub use self::asking::rows;
 use std::collections::{BTreeMap, HashSet};
 
 use futures_util::FutureExt;

@@ -35,10 +35,11 @@ const COLUMNS: &str =
     "id, token, link_id, code, tag, domain, zone, user_id, key_id, maker, sees_all,
     created_at, expires_at";
 
-/// A condition on `shares s`: it has not expired, and neither has a key that made it.
+/// A condition on `shares s`: it has not expired, and its link and a key that made it are still there.
 fn is_live() -> Sql {
     let live = "(s.expires_at IS NULL OR s.expires_at > ?) AND (s.key_id IS NULL OR EXISTS
-        (SELECT 1 FROM api_keys k WHERE k.id = s.key_id AND (k.expires_at IS NULL OR k.expires_at > ?)))";
+        (SELECT 1 FROM api_keys k WHERE k.id = s.key_id AND (k.expires_at IS NULL OR k.expires_at > ?)))
+        AND (s.link_id IS NULL OR (SELECT url FROM url_mappings m WHERE m.id = s.link_id) IS NOT NULL)";
     sql!(live, Time::now(), Time::now())
 }
 

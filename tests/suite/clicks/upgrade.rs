@@ -76,6 +76,15 @@ fn in_one_order(mut answer: Value) -> Value {
     answer
 }
 
+/// A range without a start or any click starts today, which is no longer the day of the old answer.
+fn without_today(mut answer: Value, path: &str) -> Value {
+    if !path.contains("from=") && answer["clicks"] == 0 && answer["bot_clicks"] == 0 {
+        let dated = ["from", "interval", "series"];
+        answer.as_object_mut().unwrap().retain(|name, _| !dated.contains(&&**name));
+    }
+    answer
+}
+
 /// Fields that have been added since do not matter.
 fn assert_includes(found: &Value, expected: &Value, place: &str) {
     match (found, expected) {
@@ -101,7 +110,8 @@ async fn serve_and_compare(database: Database, flags: &[&str]) -> TestServer {
     for _ in 0..2 {
         for (path, expected) in &answers {
             let found = client.get(path).await.expect(200).json();
-            assert_includes(&in_one_order(found), &in_one_order(expected.clone()), path);
+            let expected = without_today(in_one_order(expected.clone()), path);
+            assert_includes(&in_one_order(found), &expected, path);
         }
         server.app.clicks.expire(Time::now()).await.unwrap();
         server.app.clicks.compact(Time::now()).await.unwrap();

@@ -1,0 +1,77 @@
+//! A few links or tags on one chart.
+
+use serde_json::json;
+use snowlink::model::account::{Role, Scope};
+
+use super::asking::{buy, euros, token_in, tracked_link};
+use crate::support::TestServer;
+
+/// The link `a` has one click and a sale. `b` and `c` have the tag `both`, and three clicks together.
+async fn with_clicks() -> TestServer {
+    let server = TestServer::start().await;
+    tracked_link(&server.admin, "a").await;
+    for slug in ["b", "c"] {
+        server.admin.create(json!({ "url": "example.com", "slug": slug, "tags": ["both"] })).await;
+    }
+    buy(&server.admin, &token_in(&server.anonymous.visit("a").await), 250).await.expect(201);
+    for path in ["b", "c", "c?qr=1"] {
+        server.anonymous.visit(path).await;
+    }
+    server.flush().await;
+    server
+}
+
+#[tokio::test]
+async fn each_link_and_tag_is_a_line_with_the_same_points() {
+    let server = with_clicks().await;
+    let compare = async |query| server.admin.get(&format!("/api/v1/stats/compare?{query}")).await;
+    let lines =
+        compare("tag=both&code=a&code=b&interval=hour").await.expect(200).json()["lines"].take();
+    for (line, (code, clicks)) in
+        lines.as_array().unwrap().iter().zip([(Some("a"), 1), (Some("b"), 1), (None, 3)])
+    {
+        let series = line["series"].as_array().unwrap();
+        let sum: i64 = series.iter().map(|point| point["clicks"].as_i64().unwrap()).sum();
+        assert_eq!((line["code"].as_str(), sum, &line["clicks"]), (code, clicks, &json!(clicks)));
+        assert_eq!(series.len(), lines[0]["series"].as_array().unwrap().len());
+    }
+    assert_eq!([&lines[0]["revenue"], &lines[2]["name"]], [&euros(250), &json!("both")]);
+    assert_eq!(compare("tag=both&channel=qr").await.json()["lines"][0]["clicks"], 1);
+
+    let file = compare("code=a&tag=both&format=csv").await.expect(200);
+    assert!(file.text.starts_with("name,day,clicks,visitors,bot_clicks,conversions,revenue_EUR\n"));
+    assert!(
+        file.text.contains(",1,1,0,1,2.50\n")
+            && file.header("content-disposition").contains("a-vs-both")
+    );
+    let printed = server.database.run(&["compare", "a", "--tag", "both"]).await.ok();
+    assert!(printed.contains("2.50 EUR") && printed.lines().count() == 3, "{printed}");
+
+    for query in ["", "code=a&code=b&code=c&tag=x&tag=y&tag=z"] {
+        compare(query).await.expect_problem(422, "code");
+    }
+    let member = server.client(Scope::Read, Some(&server.user("ada", Role::Member).await)).await;
+    member.get("/api/v1/stats/compare?code=a").await.expect_problem(404, "code");
+    assert_eq!(member.get("/api/v1/stats/compare?tag=both").await.json()["lines"][0]["clicks"], 0);
+}
+
+#[tokio::test]
+async fn the_page_adds_each_subject_once_and_keeps_its_chart_after_a_slip() {
+    let server = with_clicks().await;
+    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let short = server.admin.link("b").await["short_url"].as_str().unwrap().to_owned();
+    let added =
+        browser.get(&format!("/-/stats/compare?code=a&add_code={short}&add_tag=Both")).await;
+    assert_eq!(added.location(), "/-/stats/compare?code=a&code=b&tag=both");
+    let again = browser.get("/-/stats/compare?code=a&add_code=A").await;
+    assert_eq!(again.location(), "/-/stats/compare?code=a");
+    assert_eq!(
+        browser.get(added.location()).await.expect(200).text.matches("<g class=\"line-").count(),
+        3
+    );
+
+    let slip = browser.get("/-/stats/compare?code=a&add_code=typo").await.expect(404).text;
+    for part in ["id=\"add_code-note\" role=\"alert\"", "value=\"typo\"", "<g class=\"line-1\""] {
+        assert!(slip.contains(part), "{part}");
+    }
+}
