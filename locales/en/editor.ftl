@@ -12,6 +12,8 @@ section-rules = Rules
 section-rules-empty = No rules by device, language, country or time
 section-redirect = Redirect
 section-redirect-empty = Temporary, with nothing forwarded
+section-card = Preview card
+section-card-empty = Chats show the destination’s own preview
 section-sharing = Sharing
 section-sharing-empty = Only its owner and administrators
 section-programs = For programs
@@ -69,3 +71,12 @@ history-rules-removed = Removed the rule { $value }
 history-splits-added = Added to the split: { $value }
 history-splits-removed = Removed from the split: { $value }
 history-reordered = Changed the order of “{ $field }”
+
+## The card
+
+field-card = Preview card
+field-card-title = Card title
+field-card-description = Description
+field-card-image = Picture
+hint-card-image = The address of a picture on the web.
+card-text = Chat and social apps show this. People who open the link are redirected as usual.

@@ -14,6 +14,8 @@ section-rules = 规则
 section-rules-empty = 没有按设备、语言、国家或时间的规则
 section-redirect = 跳转
 section-redirect-empty = 临时跳转，不转发任何内容
+section-card = 预览卡片
+section-card-empty = 聊天应用显示目标网址自己的预览
 section-sharing = 共享
 section-sharing-empty = 仅所有者和管理员
 section-programs = 供程序使用
@@ -71,3 +73,12 @@ history-rules-removed = 移除了规则 { $value }
 history-splits-added = 在分流中添加了：{ $value }
 history-splits-removed = 从分流中移除了：{ $value }
 history-reordered = 调整了“{ $field }”的顺序
+
+## The card
+
+field-card = 预览卡片
+field-card-title = 卡片标题
+field-card-description = 描述
+field-card-image = 图片
+hint-card-image = 网络上一张图片的网址。
+card-text = 聊天和社交应用会显示此卡片。打开链接的人照常跳转。

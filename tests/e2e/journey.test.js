@@ -107,6 +107,7 @@ for (const javaScriptEnabled of [true, false]) {
       while (JSON.parse(server.run(["stats", "--json"])).clicks < 2) await page.waitForTimeout(100);
       await page.goto(`${server.url}/-/stats`);
       assert.equal(await page.locator(".tile b").first().innerText(), "2");
+      await page.click("label[for^=list-channel]");
       await press(page, "QR code", "link");
       assert.equal(await page.locator(".tile b").first().innerText(), "1");
     });

@@ -50,9 +50,14 @@ export async function serve(t, handler) {
   return `http://127.0.0.1:${server.address().port}`;
 }
 
+/** The path of the first of these programs that is installed. */
+export function onPath(...programs) {
+  return execFileSync("sh", ["-c", programs.map((name) => `command -v ${name}`).join(" || ")], { encoding: "utf8" }).trim();
+}
+
 /** Opens a page in the Chromium on PATH. It cannot reach any host but this machine. */
 export async function openPage(t, contextOptions = {}) {
-  const executablePath = process.env.CHROMIUM ?? execFileSync("sh", ["-c", "command -v chromium"], { encoding: "utf8" }).trim();
+  const executablePath = process.env.CHROMIUM ?? onPath("chromium");
   const args = ["--disable-quic", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1, EXCLUDE localhost"];
   const browser = await chromium.launch({ executablePath, args });
   t.after(() => browser.close());

@@ -21,6 +21,7 @@ use crate::{
         account::Scope,
         link::{
             Link,
+            card::Card,
             fields::{LinkFields, split_tags},
             sharing::Sharing,
         },
@@ -83,6 +84,9 @@ pub async fn fields(form: &Form, page: &Page, link: &Link) -> Result<LinkFields>
     let becomes_one_time =
         max_clicks == Some(1) && link.max_clicks != max_clicks && !form.has("confirm_offered");
     let password = Some(form.get("password")).filter(|it| !it.is_empty());
+    let [title, description, image] =
+        ["card.title", "card.description", "card.image"].map(|it| form.text(it));
+    let card = Card { title, description, image };
     let rules = (0..RULES.read(form).len()).map(|position| rule(form, position, zone));
     let fields = LinkFields {
         slug: form.text("slug"),
@@ -106,13 +110,13 @@ pub async fn fields(form: &Form, page: &Page, link: &Link) -> Result<LinkFields>
         forward_path: Some(form.has("forward_path")),
         template: Some(form.has("template")),
         track_conversions: Some(form.has("track_conversions")),
+        card: Some(Some(card)),
         noindex: Some(form.has("noindex")),
         redirect_status: form.number("redirect_status")?,
         rules: Some(rules.collect::<Result<_>>()?),
         ..destinations(form, page, link).await?
     };
-    let may_share = link.id == 0 || page.caller.may_manage(link);
-    Ok(fields.with_sharing(may_share.then(|| sharing(form, link))))
+    Ok(fields.with_sharing(sharing(form, link)))
 }
 
 /// The target and the arms of the split, with the UTM fields worked in.
@@ -130,13 +134,13 @@ async fn destinations(form: &Form, page: &Page, link: &Link) -> Result<LinkField
     Ok(LinkFields { url, splits: Some(arms), ..LinkFields::default() })
 }
 
-/// Of the two boxes, the one that was changed decides.
-fn sharing(form: &Form, link: &Link) -> Sharing {
+/// Of the two boxes, the one that was changed decides. A form that has neither says nothing.
+fn sharing(form: &Form, link: &Link) -> Option<Sharing> {
     match (form.has("shared"), form.has("team_edit")) {
-        (false, true) if link.team_edit => Sharing::Private,
-        (_, true) => Sharing::Edit,
-        (true, false) => Sharing::View,
-        (false, false) => Sharing::Private,
+        (false, true) if link.team_edit => Some(Sharing::Private),
+        (_, true) => Some(Sharing::Edit),
+        (true, false) => Some(Sharing::View),
+        (false, false) => form.has("sharing_offered").then_some(Sharing::Private),
     }
 }
 

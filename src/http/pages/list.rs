@@ -5,6 +5,7 @@ use jiff::ToSpan;
 use super::{Page, chart::sparkline, form::Form, link_words::labelled};
 use crate::{
     Result,
+    i18n::Message,
     links::BulkAction,
     model::{
         account::Scope,
@@ -19,12 +20,13 @@ const PAGE_SIZE: usize = 25;
 const SPARKLINE_DAYS: i8 = 14;
 
 /// Each filter's field and label. `domain` is taken by the form above the list.
-const FILTERS: [(&str, &str); 5] = [
+const FILTERS: [(&str, &str); 6] = [
     ("q", "search"),
     ("tag", "field-tag"),
     ("in", "field-domain"),
     ("owner", "field-owner"),
     ("state", "field-state"),
+    ("broken", "field-broken"),
 ];
 
 pub struct List {
@@ -98,8 +100,10 @@ impl List {
     pub fn chips(&self, page: &Page) -> Vec<Chip> {
         let chip = |&(name, label): &(&str, &str)| {
             let value = self.form.text(name)?;
-            let is_known_state = name == "state" && self.form.field_at_fault() != Some(name);
-            let value = if is_known_state { page.t(format!("state-{value}")) } else { value };
+            let choice = ["state", "broken"]
+                .contains(&name)
+                .then(|| Message::new(format!("{name}-{value}")));
+            let value = choice.and_then(|it| it.try_translate(page.language)).unwrap_or(value);
             let text = labelled(page, &page.t(label), &value);
             Some(Chip { text, without: self.with(name, "") })
         };
@@ -130,6 +134,7 @@ async fn find(page: &Page, form: &Form) -> Result<Paged<Link>> {
         domain: form.text("in"),
         owner: form.text("owner"),
         state: form.parsed("state")?,
+        broken: form.get("broken").parse().ok(),
         sort: form.parsed("sort")?,
         limit: Some(PAGE_SIZE),
         cursor: form.text("cursor"),

@@ -283,3 +283,66 @@ async fn closed_sections_and_the_history_speak_in_words() {
             .contains(">Has a password · Click limit: 5</span>")
     );
 }
+
+#[tokio::test]
+async fn a_new_link_has_the_default_sharing_unless_its_boxes_are_unticked() {
+    let (_server, browser, api, _) =
+        with_link(&["--default-sharing", "edit"], json!({ "url": "example.com" })).await;
+    assert!(browser.get("/").await.text.contains("aria-describedby=\"team_edit-note\" checked"));
+    for (slug, offered, expected) in [("unasked", "", true), ("unticked", "yes", false)] {
+        browser
+            .submit("/", &[("url", "example.com"), ("slug", slug), ("sharing_offered", offered)])
+            .await
+            .expect(303);
+        assert_eq!(api.link(slug).await["team_edit"], expected);
+    }
+}
+
+#[tokio::test]
+async fn saving_the_editor_as_it_was_shown_changes_nothing() {
+    let link = json!({
+        "url": "example.com/{1}?utm_source=a+b", "slug": "team/hr", "title": "A title", "tags": ["a", "b"],
+        "external_id": "order-7", "metadata": { "z": 1, "a": [] }, "team_edit": true, "disabled": true,
+        "starts_at": "2020-01-01T00:00:00.5Z", "expires_at": "2021-01-01T00:00:00Z", "max_clicks": 1,
+        "password": "x", "fallback_url": "example.com/late", "forward_query": true, "forward_path": true,
+        "template": true, "noindex": true, "track_conversions": true, "redirect_status": 308,
+        "card": { "title": "A card", "description": "Its text", "image": "https://example.com/a.png" },
+        "rules": [{ "when": { "system": "iOS", "network": "192.0.2.0/24" }, "url": "example.com/i" }],
+        "splits": [{ "url": "example.com/a", "weight": 3 }, { "url": "example.com/b", "weight": 1 }],
+    });
+    let (_server, browser, api, path) = with_link(&[], link).await;
+    let (before, editor) = (api.link("team%2Fhr").await, format!("{path}/edit"));
+    let fields = fields_of(&browser.get(&editor).await.text);
+    let fields = Vec::from_iter(fields.iter().map(|(name, value)| (&**name, &**value)));
+    browser.submit(&editor, &fields).await.expect(303);
+    assert_eq!(api.link("team%2Fhr").await, before);
+}
+
+/// What a browser would send of a page's controls.
+fn fields_of(page: &str) -> Vec<(String, String)> {
+    let (mut fields, mut open) = (Vec::new(), (String::new(), false));
+    let text = |bytes: &[u8]| String::from_utf8_lossy(bytes).into_owned();
+    for token in html5gum::Tokenizer::new(page).flatten() {
+        match token {
+            html5gum::Token::StartTag(tag) => {
+                let attribute = |name: &str| tag.attributes.get(name.as_bytes()).map(|it| text(it));
+                let (name, value) = (attribute("name").unwrap_or_default(), attribute("value"));
+                match &*text(&tag.name) {
+                    "input" => fields.extend(
+                        value.or(attribute("checked").map(|_| "on".into())).map(|it| (name, it)),
+                    ),
+                    "option" if attribute("selected").is_some() => {
+                        fields.push((open.0.clone(), value.unwrap()))
+                    }
+                    element @ ("select" | "textarea") => open = (name, element == "textarea"),
+                    _ => {}
+                }
+            }
+            html5gum::Token::String(content) if open.1 => {
+                fields.push((open.0.clone(), text(&content)))
+            }
+            _ => open.1 = false,
+        }
+    }
+    fields
+}

@@ -14,7 +14,7 @@ async fn a_filter_shows_as_a_chip_that_removes_only_itself() {
     let (_server, browser, ..) =
         with_link(&[], json!({ "url": "example.com", "slug": "报告", "tags": ["news"] })).await;
     let page = browser.get("/-/?tag=news&owner=chief&sort=oldest").await.expect(200).text;
-    assert!(page.contains("</span>报告</a>"));
+    assert!(page.contains("<b>报告</b>"));
     assert!(page.contains(
         "href=\"/-/?owner=chief&#38;sort=oldest\" aria-label=\"Remove the filter Tag: news\""
     ));

@@ -115,8 +115,14 @@ pub fn filled(link: &Link, page: &Page) -> Form {
     form
 }
 
-/// Changes with every edit, and with no visit.
+/// Changes with every edit, and with no visit or check of the target.
 pub fn version(link: &Link) -> String {
-    let edited = serde_json::to_vec(&Link { clicks: 0, used_clicks: 0, ..link.clone() });
+    let edited = serde_json::to_vec(&Link {
+        clicks: 0,
+        used_clicks: 0,
+        broken: false,
+        broken_reason: None,
+        ..link.clone()
+    });
     format!("{:x}", SipHasher13::new().hash(&edited.unwrap_or_default()))
 }

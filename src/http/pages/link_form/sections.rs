@@ -42,6 +42,9 @@ pub const REDIRECT: Section = Section {
     fields: &["redirect_status", "forward_query", "forward_path", "template", "noindex"],
 };
 
+pub const CARD: Section =
+    Section { id: "card", fields: &["card.title", "card.description", "card.image"] };
+
 pub const SHARING: Section = Section { id: "sharing", fields: &["shared", "team_edit"] };
 
 pub const PROGRAMS: Section = Section { id: "programs", fields: &["external_id", "metadata"] };
