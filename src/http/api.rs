@@ -3,6 +3,7 @@
 mod appearance;
 mod batch;
 mod clicks;
+mod document;
 mod files;
 mod idempotency;
 mod links;
@@ -75,7 +76,9 @@ fn routes() -> ApiRouter {
 pub static DOCUMENT: LazyLock<OpenApi> = LazyLock::new(|| {
     let mut document = routes().into_openapi();
     let bearer = SecurityScheme::Http(Http::new(HttpAuthScheme::Bearer));
-    document.components.get_or_insert_default().add_security_scheme("key", bearer);
+    let components = document.components.get_or_insert_default();
+    components.add_security_scheme("key", bearer);
+    document::drop_null_defaults(components);
     let problem = |status: StatusCode| {
         let content = Content::new(Some(Ref::from_schema_name("Problem")));
         let answer =

@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, symlinkSync } from "node:fs";
+import { copyFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { test } from "node:test";
 
@@ -13,7 +13,7 @@ async function prepare(t, program) {
   const server = await startServer(t);
   copyFileSync(join("tests/clients", program), join(server.folder, program));
   const env = { ...process.env, SNOWLINK_URL: server.url, SNOWLINK_KEY: server.run(["key", "create", "--name", "test"]) };
-  const options = { cwd: server.folder, env, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] };
+  const options = { cwd: server.folder, env, encoding: "utf8", timeout: 120_000 };
   return { ...server, document: `${server.url}/api/openapi.json`, run: (command, ...args) => execFileSync(command, args, options) };
 }
 
@@ -29,7 +29,10 @@ test("a client from openapi-typescript compiles and works", async (t) => {
 });
 
 test("a client from openapi-python-client is complete and works", async (t) => {
-  const { document, run } = await prepare(t, "use_generated.py");
-  run("openapi-python-client", "generate", "--url", document, "--meta", "none", "--fail-on-warning");
+  const { folder, document, run } = await prepare(t, "use_generated.py");
+  // This generator knows no images, unless it is told that they are files like any other.
+  const overrides = { "image/png": "application/octet-stream", "image/svg+xml": "application/octet-stream" };
+  writeFileSync(join(folder, "generator.json"), JSON.stringify({ content_type_overrides: overrides }));
+  run("openapi-python-client", "generate", "--url", document, "--config", "generator.json", "--meta", "none", "--fail-on-warning");
   assert.deepEqual(JSON.parse(run("python3", "use_generated.py")), EXPECTED);
 });

@@ -54,7 +54,8 @@ async fn save_appearance(
 /// Needs the `admin` scope. The body is a PNG of up to 1 MiB and 2,048 pixels a side. Anybody can
 /// then fetch it from `/-/logo.png`.
 #[utoipa::path(put, path = "/api/v1/appearance/logo", tag = "Server",
-    request_body(content_type = "image/png"), responses((status = 204, description = "Set")))]
+    request_body(content = inline(super::document::File), content_type = "image/png"),
+    responses((status = 204, description = "Set")))]
 async fn save_logo(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,

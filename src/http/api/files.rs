@@ -70,7 +70,7 @@ async fn list_files(
 ///
 /// Needs the `admin` scope. The body is the file itself: UTF-8 text of up to 64 KiB.
 #[utoipa::path(put, path = "/api/v1/domains/{name}/files/{path}", tag = "Server", params(FileName),
-    request_body(content((String = "text/plain"), (String = "application/octet-stream"))),
+    request_body(content = inline(super::document::File), content_type = "application/octet-stream"),
     responses((status = 200, description = "The file", body = DomainFile)))]
 async fn save_file(
     State(app): State<Arc<App>>,

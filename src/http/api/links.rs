@@ -181,7 +181,8 @@ struct QrQuery {
 
 /// Get a link's QR code
 #[utoipa::path(get, path = "/api/v1/links/{code}/qr", tag = "Links", params(Code, QrQuery),
-    responses((status = 200, description = "The image", content(("image/svg+xml"), ("image/png")))))]
+    responses((status = 200, description = "The image", content(
+        (inline(super::document::File) = "image/svg+xml"), (inline(super::document::File) = "image/png")))))]
 async fn get_qr_code(
     State(app): State<Arc<App>>,
     Auth(caller): Auth,

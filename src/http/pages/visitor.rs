@@ -2,7 +2,10 @@
 
 mod card;
 
-use std::sync::Arc;
+use std::{
+    cell::RefCell,
+    sync::{Arc, Weak},
+};
 
 use askama::Template;
 use axum::{
@@ -17,10 +20,12 @@ use crate::{
     Error, Kind,
     app::App,
     http::problem::with_status_of,
+    i18n::Language,
     links::Verdict,
     model::{
         click::client::without_query,
         link::{Link, State},
+        site::Site,
         time::Time,
     },
     msg,
@@ -58,9 +63,41 @@ pub fn notice(app: &Arc<App>, parts: &Parts, notice: Notice) -> Response {
     };
     let start =
         if let Notice::Scheduled(start) = notice { page.time(&start) } else { String::new() };
-    let heading = page.t(format_args!("notice-{name}"));
-    let text = page.t_with(format_args!("notice-{name}-text"), start);
-    (status, page.render(&NoticePage { page, icon, heading, text })).into_response()
+    let template = || {
+        let heading = page.t(format_args!("notice-{name}"));
+        let text = page.t_with(format_args!("notice-{name}-text"), &start);
+        NoticePage { page, icon, heading, text }
+    };
+    let html = match notice {
+        Notice::Unknown => render_unknown(page, template),
+        _ => page.render(&template()),
+    };
+    (status, html).into_response()
+}
+
+/// The page for an unknown code, which is the same for everybody who reads one language.
+#[derive(Template)]
+#[template(source = "{{ html|safe }}", ext = "html")]
+struct UnknownPage {
+    language: Language,
+    /// Any change to the appearance makes a new one.
+    site: Weak<Site>,
+    html: String,
+}
+
+/// Scanners ask for unknown codes by the million, so each thread fills the template only once.
+fn render_unknown<'a>(page: &Page, template: impl Fn() -> NoticePage<'a>) -> Response {
+    thread_local!(static KEPT: RefCell<Vec<UnknownPage>> = const { RefCell::new(Vec::new()) });
+    let (site, language) = (page.app.cache.site(), page.language);
+    KEPT.with_borrow_mut(|kept| {
+        kept.retain(|it| it.site.as_ptr() == Arc::as_ptr(&site));
+        if let Some(ready) = kept.iter().find(|it| it.language == language) {
+            return page.render(ready);
+        }
+        let (template, site) = (template(), Arc::downgrade(&site));
+        kept.extend(template.render().map(|html| UnknownPage { language, site, html }));
+        page.render(&template)
+    })
 }
 
 #[derive(Template)]
