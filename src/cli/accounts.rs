@@ -28,7 +28,7 @@ pub(super) enum Key {
         /// What the key is for
         #[arg(long)]
         name: String,
-        /// create, read, write or admin; may be repeated
+        /// create, read, convert, write or admin; may be repeated
         #[arg(
             long = "scope",
             value_name = "SCOPE",

@@ -47,7 +47,7 @@ async fn accent(Path(colour): Path<Colour>) -> Response {
         format!(":root {{ --accent: {}; --accent-soft: {soft}; }}", colour.readable_on(worst))
     });
     let css = format!(
-        "{light}\n@media (prefers-color-scheme: dark) {{ {dark} }}\n\
+        "{light}\n@media screen and (prefers-color-scheme: dark) {{ {dark} }}\n\
          button.primary, .button.primary {{ background: {colour}; color: {}; }}\n",
         colour.ink()
     );

@@ -44,6 +44,8 @@ pub struct Line {
     pub name: String,
     /// Null for a tag.
     pub code: Option<String>,
+    /// Null for a tag, and for the default domain.
+    pub domain: Option<String>,
     #[serde(flatten)]
     pub totals: Totals,
     pub series: Vec<Point>,
@@ -70,7 +72,7 @@ impl Statistics {
             subjects.push((
                 self.filter(caller, Subject::Link(&link), query)?,
                 name,
-                Some(link.code),
+                Some((link.domain, link.code)),
             ));
         }
         for tag in tags {
@@ -88,7 +90,7 @@ impl Statistics {
         admission::reserve(subjects.len() * period.starts.len() * BYTES_PER_POINT).await?;
 
         let mut lines = Vec::new();
-        for ((filter, name, code), quarters) in subjects.into_iter().zip(timelines) {
+        for ((filter, name, link), quarters) in subjects.into_iter().zip(timelines) {
             let (mut totals, mut series) =
                 (Totals::of(&quarters), Point::series(&period, &quarters));
             let mut reader = self.clicks.reader(&filter.links).await?;
@@ -98,7 +100,9 @@ impl Statistics {
                 [&mut totals.gains, &mut point.totals.gains].into_iter().for_each(credit);
             });
             credited.await?;
-            lines.push(Line { name, code, totals, series });
+            let (domain, code) = link.unzip();
+            let domain = domain.filter(|name| !name.is_empty());
+            lines.push(Line { name, code, domain, totals, series });
         }
         let (from, to) = (period.times.start, period.times.end);
         Ok(Comparison { zone: period.zone, from, to, interval: period.interval, lines })

@@ -98,7 +98,8 @@ impl Statistics {
         let count = async move { this.counted(key, circumstances, filter, is_guarded).await };
         let stats = tokio::spawn(count).await??;
         let short_url = link.as_ref().map(|link| link.short_url(&self.cache.site().base_url));
-        let title = link.map(|link| link.title.unwrap_or(link.code)).or(share.tag);
+        let title =
+            link.map(|link| link.title.filter(|_| !is_guarded).unwrap_or(link.code)).or(share.tag);
         Ok(SharedReport { title: title.unwrap_or_default(), short_url, stats })
     }
 
@@ -150,6 +151,11 @@ fn for_the_public(mut stats: Stats, hides_targets: bool) -> Stats {
     if hides_targets || stats.arms.iter().all(|arm| arm.clicks == 0) {
         stats.arms.clear();
     }
-    stats.links.iter_mut().for_each(|link| link.owner = None);
+    for link in &mut stats.links {
+        link.owner = None;
+        // A title is often the target's own, or even its URL.
+        link.title.take_if(|_| hides_targets);
+    }
+    stats.conversion_names.truncate(NAMED);
     stats
 }

@@ -108,6 +108,7 @@ for (const javaScriptEnabled of [true, false]) {
       await page.goto(`${server.url}/-/stats`);
       assert.equal(await page.locator(".tile b").first().innerText(), "2");
       await page.click("label[for^=list-channel]");
+      await page.locator("label", { hasText: "Link or QR code" }).click();
       await press(page, "QR code", "link");
       assert.equal(await page.locator(".tile b").first().innerText(), "1");
     });

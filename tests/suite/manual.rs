@@ -82,7 +82,14 @@ fn the_docs_name_only_settings_and_files_that_exist() {
 #[ignore = "needs bash and curl"]
 async fn the_examples_run_as_written() {
     let programs = Path::new(env!("CARGO_BIN_EXE_snowlink")).parent().unwrap().display();
-    for page in ["README.md", "docs/api.md", "docs/accounts.md", "docs/statistics.md"] {
+    for page in [
+        "README.md",
+        "docs/api.md",
+        "docs/accounts.md",
+        "docs/statistics.md",
+        "docs/conversions.md",
+        "docs/shared-reports.md",
+    ] {
         let database = Database::sqlite();
         let server = Process::serve(&database, &[]).await;
         let text = read(page).replace("127.0.0.1:8080", &server.logged("listen"));

@@ -2,6 +2,7 @@
 
 use serde_json::{Value, json};
 
+use crate::statistics::rows;
 use crate::support::TestServer;
 
 const IPHONE: &str = "Mozilla/5.0 (iPhone; CPU iPhone OS 18_6 like Mac OS X) AppleWebKit/605.1.15 \
@@ -111,5 +112,5 @@ async fn a_split_follows_its_weights_keeps_each_visitor_and_shows_in_the_statist
     server.flush().await;
     let stats = server.admin.get(&format!("/api/v1/links/{code}/stats")).await.json();
     let arm = |name, visitors| json!({ "name": format!("https://example.com/{name}"), "clicks": 2 * visitors });
-    assert_eq!(stats["destinations"], json!([arm("a", to_a), arm("b", 400 - to_a)]));
+    assert_eq!(rows(&stats["destinations"]), rows(&json!([arm("a", to_a), arm("b", 400 - to_a)])));
 }

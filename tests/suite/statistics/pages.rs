@@ -138,8 +138,9 @@ async fn conversions_and_revenue_have_tiles_charts_and_columns() {
     buy(&server.admin, &token_in(&server.anonymous.visit("a").await), 123_456).await.expect(201);
     server.flush().await;
     let page = browser.get("/-/stats?metric=revenue").await.text;
+    assert!(tile(&page, "Revenue").contains("1,234.56 <small>EUR<"));
     assert!(tile(&page, "Conversions").contains("100% of clicks"));
-    for place in ["<b class=\"long\">", "<td class=\"number\">", "<span class=\"revenue\">"] {
+    for place in ["<td class=\"number\">", "<span class=\"revenue\">"] {
         assert!(page.contains(&format!("{place}1,234.56\u{a0}EUR<")), "{place}");
     }
 }

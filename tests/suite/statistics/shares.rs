@@ -125,7 +125,7 @@ async fn a_report_never_tells_a_guarded_target() {
         [("locked", json!({ "password": "open sesame" })), ("limited", json!({ "max_clicks": 9 }))]
     {
         let arms = ["a", "b"].map(|it| json!({ "url": format!("https://secret.example/{it}?utm_term=secret"), "weight": 1 }));
-        let link = json!({ "url": "https://secret.example/", "slug": slug, "tags": [slug], "splits": arms });
+        let link = json!({ "url": "https://secret.example/", "title": "secret", "slug": slug, "tags": [slug], "splits": arms });
         server.admin.create(link).await;
         server.anonymous.visit(slug).await.expect(302);
         server.flush().await;

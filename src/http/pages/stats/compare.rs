@@ -69,12 +69,12 @@ impl ComparePage<'_> {
             .unwrap_or_default()
     }
 
+    /// A link in the default domain goes by its code, so that the chart's labels stay short.
     fn name(&self, line: &Line) -> String {
-        match line.code {
-            Some(_) => percent_encoding::percent_decode_str(self.page.bare(&line.name))
-                .decode_utf8_lossy()
-                .into(),
-            None => self.page.t_with("tag-named", &line.name),
+        match (&line.code, &line.domain) {
+            (Some(code), Some(domain)) => self.page.link_prefix(domain) + code,
+            (Some(code), None) => code.clone(),
+            (None, _) => self.page.t_with("tag-named", &line.name),
         }
     }
 

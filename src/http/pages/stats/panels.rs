@@ -12,18 +12,19 @@ use crate::{
     statistics::{NamedGains, Ranked, TopLink},
 };
 
-/// How many rows of a list are in sight. The rest are folded away.
+/// How many rows of a list are in sight. The rest are folded away, except in a report, which is
+/// short and may be printed.
 const IN_SIGHT: usize = 8;
 
 /// In the order in which they are shown.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 enum Topic {
     Links,
-    Conversions,
     Sources,
-    Campaigns,
     Places,
     Devices,
+    Campaigns,
+    Conversions,
 }
 
 impl Topic {
@@ -62,8 +63,9 @@ pub struct Row<'a> {
 
 impl<'a> List<'a> {
     /// The rows that are in sight, and those that are folded away.
-    pub fn halves(&self) -> [&[Row<'a>]; 2] {
-        self.rows.split_at(self.rows.len().min(IN_SIGHT)).into()
+    pub fn halves(&self, is_public: bool) -> [&[Row<'a>]; 2] {
+        let count = if is_public { self.rows.len() } else { self.rows.len().min(IN_SIGHT) };
+        self.rows.split_at(count).into()
     }
 
     /// The length of a row's bar, in percent of the longest.
@@ -71,6 +73,11 @@ impl<'a> List<'a> {
         // Only the last row, which sums up the rest, can have more than the first.
         let ends = self.rows.first().into_iter().chain(self.rows.last());
         row.count * 100 / ends.map(|it| it.count).fold(1, i64::max)
+    }
+
+    /// Whether its names are URLs, whose ends matter most.
+    pub fn names_urls(&self) -> bool {
+        self.topic == Topic::Links
     }
 
     pub fn shows_conversions(&self) -> bool {

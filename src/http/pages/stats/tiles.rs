@@ -1,7 +1,10 @@
 //! The headline figures. Most also choose what the chart shows.
 
 use super::{board::Board, metric::Metric};
-use crate::statistics::Preset;
+use crate::{
+    model::click::dimension::{CHANNEL, Channel},
+    statistics::Preset,
+};
 
 pub struct Tile {
     /// The message that is its title.
@@ -38,7 +41,7 @@ impl Board<'_> {
             figures: vec![page.number(self.stats.qr_clicks)],
             change: None,
             remark: None,
-            href: None,
+            href: (!self.is_public()).then(|| self.controls.with(CHANNEL.name, Channel::Qr.name())),
             is_current: false,
         };
         tiles.extend([scans, self.tile(Metric::Bots)]);
