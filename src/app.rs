@@ -70,7 +70,7 @@ impl App {
             statistics: Arc::new(Statistics::new(&store, &cache, &clicks, &links)),
             checks: Arc::new(Checks::new(&store, &cache, &links, &clicks, &settings)),
             sso: Sso::new(&store, &cache, &settings)?,
-            transfer: Transfer::new(&store, &cache, &ids, &links),
+            transfer: Transfer::new(&store, &cache, &ids, &links, &clicks),
             certificates: Certificates::new(&store, &cache, &settings)?.map(Arc::new),
             backups: Backups::new(&store, &settings.upkeep)?,
             webhooks: Arc::new(Webhooks::new(&store, &cache, &clicks, &settings)),

@@ -2,6 +2,7 @@
 //! output, and everything else to standard error.
 
 mod accounts;
+mod backup;
 mod check;
 mod environment;
 mod geo;
@@ -69,6 +70,8 @@ enum Command {
     User(accounts::User),
     #[command(flatten)]
     Transfer(transfer::Command),
+    /// Write a verified copy of the SQLite database, also while a server uses it
+    Backup(backup::Backup),
     /// Put a backup in the place of the SQLite database, while no server uses it
     Restore(restore::Restore),
     /// Manage the database of countries
@@ -157,12 +160,12 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::Key(command) => with_app!(command),
         Command::User(command) => with_app!(command),
         Command::Transfer(command) => {
-            command.require_database(&settings)?;
-            match command {
-                transfer::Command::Backup { file } => transfer::back_up(&settings, &file).await,
-                command => with_app!(command),
+            if !command.may_create_database() {
+                transfer::require_database(&settings)?;
             }
+            with_app!(command)
         }
+        Command::Backup(command) => command.run(&settings).await,
         Command::Restore(command) => command.run(&settings).await,
         Command::Geo(command) => command.run(&settings).await,
         Command::Healthcheck => serve::healthcheck(&settings).await,

@@ -2,7 +2,7 @@
 //!
 //! | To | Call |
 //! |---|---|
-//! | append | [`Clicks::record`] and [`Clicks::flush`] for redirects, [`Clicks::append`] for any batch |
+//! | append | [`Clicks::record`] and [`Clicks::flush`] for redirects, [`Clicks::append`] for any batch, [`Clicks::append_history`] for imports |
 //! | count | [`ClickReader::count`], [`ClickReader::timeline`] and [`Clicks::series_by_link`] |
 //! | list | [`ClickReader::list`] for a page, [`Clicks::scan`] for any number |
 //! | follow | [`Clicks::follow`] and [`Clicks::feed`] |
@@ -24,6 +24,6 @@ pub use self::{
         Breakdown, ClickReader, ClickScan, ClickTable, Counts, FeedPage, FeedStart, Followed,
         Quarter, ScannedClick, ScannedColumn,
     },
-    record::{Visit, Visits},
+    record::{PastClick, Visit, Visits},
     service::Clicks,
 };

@@ -120,8 +120,10 @@ impl Frontend {
         }
         if request.uri().path() == "/" && matches!(*request.method(), Method::GET | Method::HEAD) {
             let site = self.app.cache.site();
-            if let Some(url) = site.root_redirect(peer::host(request.headers())) {
-                return redirect::uncached(url);
+            if let Some(url) =
+                site.root_redirect(peer::host(request.headers()), request.uri().path())
+            {
+                return redirect::uncached(&url);
             }
         }
         let peer = Peer::of(&self.app, request.headers(), socket);

@@ -62,7 +62,7 @@ impl Key {
         BASE64_URL_SAFE_NO_PAD.decode(text).ok()?.try_into().ok().map(Self)
     }
 
-    fn id(&self) -> [u8; 32] {
+    pub(crate) fn id(&self) -> [u8; 32] {
         Sha256::digest(self.0).into()
     }
 
@@ -70,7 +70,7 @@ impl Key {
         UnboundKey::new(&CHACHA20_POLY1305, &self.0).ok().map(LessSafeKey::new)
     }
 
-    fn seal(&self, value: &impl Serialize) -> Option<Vec<u8>> {
+    pub(crate) fn seal(&self, value: &impl Serialize) -> Option<Vec<u8>> {
         let (plain, mut sealed) = (postcard::to_stdvec(value).ok()?, Vec::new());
         DeflateEncoder::new(&plain[..], Compression::fast()).read_to_end(&mut sealed).ok()?;
         let nonce: [u8; NONCE_LEN] = rand::random();
@@ -84,7 +84,7 @@ impl Key {
         Some([&nonce[..], &sealed].concat())
     }
 
-    fn open<T: DeserializeOwned>(&self, mut sealed: Vec<u8>) -> Option<T> {
+    pub(crate) fn open<T: DeserializeOwned>(&self, mut sealed: Vec<u8>) -> Option<T> {
         let (nonce, rest) = sealed.split_first_chunk_mut()?;
         let packed = self
             .cipher()?

@@ -4,6 +4,7 @@ mod append;
 mod batches;
 pub(super) mod clients;
 pub(super) mod forwarded;
+mod history;
 mod inputs;
 mod places;
 mod spool;
@@ -11,4 +12,7 @@ pub(super) mod state;
 pub(super) mod visits;
 mod writer;
 
-pub use self::visits::{Visit, Visits};
+pub use self::{
+    history::PastClick,
+    visits::{Visit, Visits},
+};

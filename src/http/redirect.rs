@@ -1,6 +1,7 @@
 //! Answers requests for short links. This is the hot path: a cache hit allocates only its response.
 
 mod cors;
+mod pixel;
 mod special;
 mod visitor;
 
@@ -78,6 +79,9 @@ async fn answer(
         Ok(Resolution::Found(route, tail)) => (route, tail),
         // A file is looked for only now, so that it can never hide a link.
         _ if let Some(file) = files::serve(app, &parts.headers, path) => return Ok(file),
+        Ok(Resolution::Unknown) if let Some(code) = path.strip_suffix(pixel::SUFFIX) => {
+            return Box::pin(pixel::serve(app, visitor, &domain, code)).await;
+        }
         Ok(Resolution::Unknown) if missing::may_be_user(parts) => {
             return Ok(Box::pin(unknown_to_user(app, visitor, socket, &domain, path)).await);
         }
@@ -135,8 +139,9 @@ fn is_the_requested_url(location: &HeaderValue, parts: &Parts) -> bool {
 fn unknown(app: &Arc<App>, visitor: &RequestVisitor<'_>, domain: &str, path: &str) -> Response {
     visitor.record_miss(domain, &decode(path));
     let site = app.cache.site();
-    let elsewhere = site.not_found_redirect(peer::host(&visitor.parts.headers));
-    elsewhere.map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), uncached)
+    let (host, path) = (peer::host(&visitor.parts.headers), visitor.parts.uri.path());
+    let elsewhere = site.not_found_redirect(host, path);
+    elsewhere.as_deref().map_or_else(|| page::notice(app, visitor.parts, Notice::Unknown), uncached)
 }
 
 /// A logged-in user is offered similar links, and a form to make this one.

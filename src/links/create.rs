@@ -164,6 +164,7 @@ impl Links {
                 },
                 leads_here,
                 receipt: None,
+                provenance: None,
                 may_retake: may_retake(caller),
                 link,
             },

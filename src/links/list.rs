@@ -24,6 +24,13 @@ const MAX_LISTED_TAGS: usize = 1000;
 
 impl Links {
     pub async fn list(&self, caller: &Caller, query: &LinkQuery) -> Result<Paged<Link>> {
+        let filter = self.listed(caller, query).await?;
+        let after = query.cursor.as_deref().map(str::parse).transpose()?;
+        self.page(&filter, query.sort.unwrap_or_default(), after, page_size(query.limit)?).await
+    }
+
+    /// The links that [`Links::list`] shows for the query.
+    pub async fn listed(&self, caller: &Caller, query: &LinkQuery) -> Result<LinkFilter> {
         let mut filter = self.filter(caller, query)?;
         // A pasted short link means that one link, also if its code is only an alias now.
         let pasted = query.q.as_deref().unwrap_or_default().trim();
@@ -33,8 +40,7 @@ impl Links {
         {
             (filter.id, filter.words) = (Some(link.id), Vec::new());
         }
-        let after = query.cursor.as_deref().map(str::parse).transpose()?;
-        self.page(&filter, query.sort.unwrap_or_default(), after, page_size(query.limit)?).await
+        Ok(filter)
     }
 
     /// A page ends early if its links hold too much text.

@@ -14,6 +14,7 @@ pub mod reading;
 pub mod routing;
 pub mod rule;
 pub mod sharing;
+pub mod shlink;
 pub mod template;
 pub mod view;
 

@@ -31,14 +31,7 @@ const IN_PATH: &AsciiSet = &UNRESERVED.remove(b'/');
 /// Checks a typed slug: letters and digits of any script, emoji, `-`, `_`, and inner dots and slashes.
 pub fn parse_slug(input: &str) -> Result<String> {
     let slug = text::line("slug", input, MAX_SLUG_CHARS)?;
-    // Persian and Indic spelling needs the zero-width joiners.
-    let allowed = |c: char| {
-        c.is_alphanumeric()
-            || is_combining_mark(c)
-            || is_emoji(c)
-            || "-_./\u{200c}\u{200d}".contains(c)
-    };
-    if let Some(character) = slug.chars().find(|&c| !allowed(c)) {
+    if let Some(character) = slug.chars().find(|&c| !fits_slug(c)) {
         return Err(Error::invalid("slug", msg!("slug-character", character = character)));
     }
     let inner_only = ['.', '\u{200c}', '\u{200d}'];
@@ -54,6 +47,14 @@ pub fn parse_slug(input: &str) -> Result<String> {
         return Err(Error::invalid("slug", msg!("slug-reserved")));
     }
     Ok(slug.to_owned())
+}
+
+/// Persian and Indic spelling needs the zero-width joiners.
+pub fn fits_slug(character: char) -> bool {
+    character.is_alphanumeric()
+        || is_combining_mark(character)
+        || is_emoji(character)
+        || "-_./\u{200c}\u{200d}".contains(character)
 }
 
 /// Whether it is an emoji or part of one. Unicode also counts digits, `#` and `*`, for keycaps.

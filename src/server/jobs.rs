@@ -90,6 +90,7 @@ async fn tidy_up(app: Arc<App>) -> Result<()> {
     app.links.limiter.prune();
     app.store.prune_sessions().await?;
     app.submissions.prune().await?;
+    app.transfer.prune_uploads().await?;
     app.store.prune_invitations().await?;
     app.store.prune_attempts().await?;
     app.geo.load().await

@@ -7,6 +7,7 @@ mod conversions;
 mod converting;
 mod erasure;
 mod heads;
+mod imports;
 mod link_sets;
 mod misses;
 mod old_tables;
@@ -29,6 +30,7 @@ pub(crate) use self::{
     conversions::Credit,
     erasure::Erasure,
     heads::{BlockHead, SortKey, Stage},
+    imports::ImportedKeys,
     old_tables::{OldClick, OldRollup},
     snapshot::Snapshot,
     sums::{SumsHead, SumsParts},

@@ -11,6 +11,7 @@ mod filters;
 mod lists;
 mod lookup;
 mod loops;
+mod moves;
 mod neighbours;
 mod numbered;
 mod owners;

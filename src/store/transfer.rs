@@ -1,17 +1,34 @@
 //! What import and export need beyond the everyday queries.
 
 mod copy;
+mod provenance;
 mod scratch;
+mod uploads;
 
-pub use self::{copy::CopiedTable, scratch::Scratch};
-use super::{Store, sql::sql};
+use std::collections::BTreeSet;
+
+pub(super) use self::provenance::insert_provenances;
+pub use self::{copy::CopiedTable, provenance::Provenance, scratch::Scratch};
+use super::{Store, fitting, links::rows::links_by_id, sql::sql};
 use crate::{
     Result,
-    model::{account::UserId, link::Link},
+    model::{
+        account::{Caller, UserId},
+        link::Link,
+    },
 };
 
+/// The name that a link's history gives to an import. No user or key can have it.
+pub const IMPORT_EDITOR: &str = " import";
+
+/// How many links, and how much of their text, [`Store::visit_links`] holds at a time.
+const LINKS_PER_READ: usize = 1000;
+const BYTES_PER_READ: usize = 2 << 20;
+
+const CODES_PER_READ: usize = 20_000;
+
 /// What an import must know of the link or deleted code that has one of its codes.
-#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+#[derive(Clone, Debug, sqlx::FromRow)]
 pub struct Holder {
     pub id: i64,
     pub owner_id: Option<UserId>,
@@ -20,25 +37,76 @@ pub struct Holder {
     pub target_hash: Option<i64>,
     /// Whether it is enabled, and has neither a password nor a click limit.
     pub is_open: bool,
+    /// The host that it was imported from.
+    pub came_from: Option<String>,
+    /// Whether anything but an import has changed it.
+    pub is_edited: bool,
+    /// The clicks that it brought along, singly or as a total.
+    pub brought: i64,
+}
+
+/// The link that has just this code, as its own or as an alias.
+#[derive(Clone, Debug, sqlx::FromRow)]
+pub struct CodedLink {
+    pub code: String,
+    pub id: i64,
+    owner_id: Option<UserId>,
+    pub came_from: Option<String>,
+    /// How many of its clicks were imported singly.
+    pub imported: i64,
+}
+
+impl CodedLink {
+    pub fn is_within_reach_of(&self, caller: &Caller) -> bool {
+        caller.is_admin() || self.owner_id == caller.user
+    }
 }
 
 impl Store {
-    /// The owners, domains and targets that stored links may share with these, in whatever state.
-    pub async fn stored_targets(
+    pub async fn holders(&self, ids: &[i64]) -> Result<Vec<Holder>> {
+        let select = "SELECT id, owner_id, banned, target_hash,
+                NOT disabled AND password_hash IS NULL AND max_clicks IS NULL AS is_open,
+                (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
+                EXISTS (SELECT 1 FROM link_edits WHERE link_id = m.id AND editor <> ?) AS is_edited,
+                coalesce((SELECT undetailed + imported FROM link_counts WHERE link_id = m.id), 0) AS brought
+            FROM url_mappings m WHERE id IN";
+        sql!(select, IMPORT_EDITOR).all_of(ids, &self.reader).await
+    }
+
+    pub async fn links_with_codes(&self, domain: &str, codes: &[&str]) -> Result<Vec<CodedLink>> {
+        let select = "SELECT code, id, owner_id,
+                (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
+                coalesce((SELECT imported FROM link_counts WHERE link_id = m.id), 0) AS imported
+            FROM (SELECT code, coalesce(alias_of, id) AS id, owner_id FROM url_mappings
+                WHERE (url IS NOT NULL OR alias_of IS NOT NULL) AND domain = ? AND code IN";
+        sql!(select, domain).list(codes.iter().copied()).then(") m").all(&self.reader).await
+    }
+
+    /// The next codes, in their order, that have one of these lengths and may have a capital letter.
+    pub async fn codes_with_capitals(
         &self,
-        links: &[&Link],
-    ) -> Result<Vec<(Option<UserId>, String, String)>> {
-        sql!("SELECT DISTINCT owner_id, domain, url FROM url_mappings m WHERE")
-            .then(self.has_target_of(links.iter().copied()))
-            .all(&self.reader)
+        domain: &str,
+        lengths: &BTreeSet<usize>,
+        after: &str,
+    ) -> Result<Vec<String>> {
+        let select = "SELECT code FROM url_mappings WHERE domain = ? AND code > ?
+            AND (code <> lower(code) OR octet_length(code) <> length(code)) AND length(code) IN";
+        sql!(select, domain, after)
+            .list(lengths.iter().copied())
+            .then(sql!("ORDER BY code LIMIT ?", CODES_PER_READ))
+            .column(&self.reader)
             .await
     }
 
-    pub async fn holders(&self, ids: &[i64]) -> Result<Vec<Holder>> {
-        let select = "SELECT id, owner_id, banned, target_hash,
-                NOT disabled AND password_hash IS NULL AND max_clicks IS NULL AS is_open
-            FROM url_mappings WHERE id IN";
-        sql!(select).all_of(ids, &self.reader).await
+    /// Hands over each of these links that exists, holding only a few in memory at a time.
+    pub async fn visit_links(&self, mut ids: &[i64], mut each: impl FnMut(Link)) -> Result<()> {
+        while !ids.is_empty() {
+            let sizes = self.link_sizes(&ids[..ids.len().min(LINKS_PER_READ)]).await?;
+            let (some, rest) = ids.split_at(fitting(sizes, BYTES_PER_READ));
+            links_by_id(&self.reader, some).await?.into_iter().for_each(&mut each);
+            ids = rest;
+        }
+        Ok(())
     }
 
     /// The aliases of these links that match in any letter case, each after its link's ID.

@@ -14,7 +14,7 @@ use crate::{
     model::{
         account::Caller,
         link::{
-            Link, is_default,
+            Link, State, is_default,
             metadata::Metadata,
             options::{OPTIONS, Options},
             query::LinkQuery,
@@ -22,7 +22,7 @@ use crate::{
         named::named_enum,
         paging::MAX_PAGE,
         site::base_url::BaseUrl,
-        text::spreadsheet_cell,
+        text::{fold, spreadsheet_cell},
         time::Time,
     },
     store::Store,
@@ -53,10 +53,22 @@ pub struct ExportOptions {
     /// `csv` by default.
     #[param(inline)]
     pub format: Option<ExportFormat>,
+    /// Only links that a search for these words finds.
+    pub q: Option<String>,
     /// Only links with this tag.
     pub tag: Option<String>,
     /// Only this domain's links.
     pub domain: Option<String>,
+    /// Only the links of the user with this name.
+    pub owner: Option<String>,
+    #[param(inline)]
+    pub state: Option<State>,
+    /// Only the links with exactly this external ID.
+    pub external_id: Option<String>,
+    /// Only the links whose targets are broken, or only the others.
+    pub broken: Option<bool>,
+    /// False leaves out the links of other users.
+    pub team: Option<bool>,
     /// Add password hashes and deleted codes to JSON Lines. Only for the command.
     #[serde(skip)]
     #[param(ignore)]
@@ -64,7 +76,7 @@ pub struct ExportOptions {
 }
 
 /// The options follow these.
-const CSV_COLUMNS: [&str; 19] = [
+const CSV_COLUMNS: [&str; 21] = [
     "code",
     "domain",
     "short_url",
@@ -84,6 +96,8 @@ const CSV_COLUMNS: [&str; 19] = [
     "metadata",
     "owner",
     "team_edit",
+    "used_clicks",
+    "typed_codes",
 ];
 
 /// Two pages are under way at a time, each as links and as text.
@@ -96,13 +110,30 @@ impl Transfer {
         caller: &Caller,
         options: ExportOptions,
     ) -> Result<impl Stream<Item = Result<Bytes>> + Send + use<>> {
-        let ExportOptions { format, tag, domain, lossless } = options;
-        let is_whole = tag.is_none() && domain.is_none();
-        let filter = self.links.filter(caller, &LinkQuery { tag, domain, ..Default::default() })?;
+        let ExportOptions {
+            format,
+            q,
+            tag,
+            domain,
+            owner,
+            state,
+            external_id,
+            broken,
+            team,
+            lossless,
+        } = options;
+        let query =
+            LinkQuery { q, tag, domain, owner, state, external_id, broken, ..Default::default() };
+        let mut filter = self.links.listed(caller, &query).await?;
+        if let Some(own) = caller.user_name.as_deref().map(fold).filter(|_| team == Some(false)) {
+            // A teammate's links without the teammates' are none, and no user has the empty name.
+            let is_other = filter.owner.as_ref().is_some_and(|owner| *owner != own);
+            filter.owner = Some(if is_other { String::new() } else { own });
+        }
         admission::reserve(EXPORT_MEMORY).await?;
         let format = format.unwrap_or_default();
         let lossless = lossless && format == ExportFormat::JsonLines && caller.is_admin();
-        let with_deleted = lossless && is_whole;
+        let with_deleted = lossless && filter.is_everything();
         let base_url = self.cache.site().base_url.clone();
         let writer = Arc::new(Writer { store: self.store.clone(), format, base_url, lossless });
 
@@ -139,6 +170,9 @@ fn pages<Page: Future<Output = Result<Vec<Link>>>>(
     })
 }
 
+/// By link, those of its code and its aliases that also match in any letter case.
+type TypedCodes = HashMap<i64, Vec<String>>;
+
 struct Writer {
     store: Store,
     format: ExportFormat,
@@ -148,20 +182,20 @@ struct Writer {
 
 impl Writer {
     async fn page(self: Arc<Self>, links: Vec<Link>) -> Result<Bytes> {
-        let mut typed_aliases = HashMap::<i64, Vec<String>>::default();
-        if self.lossless {
-            for (link, alias) in self.store.typed_aliases(&links).await? {
-                typed_aliases.entry(link).or_default().push(alias);
-            }
+        let typed_links = links.iter().filter(|link| link.typed);
+        let mut typed: TypedCodes =
+            typed_links.map(|link| (link.id, vec![link.code.clone()])).collect();
+        for (link, alias) in self.store.typed_aliases(&links).await? {
+            typed.entry(link).or_default().push(alias);
         }
         let write = move || match self.format {
-            ExportFormat::Csv => self.csv(&links),
-            ExportFormat::JsonLines => self.json_lines(&links, &typed_aliases),
+            ExportFormat::Csv => self.csv(&links, &typed),
+            ExportFormat::JsonLines => self.json_lines(&links, &typed),
         };
         spawn_blocking(write).await?.map(Bytes::from)
     }
 
-    fn csv(&self, links: &[Link]) -> Result<Vec<u8>> {
+    fn csv(&self, links: &[Link], typed: &TypedCodes) -> Result<Vec<u8>> {
         fn text(value: Option<impl ToString>) -> Cow<'static, str> {
             value.map(|value| value.to_string().into()).unwrap_or_default()
         }
@@ -179,7 +213,7 @@ impl Writer {
         let mut table = csv::Writer::from_writer(Vec::new());
         for link in links {
             let Link {
-                id: _,
+                id,
                 domain,
                 code,
                 typed: _,
@@ -202,8 +236,8 @@ impl Writer {
                 starts_at,
                 expires_at,
                 max_clicks,
-                used_clicks: _,
-                password_hash: _,
+                used_clicks,
+                password_hash,
                 options,
                 clicks,
                 bot_clicks: _,
@@ -220,7 +254,7 @@ impl Writer {
                 joined(aliases, " "),
                 flag(*shared),
                 flag(*disabled),
-                flag(link.is_guarded()),
+                flag(password_hash.is_some()),
                 text(*starts_at),
                 text(*expires_at),
                 text(*max_clicks),
@@ -228,6 +262,8 @@ impl Writer {
                 text(metadata.as_ref()),
                 text(owner_name.as_ref()),
                 flag(*team_edit),
+                text(max_clicks.map(|_| used_clicks)),
+                joined(typed.get(id).map_or(&[], Vec::as_slice), " "),
             ];
             for cell in cells.into_iter().chain(options.texts().map(Cow::from)) {
                 table.write_field(spreadsheet_cell(&cell).as_bytes()).map_err(Error::internal)?;
@@ -237,14 +273,14 @@ impl Writer {
         table.into_inner().map_err(|cause| cause.into_error().into())
     }
 
-    fn json_lines(&self, links: &[Link], typed: &HashMap<i64, Vec<String>>) -> Result<Vec<u8>> {
+    fn json_lines(&self, links: &[Link], typed: &TypedCodes) -> Result<Vec<u8>> {
         let mut lines = Vec::new();
         for link in links {
             let Link {
                 id,
                 domain,
                 code,
-                typed: is_typed,
+                typed: _,
                 url,
                 owner: _,
                 owner_name,
@@ -270,13 +306,9 @@ impl Writer {
                 clicks,
                 bot_clicks: _,
             } = link;
-            let private = self.lossless.then(|| Private {
+            let private = self.lossless.then_some(Private {
                 deleted: url.is_empty(),
                 banned: *banned,
-                typed_codes: (is_typed.then_some(code).into_iter())
-                    .chain(typed.get(id).into_iter().flatten())
-                    .collect(),
-                used_clicks: *used_clicks,
                 password_hash: password_hash.as_deref(),
             });
             let line = Line {
@@ -295,10 +327,12 @@ impl Writer {
                 shared: *shared,
                 team_edit: *team_edit,
                 disabled: *disabled,
-                guarded: private.is_none() && link.is_guarded(),
+                guarded: private.is_none() && password_hash.is_some(),
                 starts_at: *starts_at,
                 expires_at: *expires_at,
                 max_clicks: *max_clicks,
+                used_clicks: *used_clicks,
+                typed_codes: typed.get(id).map_or(&[], Vec::as_slice),
                 options: Some(options).filter(|options| !is_default(*options)),
                 private,
             };
@@ -334,7 +368,7 @@ struct Line<'a> {
     team_edit: bool,
     #[serde(skip_serializing_if = "is_default")]
     disabled: bool,
-    /// The link has a guard that this export cannot restore.
+    /// The link has a password that this export cannot restore.
     #[serde(skip_serializing_if = "is_default")]
     guarded: bool,
     #[serde(skip_serializing_if = "is_default")]
@@ -343,6 +377,10 @@ struct Line<'a> {
     expires_at: Option<Time>,
     #[serde(skip_serializing_if = "is_default")]
     max_clicks: Option<i64>,
+    /// Always there, which tells an import that no `typed_codes` means none.
+    used_clicks: i64,
+    #[serde(skip_serializing_if = "is_default")]
+    typed_codes: &'a [String],
     #[serde(flatten)]
     options: Option<&'a Options>,
     #[serde(flatten)]
@@ -356,10 +394,6 @@ struct Private<'a> {
     deleted: bool,
     #[serde(skip_serializing_if = "is_default")]
     banned: bool,
-    /// Those of the code and the aliases that also match in any letter case.
-    #[serde(skip_serializing_if = "is_default")]
-    typed_codes: Vec<&'a String>,
-    used_clicks: i64,
     #[serde(skip_serializing_if = "is_default")]
     password_hash: Option<&'a str>,
 }

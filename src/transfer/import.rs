@@ -1,94 +1,91 @@
 //! Imports a file: one pass finds what is wrong with the file as a whole, and a second stores its
-//! rows in short transactions. Any step may be repeated, so running it again mends a crash.
+//! links in short transactions, and then its clicks. Any step may be repeated, so running it again
+//! mends a crash.
 
+mod check;
 mod claims;
+mod codeless;
 mod codes;
 mod dates;
+mod domains;
 mod entry;
 mod formats;
+mod history;
 mod intake;
+mod kept;
+mod live;
+mod mapping;
+mod options;
+mod questions;
+mod reading;
+mod revisits;
+mod row;
+mod shared_file;
 mod sources;
+mod spellings;
 mod summary;
+mod survey;
 mod upload;
 mod values;
+mod verify;
 
 use std::{fs::File, sync::Arc};
 
-use encoding_rs::Encoding;
-use jiff::tz::TimeZone;
-use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
+use tokio::{sync::mpsc, task::spawn_blocking};
 
+pub(super) use self::summary::in_english;
+pub use self::{
+    check::{Check, CheckedColumn, CheckedRow, column_roles},
+    dates::DateOrder,
+    kept::{KeptUpload, UploadStage},
+    live::LiveSource,
+    options::{ImportOptions, Interface},
+    sources::Program,
+    summary::{ImportSummary, Remark, RemarkKind},
+    upload::{MAX_UPLOAD_BYTES, admit_upload, spool},
+};
 use self::{
     claims::Claims,
-    codes::Hosts,
-    dates::OrderEvidence,
-    entry::{Drafter, Entry},
-    formats::read,
-    sources::Field,
-    summary::mention,
-};
-pub use self::{
-    dates::DateOrder,
-    sources::Program,
-    summary::{ImportSummary, Remark},
-    upload::{MAX_UPLOAD_BYTES, admit_upload, spool},
+    entry::Drafter,
+    formats::ImportFile,
+    history::Landed,
+    reading::send_batches,
+    survey::{Survey, survey},
 };
 use super::Transfer;
 use crate::{
-    Error, Result, admission,
-    links::MAX_BATCH,
+    Result, admission,
     model::{
         account::{Caller, Scope},
         site::Site,
         text::fold,
-        time,
     },
-    msg,
 };
-
-/// A batch ends early once its rows hold this much text.
-const BATCH_BYTES: usize = 256 << 10;
 
 /// How many batches are taken together, so that they can be stored in an order that suits the indexes.
 /// A server takes fewer, to stay within what it reserves for an upload.
 const COMMAND_WINDOW: usize = 20;
 const SERVER_WINDOW: usize = 5;
 
-#[derive(Clone, Debug, Default, serde::Deserialize, utoipa::IntoParams)]
-#[serde(deny_unknown_fields)]
-#[into_params(parameter_in = Query)]
-pub struct ImportOptions {
-    /// Report what would happen, and store nothing.
-    #[serde(default)]
-    pub dry_run: bool,
-    /// Needed if no date in the file shows whether the day, the month or the year comes first.
-    #[param(inline)]
-    pub date_order: Option<DateOrder>,
-    /// Such as `windows-1252` or `gbk`, for a file that is not Unicode.
-    pub encoding: Option<String>,
-    /// The time zone of times that have no offset; UTC by default.
-    pub tz: Option<String>,
-    /// Take password hashes and owners from the file. Only for the command: a hash says how much
-    /// memory checking it takes.
-    #[serde(skip)]
-    #[param(ignore)]
-    pub trusted: bool,
+/// What an import is working on.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
+pub enum Stage {
+    FetchingLinks,
+    /// The rows of a file: its links, and the first reading of its clicks.
+    Rows,
+    FetchingClicks,
+    Clicks,
 }
 
 /// News after each batch. Unlike the report, it leaves no remark out.
 pub struct Progress<'a> {
+    pub stage: Stage,
     pub done: u64,
     pub total: u64,
     pub remarks: &'a [Remark],
 }
 
-#[derive(Default)]
-struct Batch {
-    rows: usize,
-    bytes: usize,
-    entries: Vec<Entry>,
-    remarks: Vec<Remark>,
-}
+pub type OnProgress<'a> = &'a (dyn Fn(Progress) + Sync);
 
 /// The report tells which links exist, so the right to create is not enough.
 pub(super) fn require_import(caller: &Caller) -> Result<()> {
@@ -97,123 +94,152 @@ pub(super) fn require_import(caller: &Caller) -> Result<()> {
 }
 
 impl Transfer {
-    /// Adds the file's links, for the caller's user. Nothing that exists is changed.
+    /// Adds the file's links and clicks, for the caller's user. No link that exists is overwritten.
     pub async fn import(
         &self,
         caller: &Caller,
         file: File,
         options: &ImportOptions,
-        mut on_progress: impl FnMut(Progress),
+        on_progress: OnProgress<'_>,
     ) -> Result<ImportSummary> {
-        require_import(caller)?;
-        let zone = options.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
-        let encoding = options.encoding.as_deref().map(encoding_named).transpose()?;
-        // The threads that read keep the upload's memory reserved, also if the caller hangs up.
-        let (input, site) =
-            (Arc::new((file, admission::keep_reserved())), self.cache.site().clone());
-        let (total, evidence, mut report) = {
-            let (input, site) = (input.clone(), site.clone());
-            spawn_blocking(move || survey(&input.0, encoding, &site)).await??
-        };
-        report.dry_run = options.dry_run;
+        let mut run = Run::new(self, caller, options, on_progress)?;
+        let site = Site::clone(&self.cache.site());
+        let (file, survey) = run.survey(file, site).await?;
+        run.take_file(file, survey).await?;
+        Ok(run.finish())
+    }
+}
 
+/// One import under way.
+struct Run<'a> {
+    transfer: &'a Transfer,
+    caller: &'a Caller,
+    options: &'a ImportOptions,
+    on_progress: OnProgress<'a>,
+    /// Whether the source is a running server, which tells all that it knows of each link.
+    is_live: bool,
+    /// The site with the domains of a running server, which a dry run does not register.
+    site_to_be: Option<Arc<Site>>,
+    /// Kept only if the source has both links and clicks.
+    landed: Option<Landed>,
+    /// How many rows were listed only as being here already.
+    plainly_skipped: usize,
+    report: ImportSummary,
+}
+
+impl<'a> Run<'a> {
+    fn new(
+        transfer: &'a Transfer,
+        caller: &'a Caller,
+        options: &'a ImportOptions,
+        on_progress: OnProgress<'a>,
+    ) -> Result<Self> {
+        require_import(caller)?;
+        if options.register_domains && !options.is_command() {
+            caller.require(Scope::Admin).map_err(|error| error.at("register_domains"))?;
+        }
+        // A wrong zone is refused before a long file is read.
+        options.zone(Program::Table)?;
+        Ok(Self {
+            transfer,
+            caller,
+            options,
+            on_progress,
+            is_live: false,
+            site_to_be: None,
+            landed: None,
+            plainly_skipped: 0,
+            report: ImportSummary::new(options),
+        })
+    }
+
+    async fn survey(&self, file: File, site: Site) -> Result<(Arc<ImportFile>, Survey)> {
+        // The threads that read keep the upload's memory reserved, also if the caller hangs up.
+        let (options, reserved) = (self.options.clone(), admission::keep_reserved());
+        spawn_blocking(move || {
+            let file = ImportFile::open(file, &options, reserved)?;
+            let survey = survey(&file, &options, site)?;
+            Ok((Arc::new(file), survey))
+        })
+        .await?
+    }
+
+    async fn drafter(&self, survey: &Survey) -> Result<Drafter> {
+        let Self { transfer, caller, options, .. } = *self;
+        let keeps_owners = options.sized(caller.user.is_none(), caller.is_admin());
         let mut owners = None;
-        if options.trusted && caller.user.is_none() && report.source == Program::Snowlink {
-            let users = self.store.users().await?;
+        if keeps_owners && survey.source == Program::Snowlink {
+            let users = transfer.store.users().await?;
             owners = Some(users.iter().map(|user| (fold(&user.name), user.id)).collect());
         }
-        let drafter = Drafter {
-            links: self.links.clone(),
-            site,
+        Ok(Drafter {
+            links: transfer.links.clone(),
+            site: survey.site.clone(),
+            findings: survey.findings.clone(),
             caller: caller.clone(),
-            date_order: if options.date_order.is_some() {
-                options.date_order
-            } else {
-                evidence.verdict()?
-            },
-            zone,
-            trusts_hashes: options.trusted,
+            date_order: survey.date_order,
+            zone: options.zone(survey.source)?,
+            trusts_hashes: options.is_command(),
             owners,
-        };
-        let size = if options.trusted { COMMAND_WINDOW } else { SERVER_WINDOW };
-        let (sender, mut batches) = mpsc::channel(size);
-        let reading = {
-            let input = input.clone();
-            spawn_blocking(move || send_batches(&input.0, encoding, &drafter, &sender))
-        };
+        })
+    }
 
-        let (mut claims, mut done, mut window) =
-            (Claims::new(options.dry_run).await?, 0, Vec::new());
+    async fn take_file(&mut self, file: Arc<ImportFile>, mut survey: Survey) -> Result<()> {
+        let Self { transfer, caller, options, .. } = *self;
+        survey.question.take().map_or(Ok(()), Err)?;
+        self.report.describe(&file, &survey);
+        if !options.verify {
+            self.adopt_domains(&survey.site).await?;
+            survey.spellings.see_stored(&transfer.store).await?;
+        }
+        let takes_clicks = survey.click_rows > 0 && !options.verify;
+        if self.is_live || (takes_clicks && survey.link_rows > 0) {
+            self.landed = Some(Landed::new().await?);
+        }
+        let total = survey.link_rows + if takes_clicks { survey.click_rows } else { 0 };
+        let mut claims = Claims::new(&file, &survey.site, options.dry_run).await?;
+        let (drafter, size) =
+            (self.drafter(&survey).await?, options.sized(COMMAND_WINDOW, SERVER_WINDOW));
+        let (sender, mut batches) = mpsc::channel(size);
+        let reading = spawn_blocking(move || send_batches(&file, &drafter, takes_clicks, &sender));
+
+        let (mut done, mut window) = (0, Vec::new());
         while batches.recv_many(&mut window, size).await > 0 {
             let mut entries = Vec::with_capacity(window.iter().map(|it| it.entries.len()).sum());
             let mut remarks = Vec::new();
             for batch in window.drain(..) {
-                done += batch.rows as u64;
+                done += batch.rows;
                 entries.extend(batch.entries);
                 remarks.extend(batch.remarks);
             }
-            let turn = self.turn.lock().await;
-            claims.load(&self.store, caller, &entries).await?;
-            self.take(entries, &mut claims, &mut report, &mut remarks).await?;
-            drop(turn);
-            remarks.sort_by_key(|remark| remark.line);
-            on_progress(Progress { done, total, remarks: &remarks });
-            remarks.into_iter().for_each(|remark| report.record(remark));
+            if options.verify {
+                self.verify(&entries, &mut remarks).await?;
+            } else if !entries.is_empty() {
+                survey.spellings.apply(&mut entries).await?;
+                let _turn = transfer.turn.lock().await;
+                claims.load(&transfer.store, caller, &entries).await?;
+                self.take(entries, &mut claims, &mut remarks).await?;
+            }
+            self.tell(Stage::Rows, done, total, remarks);
         }
-        reading.await??;
-        Ok(report)
+        drop((claims, survey));
+        match reading.await?? {
+            Some(clicks) => self.take_clicks(clicks).await,
+            None => Ok(()),
+        }
     }
-}
 
-fn encoding_named(name: &str) -> Result<&'static Encoding> {
-    Encoding::for_label_no_replacement(name.as_bytes())
-        .ok_or_else(|| Error::invalid("encoding", msg!("import-encoding-unknown")))
-}
+    fn tell(&mut self, stage: Stage, done: u64, total: u64, mut remarks: Vec<Remark>) {
+        remarks.sort_by_key(|remark| remark.line);
+        if self.is_live {
+            // The lines are those of a temporary file.
+            remarks.iter_mut().for_each(|remark| remark.line = 0);
+        }
+        (self.on_progress)(Progress { stage, done, total, remarks: &remarks });
+        remarks.into_iter().for_each(|remark| self.report.record(remark));
+    }
 
-/// Reads the whole file, for its number of rows, the order of its dates, and its kind.
-fn survey(
-    file: &File,
-    encoding: Option<&'static Encoding>,
-    site: &Site,
-) -> Result<(u64, OrderEvidence, ImportSummary)> {
-    let (mut total, mut evidence, mut report) = <(u64, OrderEvidence, ImportSummary)>::default();
-    let mut hosts = Hosts::default();
-    read(file, encoding, &mut |record| {
-        if total == 0 {
-            report.source = record.layout.source;
-            record.layout.ignored().for_each(|name| mention(&mut report.ignored_columns, name));
-        }
-        total += 1;
-        hosts.see(&record, site);
-        for field in [Field::Created, Field::Starts, Field::Expires] {
-            evidence.see(record.line, record.get(field));
-        }
-        Ok(())
-    })?;
-    hosts.check(file, encoding, site)?;
-    Ok((total, evidence, report))
-}
-
-/// Reads and checks rows on this thread while the batch before is being stored.
-fn send_batches(
-    file: &File,
-    encoding: Option<&'static Encoding>,
-    drafter: &Drafter,
-    sender: &mpsc::Sender<Batch>,
-) -> Result<()> {
-    let (runtime, mut batch) = (Handle::current(), Batch::default());
-    let send = |batch| sender.blocking_send(batch).map_err(|_| Error::internal("the import ended"));
-    read(file, encoding, &mut |record| {
-        match runtime.block_on(drafter.entries(&record)) {
-            Ok(entries) => batch.entries.extend(entries),
-            Err(refusal) => batch.remarks.push(refusal),
-        }
-        batch.rows += 1;
-        batch.bytes += record.cells.as_slice().len();
-        if batch.rows.max(batch.entries.len()) >= MAX_BATCH || batch.bytes >= BATCH_BYTES {
-            send(std::mem::take(&mut batch))?;
-        }
-        Ok(())
-    })?;
-    send(batch)
+    fn finish(self) -> ImportSummary {
+        self.report.finish(self.options, self.caller)
+    }
 }

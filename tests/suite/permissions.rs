@@ -138,6 +138,11 @@ impl World {
             let user = self.server.user(&code, Role::Viewer).await;
             let link = accounts.reset_link(operator, &user).await.unwrap();
             token = link.rsplit('/').next().unwrap().into();
+        } else if has("/-/tools/transfer/files/") {
+            let mut file = tempfile::tempfile().unwrap();
+            std::io::Write::write_all(&mut file, b"https://example.com/").unwrap();
+            let (transfer, owner) = (&self.server.app.transfer, Caller::user(&self.users[2]));
+            token = transfer.keep_upload(&owner, "links.txt", file).await.unwrap().to_string();
         } else if has("{token}") {
             token = accounts
                 .invite(operator, Role::Viewer, "")
@@ -147,7 +152,7 @@ impl World {
                 .next()
                 .unwrap()
                 .into();
-        } else if has("/domains/") {
+        } else if has("/domains/") || has("/move") {
             admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
         } else if has("/utm-presets/") {
             let values = json!({ "utm_source": "mail" });

@@ -1,4 +1,4 @@
-//! The calls that import and export links.
+//! The calls that import, export and move links.
 
 use std::sync::Arc;
 
@@ -15,19 +15,28 @@ use super::{ApiRouter, Auth};
 use crate::{
     Error, Kind, Result,
     app::App,
-    http::{extract::Query, peer},
+    http::{
+        extract::{JsonBody, Query},
+        peer,
+    },
     msg,
-    transfer::{ExportOptions, ImportOptions, ImportSummary, admit_upload, spool},
+    transfer::{
+        ExportOptions, ImportOptions, ImportSummary, MoveReport, MoveRequest, admit_upload, spool,
+    },
 };
 
 pub(super) fn routes() -> ApiRouter {
-    ApiRouter::new().routes(routes!(import_links)).routes(routes!(export_links))
+    ApiRouter::new()
+        .routes(routes!(import_links))
+        .routes(routes!(export_links))
+        .routes(routes!(move_links))
 }
 
 /// Import a file of links
 ///
 /// Needs the `write` scope. The body is the file itself, up to 256 MiB: another shortener's export,
-/// ours, a CSV file with a URL column, or a list of URLs. The links belong to the key's user.
+/// ours, a YOURLS dump or click log, a table with a URL column as CSV, `.xlsx` or `.ods`, or a list of
+/// URLs. Text may be gzipped. The links belong to the key's user. Check the report's `complete`.
 #[utoipa::path(post, path = "/api/v1/import", tag = "Links", params(ImportOptions),
     request_body(content((String = "text/csv"), (String = "text/plain"))),
     responses((status = 200, description = "The report, also if some rows were not taken", body = ImportSummary)))]
@@ -43,7 +52,7 @@ async fn import_links(
         return Err(Error::new(Kind::Malformed, msg!("import-not-a-form")));
     }
     let file = spool(body.into_data_stream()).await?;
-    app.transfer.import(&caller, file, &options, |_| ()).await.map(Json)
+    app.transfer.import(&caller, file, &options, &|_| ()).await.map(Json)
 }
 
 /// Export links
@@ -59,4 +68,18 @@ async fn export_links(
 ) -> Result<impl IntoResponse> {
     let headers = options.format.unwrap_or_default().download_headers();
     Ok((headers, Body::from_stream(app.transfer.export(&caller, options).await?)))
+}
+
+/// Move links to another domain
+///
+/// Needs the `write` scope. Moves the key's own links, or all for an `admin` key, with their aliases,
+/// clicks and history. Their old addresses stop working.
+#[utoipa::path(post, path = "/api/v1/move", tag = "Links", request_body = MoveRequest,
+    responses((status = 200, description = "The report, also if some links had to stay", body = MoveReport)))]
+async fn move_links(
+    State(app): State<Arc<App>>,
+    Auth(caller): Auth,
+    JsonBody(request): JsonBody<MoveRequest>,
+) -> Result<Json<MoveReport>> {
+    app.transfer.move_links(&caller, request).await.map(Json)
 }

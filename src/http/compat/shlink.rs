@@ -1,6 +1,5 @@
 //! Shlink's REST API: its routes, and the calls that concern no link.
 
-mod conditions;
 mod domains;
 mod links;
 mod lists;

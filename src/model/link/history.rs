@@ -37,7 +37,7 @@ pub fn differences(before: &Link, after: &Link) -> Vec<FieldChange> {
 fn editable(link: &Link) -> impl Iterator<Item = (String, Value)> {
     let Link {
         id: _,
-        domain: _,
+        domain,
         code,
         typed: _,
         url,
@@ -68,6 +68,7 @@ fn editable(link: &Link) -> impl Iterator<Item = (String, Value)> {
     let fields = [
         ("url", json!(url)),
         ("slug", json!(code)),
+        ("domain", json!(Some(domain).filter(|name| !name.is_empty()))),
         ("title", json!(title)),
         ("tags", json!(tags)),
         ("external_id", json!(external_id)),

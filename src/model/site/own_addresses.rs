@@ -1,9 +1,11 @@
 //! Tells which URLs lead back to this server, and where the domains' redirects take them from there.
 
+use std::borrow::Cow;
+
 use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
-use super::{Domain, Site, base_url::is_loopback};
+use super::{Domain, Site, base_url::is_loopback, placeholders};
 use crate::model::{slug::is_server_path, target::split_port};
 
 /// A place on this server at which a short link could stand.
@@ -84,21 +86,19 @@ impl Site {
             && self.way_from(url).split_last().is_some_and(|(last, earlier)| earlier.contains(last))
     }
 
-    /// Where `host` sends visitors to its bare address now.
-    pub fn root_redirect(&self, host: &str) -> Option<&str> {
-        self.domain_for_host(host).root_url.as_deref().filter(|url| self.may_send_to(url, host))
+    /// Where `host` sends visitors to its bare address now. `path` is the one that they asked for.
+    pub fn root_redirect(&self, host: &str, path: &str) -> Option<Cow<'_, str>> {
+        self.redirect(self.domain_for_host(host).root_url.as_deref()?, host, path)
     }
 
     /// Where `host` sends visitors who ask for an unknown code now.
-    pub fn not_found_redirect(&self, host: &str) -> Option<&str> {
-        self.domain_for_host(host)
-            .not_found_url
-            .as_deref()
-            .filter(|url| self.may_send_to(url, host))
+    pub fn not_found_redirect(&self, host: &str, path: &str) -> Option<Cow<'_, str>> {
+        self.redirect(self.domain_for_host(host).not_found_url.as_deref()?, host, path)
     }
 
     /// A redirect was checked when it was saved, but the blocklist and the base URL change.
-    fn may_send_to(&self, url: &str, host: &str) -> bool {
-        !self.blocks(url) && !self.circles_from(url, host)
+    fn redirect<'a>(&self, url: &'a str, host: &str, path: &str) -> Option<Cow<'a, str>> {
+        let url = placeholders::fill(url, host, path);
+        (!self.blocks(&url) && !self.circles_from(&url, host)).then_some(url)
     }
 }

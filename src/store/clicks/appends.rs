@@ -60,11 +60,7 @@ impl Store {
         if sql!(claim, batch.id.writer, batch.id.number, Time::now()).run(&mut tx).await? == 0 {
             return Ok(());
         }
-        for Block { head, .. } in &mut batch.blocks {
-            head.first_click += ids.start;
-            head.last_click += ids.start;
-            head.stored_at = Time::now();
-        }
+        batch.blocks.iter_mut().for_each(|block| block.number_from(ids.start));
         add_totals(&mut tx, &batch.totals).await?;
         insert_blocks(&mut tx, batch.blocks).await?;
         insert_misses(&mut tx, &batch.misses, batch.miss_count).await?;
@@ -97,8 +93,6 @@ impl Store {
     }
 }
 
-/// A node that was cut off may bring clicks of a link that has been deleted and erased meanwhile. Such
-/// a link has no totals any more, so only links without totals need to be looked up.
 async fn add_totals(tx: &mut Tx, totals: &[LinkTotal]) -> Result<()> {
     if totals.is_empty() {
         return Ok(());
@@ -108,7 +102,12 @@ async fn add_totals(tx: &mut Tx, totals: &[LinkTotal]) -> Result<()> {
     let rows = totals.iter().map(|it| row![it.link_id, it.clicks, it.bots, it.undetailed, true]);
     let into = "link_counts AS c (link_id, clicks, bots, undetailed, is_new)";
     tx.insert(into, Vec::from_iter(rows), add).await?;
+    erase_for_deleted_links(tx).await
+}
 
+/// A node that was cut off may bring clicks of a link that has been deleted and erased meanwhile. Such
+/// a link has no totals any more, so only links whose totals are new need to be looked up.
+pub(super) async fn erase_for_deleted_links(tx: &mut Tx) -> Result<()> {
     let erase_deleted = "INSERT INTO click_erasures (link_id) SELECT link_id FROM link_counts c
         WHERE is_new AND (SELECT url FROM url_mappings m WHERE m.id = c.link_id) IS NULL
         ON CONFLICT (link_id) DO UPDATE SET deleted = TRUE";

@@ -20,6 +20,15 @@ pub struct Block {
     pub parts: Parts,
 }
 
+impl Block {
+    /// Readies new clicks, whose IDs start from zero, for being stored with those from `first` on.
+    pub(super) fn number_from(&mut self, first: i64) {
+        self.head.first_click += first;
+        self.head.last_click += first;
+        self.head.stored_at = Time::now();
+    }
+}
+
 /// A row of `click_block_parts`. Parts beyond the [`Depth`] that was asked for are `None`.
 #[derive(Clone, Debug, Serialize, Deserialize, sqlx::FromRow)]
 pub struct Parts {

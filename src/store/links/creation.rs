@@ -21,9 +21,10 @@ use crate::{
         site::Site,
     },
     store::{
-        Counter, Event, Store,
+        Counter, Event, Provenance, Store,
         engine::Tx,
         sql::{row, sql},
+        transfer::insert_provenances,
     },
 };
 
@@ -39,6 +40,8 @@ pub struct NewLink {
     pub leads_here: bool,
     /// Is stored with the link, if its request has an `Idempotency-Key`.
     pub receipt: Option<Receipt>,
+    /// Is stored with the link, if it is imported.
+    pub provenance: Option<Provenance>,
 }
 
 #[derive(Clone, Debug)]
@@ -96,8 +99,12 @@ impl Store {
         }
 
         let stored = new.iter().zip(&outcomes).filter(|(_, it)| matches!(it, Insertion::Inserted));
+        let imported =
+            stored.clone().filter_map(|(new, _)| Some((new.link.id, new.provenance.as_ref()?)));
+        let imported = Vec::from_iter(imported);
         let stored: Vec<_> = stored.map(|(new, _)| &new.link).collect();
         insert_tags(&mut tx, &stored).await?;
+        insert_provenances(&mut tx, imported).await?;
         let clicked = stored.iter().filter(|link| link.clicks > 0);
         let totals: Vec<_> = clicked.map(|link| row![link.id, link.clicks, link.clicks]).collect();
         tx.insert("link_counts (link_id, clicks, undetailed)", totals, "").await?;

@@ -36,6 +36,7 @@ impl Store {
             sql!("DELETE FROM link_tags WHERE link_id IN"),
             sql!("DELETE FROM target_checks WHERE link_id IN"),
             sql!("DELETE FROM link_edits WHERE link_id IN"),
+            sql!("DELETE FROM imported_links WHERE link_id IN"),
         ];
         for statement in statements {
             statement.list(ids.iter().copied()).run(&mut tx).await?;

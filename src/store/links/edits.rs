@@ -5,6 +5,7 @@ use super::{
     codes::{announce_longer_codes, insert_codes, rename},
     external_ids::{refuse_twins, takes_external_id},
     fitting, loops,
+    moves::follow_domains,
     owners::hand_over_aliases,
     rows::{insert_tags, links_by_id, update_rows},
 };
@@ -85,6 +86,7 @@ impl Store {
         {
             return Err(Error::internal("a link's old code could not be kept"));
         }
+        follow_domains(&mut tx, &edited).await?;
         let rerouted = edited.iter().filter(|(before, link)| leads_elsewhere(before, link));
         let rerouted: Vec<_> = rerouted.map(|(_, link)| *link).collect();
         if let Some(refusal) =
@@ -141,6 +143,7 @@ pub(super) async fn links_to_change(tx: &mut Tx, ids: &[i64]) -> Result<Vec<Link
 /// Whether an edit could close a loop.
 fn leads_elsewhere(before: &Link, link: &Link) -> bool {
     before.code != link.code
+        || before.domain != link.domain
         || before.options.takes_path() != link.options.takes_path()
         || before.targets().ne(link.targets())
 }

@@ -1,16 +1,15 @@
 //! Finds a row's codes, and the codes that two domains of a file would have to share.
 
-use std::{fs::File, hash::BuildHasher};
+use std::hash::BuildHasher;
 
-use encoding_rs::Encoding;
 use foldhash::quality::RandomState;
 use tokio::runtime::Handle;
 
 use super::{
-    formats::{Record, read},
-    sources::Field,
+    formats::{ImportFile, Record, Wanted},
+    sources::{Field, Program},
     summary::excerpt,
-    values::{MAX_ITEMS, is_nothing, parse_list, split_short_link},
+    values::{MAX_ITEMS, is_nothing, parse_list, read_path, split_short_link},
 };
 use crate::{Error, Result, model::site::Site, msg, store::Scratch};
 
@@ -33,17 +32,39 @@ fn short_link<'a>(record: &'a Record) -> &'a str {
     if code.contains("://") { code } else { record.get(Field::ShortUrl) }
 }
 
+/// The domain whose links a visitor to `host` reaches, unless the host is unknown here.
+pub(super) fn domain_of<'a>(host: &str, site: &'a Site) -> Option<&'a str> {
+    let implied = || Some(&*site.domain_for_host(host).name).filter(|name| !name.is_empty());
+    site.domain_named(Some(host)).ok().or_else(implied)
+}
+
+/// The host and the code that a row has in its own columns for them.
+pub(super) fn own_code<'a>(record: &'a Record, site: &Site) -> Option<(&'a str, String)> {
+    let (code, short_link) = (record.get(Field::Code), short_link(record));
+    let visited = (!short_link.is_empty()).then(|| split_short_link(short_link, site).1);
+    let code = match visited {
+        _ if code.is_empty() || code.contains("://") => visited?,
+        _ if record.layout.source == Program::Snowlink => code.into(),
+        None => read_path(code, site),
+        // They differ by a base path, and it is the short link that visitors have.
+        Some(visited) => {
+            let ends_in =
+                |whole: &str, end: &str| format!("/{whole}").ends_with(&format!("/{end}"));
+            let is_same = |code: &str| ends_in(&visited, code) || ends_in(code, &visited);
+            let decoded = read_path(code, site);
+            if is_same(code) || is_same(&decoded) { visited } else { decoded }
+        }
+    };
+    Some((host_of(record, site), code))
+}
+
 /// The row's codes, each after its host, and the link's own first. `None` if there are too many.
 pub(super) fn codes_of(record: &Record, site: &Site) -> Option<Vec<(String, String)>> {
-    let (host, code) = (host_of(record, site), record.get(Field::Code));
+    let host = host_of(record, site);
     let custom = Some(record.get(Field::CustomLinks)).filter(|text| !is_nothing(text));
     let custom = parse_list(custom.unwrap_or(""), &[',', ' ', '|', '\n'])?;
     let mut codes: Vec<_> = custom.iter().map(|link| split_short_link(link, site)).collect();
-    if !code.is_empty() && !code.contains("://") {
-        codes.push((host, code.trim_matches('/').into()));
-    } else if !short_link(record).is_empty() {
-        codes.push((host, split_short_link(short_link(record), site).1));
-    }
+    codes.extend(own_code(record, site));
     let aliases = parse_list(record.get(Field::Aliases), &[' '])?;
     codes.extend(aliases.into_iter().map(|alias| (host, alias)));
     // No host name is longer, and each code gets a copy.
@@ -59,32 +80,29 @@ pub(super) struct Hosts {
 }
 
 impl Hosts {
-    pub fn see(&mut self, record: &Record, site: &Site) {
-        for (host, _) in codes_of(record, site).unwrap_or_default() {
-            self.several |= *self.first.get_or_insert_with(|| host.clone()) != host;
+    pub fn see(&mut self, host: &str) {
+        self.several |= self.first.get_or_insert_with(|| host.into()) != host;
+    }
+
+    /// The refusal of a file in which two domains have one code and would both go to the default
+    /// domain, where only one of them could keep it. This blocks.
+    pub fn clash(&self, file: &ImportFile, site: &Site) -> Result<Option<Error>> {
+        match self.several.then(|| Self::check(file, site)) {
+            Some(Err(error)) if error.is_ours() => Err(error),
+            outcome => Ok(outcome.and_then(Result::err)),
         }
     }
 
-    /// Refuses a file in which two domains have one code and would both go to the default domain.
-    /// Once some of their links are stored there, it is too late to register them. This blocks.
-    pub fn check(
-        &self,
-        file: &File,
-        encoding: Option<&'static Encoding>,
-        site: &Site,
-    ) -> Result<()> {
-        if !self.several {
-            return Ok(());
-        }
+    fn check(file: &ImportFile, site: &Site) -> Result<()> {
         let (runtime, hasher, mut step) = (Handle::current(), RandomState::default(), Vec::new());
         let mut seen = runtime.block_on(Scratch::new())?;
-        read(file, encoding, &mut |record| {
+        file.read(Wanted::Links, &mut |record| {
             for (host, code) in codes_of(&record, site).unwrap_or_default() {
-                let foreign = match site.domain_named(Some(&host)) {
+                let foreign = match domain_of(&host, site) {
                     _ if code.is_empty() => continue,
-                    Ok("") => String::new(),
-                    Ok(_) => continue,
-                    Err(_) => host.to_lowercase(),
+                    Some("") => String::new(),
+                    Some(_) => continue,
+                    None => host.to_lowercase(),
                 };
                 step.push(Sighting {
                     code: hasher.hash_one(&code).cast_signed(),

@@ -24,6 +24,8 @@ named_enum! {
 /// 1970-01-01, as spreadsheets count days.
 const SPREADSHEET_1970: f64 = 25_569.0;
 
+const DATES_TRIED: usize = 100;
+
 /// What a file's dates say about their order.
 #[derive(Default)]
 pub(super) struct OrderEvidence {
@@ -35,10 +37,19 @@ pub(super) struct OrderEvidence {
     year_first: bool,
     year_last: bool,
     year_doubt: Option<(u64, String)>,
+    /// Whether one of the first dates has no offset, and how many were tried for that.
+    pub has_local_times: bool,
+    tried: usize,
 }
 
 impl OrderEvidence {
     pub fn see(&mut self, line: u64, text: &str) {
+        if !text.is_empty() && self.tried < DATES_TRIED {
+            let read = |zone| parse_time(text, Some(DateOrder::DayFirst), &zone);
+            self.has_local_times |=
+                read(TimeZone::UTC) != read(TimeZone::fixed(jiff::tz::offset(1)));
+            self.tried += 1;
+        }
         // Spares the usual dates, which start with their year, any further work.
         if text.bytes().take(4).all(|byte| byte.is_ascii_digit()) {
             return;

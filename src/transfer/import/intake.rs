@@ -2,20 +2,21 @@
 
 use std::time::Duration;
 
+use foldhash::HashSet;
 use tokio::time::sleep;
 
 use super::{
-    ImportSummary, Remark,
+    Remark, Run,
     claims::{Claims, Standing},
     entry::Entry,
+    revisits::Revisits,
     summary::{excerpt, mention},
 };
 use crate::{
-    Result,
+    Error, Result,
     links::{Draft, MAX_BATCH},
     msg,
     store::BareCode,
-    transfer::Transfer,
 };
 
 /// As many as the writer of links puts in one transaction.
@@ -25,143 +26,212 @@ const TRANSACTION_ROWS: usize = 2 * MAX_BATCH;
 const TRANSACTION_ROWS_BESIDE_SERVER: usize = 320;
 
 /// SQLite has no queue for its write lock: another process gets it only by finding it free.
-const PAUSE: Duration = Duration::from_millis(2);
+pub(super) const PAUSE: Duration = Duration::from_millis(2);
 
-impl Transfer {
-    /// Stores the entries that are new. Those without a code come last, so that a generated code
-    /// cannot take one that the file names.
+/// An entry's position in its batch, and its line. A dump has many rows on one line.
+#[derive(Clone, Copy)]
+struct Origin {
+    row: usize,
+    line: u64,
+}
+
+/// What is to be stored of a batch. Links without a code come last, so that a generated code cannot
+/// take one that the file names.
+#[derive(Default)]
+struct Load {
+    drafts: Vec<(Origin, Draft)>,
+    bare: Vec<(Origin, BareCode)>,
+    codeless: Vec<(Origin, Draft)>,
+    /// The keys of the codes whose clicks may follow, each after its row.
+    landed: Vec<(usize, i64)>,
+    /// The rows that storing refused.
+    failed: HashSet<usize>,
+}
+
+impl Run<'_> {
     pub(super) async fn take(
-        &self,
+        &mut self,
         entries: Vec<Entry>,
         claims: &mut Claims,
-        report: &mut ImportSummary,
         remarks: &mut Vec<Remark>,
     ) -> Result<()> {
-        let (mut drafts, mut bare) = (Vec::with_capacity(entries.len()), Vec::new());
-        let mut codeless = Vec::new();
-        for mut entry in entries {
+        let (mut load, mut revisits) = (Load::default(), Revisits::default());
+        load.drafts.reserve(entries.len());
+        for (row, mut entry) in entries.into_iter().enumerate() {
             if let Some(domain) = &entry.foreign_domain {
-                mention(&mut report.unregistered_domains, domain);
+                mention(&mut self.report.unregistered_domains, domain);
             }
-            let standing = claims.link(entry.link());
-            if matches!(standing, Standing::Taken | Standing::Deleted) {
-                remarks.push(clash(&entry, &entry.link().code, standing));
-                continue;
-            }
+            let origin = Origin { row, line: entry.line };
+            let is_new = match self.judge(&entry, claims, &mut revisits) {
+                Ok(is_new) => is_new,
+                Err(refusal) => {
+                    remarks.push(refusal);
+                    continue;
+                }
+            };
             let link = &entry.draft.new.link;
-            if standing == Standing::Same && claims.is_exposed(&entry) {
-                remarks.push(Remark::refusal(entry.line, &link.code, msg!("import-open-here")));
-                continue;
-            }
-            for alias in &entry.aliases {
+            let mut land = |code: &str| {
+                let key = self.landed.as_ref().map(|landed| landed.key(&link.domain, code));
+                load.landed.extend(key.map(|key| (row, key)));
+            };
+            land(&link.code);
+            // A link that moves takes its aliases along.
+            let is_moving = !is_new && claims.stray(link).is_some();
+            for alias in entry.aliases.iter().filter(|_| !is_moving) {
                 match claims.code(link, &alias.text, alias.typed) {
                     Standing::Free => {
-                        bare.push((entry.line, BareCode::of(link, &alias.text, alias.typed)));
+                        load.bare.push((origin, BareCode::of(link, &alias.text, alias.typed)));
+                        land(&alias.text);
                     }
-                    Standing::Same => {}
+                    Standing::Same => land(&alias.text),
                     other => remarks.push(clash(&entry, &alias.text, other)),
                 }
             }
-            if standing == Standing::Same {
-                report.existing += 1;
+            if !is_new {
+                self.report.existing += 1;
+                self.revisit(entry, claims, &mut revisits, remarks);
                 continue;
             }
-            report.added += 1;
+            self.report.added += 1;
             remarks.append(&mut entry.changes);
             if link.url.is_empty() {
-                bare.push((entry.line, BareCode::of(link, &link.code, link.typed)));
+                load.bare.push((origin, BareCode::of(link, &link.code, link.typed)));
             } else if link.code.is_empty() {
-                codeless.push((entry.line, entry.draft));
+                load.codeless.push((origin, entry.draft));
             } else {
-                drafts.push((entry.line, entry.draft));
+                load.drafts.push((origin, entry.draft));
             }
         }
-        if report.dry_run {
-            let refusals = self.foresee_refusals(drafts.iter().chain(&codeless).collect()).await?;
-            report.added -= refusals.len() as u64;
-            remarks.extend(refusals);
-            return Ok(());
+        self.catch_up(revisits, remarks).await?;
+        match self.options.dry_run {
+            true => self.foresee_refusals(&mut load, remarks).await?,
+            false => self.store(&mut load, remarks).await?,
         }
+        let keys = load.landed.iter().filter(|(row, _)| !load.failed.contains(row)).map(|it| it.1);
+        match &mut self.landed {
+            Some(landed) => landed.add(Vec::from_iter(keys)).await,
+            None => Ok(()),
+        }
+    }
 
-        let is_served = self.store.is_sqlite() && self.store.live_node().await?.is_some();
-        let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
-        for refusal in self.commit(drafts, size, report).await? {
-            bare.retain(|(line, _)| *line != refusal.line);
-            remarks.push(refusal);
+    /// Whether the entry is new, or else why it cannot be taken.
+    fn judge(
+        &self,
+        entry: &Entry,
+        claims: &mut Claims,
+        revisits: &mut Revisits,
+    ) -> Result<bool, Remark> {
+        let link = entry.link();
+        let refuse = |reason| Err(entry.remark(Remark::refusal, reason));
+        match (claims.link(entry), claims.stray(link)) {
+            (Standing::Free, None) => Ok(true),
+            (Standing::Free, Some(id)) if self.options.register_domains || self.is_live => {
+                revisits.strays.push((id, entry.clone()));
+                Ok(false)
+            }
+            (Standing::Free, Some(_)) => refuse(msg!("import-stray", domain = &link.domain)),
+            _ if claims.holder(link).is_some_and(|holder| self.may_update(entry, holder)) => {
+                Ok(false)
+            }
+            (Standing::Same, _) if claims.is_exposed(entry) => refuse(msg!("import-open-here")),
+            (Standing::Same, _) => Ok(false),
+            (other, _) => Err(clash(entry, &link.code, other)),
         }
-        for chunk in bare.chunks_mut(size) {
+    }
+
+    async fn store(&mut self, load: &mut Load, remarks: &mut Vec<Remark>) -> Result<()> {
+        let transfer = self.transfer;
+        let is_served = transfer.store.is_sqlite() && transfer.store.live_node().await?.is_some();
+        let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
+        let drafts = std::mem::take(&mut load.drafts);
+        self.commit(drafts, size, &mut load.failed, remarks).await?;
+        load.bare.retain(|(origin, _)| !load.failed.contains(&origin.row));
+        for chunk in load.bare.chunks_mut(size) {
             for (_, code) in &mut *chunk {
-                code.id = self.ids.next().await?;
+                code.id = transfer.ids.next().await?;
             }
             let codes: Vec<_> = chunk.iter().map(|(_, code)| code).collect();
-            let site = self.cache.site().clone();
-            for (refusal, (line, code)) in
-                self.store.insert_bare_codes(&site, &codes).await?.into_iter().zip(&*chunk)
-            {
-                remarks.extend(refusal.map(|error| Remark::of_error(*line, &code.code, error)));
+            let site = transfer.cache.site().clone();
+            let refusals = transfer.store.insert_bare_codes(&site, &codes).await?;
+            for (refusal, (origin, code)) in refusals.into_iter().zip(&*chunk) {
+                remarks.extend(refusal.map(|error| failure(*origin, &code.code, error)));
             }
             sleep(PAUSE).await;
         }
-        remarks.extend(self.commit(codeless, size, report).await?);
-        self.cache.catch_up().await;
+        let codeless = std::mem::take(&mut load.codeless);
+        self.commit(codeless, size, &mut load.failed, remarks).await?;
+        transfer.cache.catch_up().await;
         Ok(())
     }
 
-    /// The rows that storing would refuse, because they lead to a short link of ours.
-    async fn foresee_refusals(&self, rows: Vec<&(u64, Draft)>) -> Result<Vec<Remark>> {
-        if !rows.iter().any(|(_, draft)| draft.new.leads_here) {
-            return Ok(Vec::new());
+    /// Finds the rows that storing would refuse, because they lead to a short link of ours.
+    async fn foresee_refusals(&mut self, load: &mut Load, remarks: &mut Vec<Remark>) -> Result<()> {
+        let rows = || load.drafts.iter().chain(&load.codeless);
+        if !rows().any(|(_, draft)| draft.new.leads_here) {
+            return Ok(());
         }
-        let (site, links) = (
-            self.cache.site().clone(),
-            Vec::from_iter(rows.iter().map(|(_, draft)| &draft.new.link)),
-        );
-        let refusals = self.store.own_link_refusals(&site, &links).await?.into_iter().zip(rows);
-        Ok(refusals
-            .filter_map(|(error, (line, draft))| {
-                Some(Remark::of_error(*line, &draft.new.link.url, error?))
-            })
-            .collect())
+        let site = self.transfer.cache.site().clone();
+        let links = Vec::from_iter(rows().map(|(_, draft)| &draft.new.link));
+        let refusals = self.transfer.store.own_link_refusals(&site, &links).await?;
+        for (error, (origin, draft)) in refusals.into_iter().zip(rows()) {
+            let Some(error) = error else { continue };
+            remarks.push(failure(*origin, &draft.new.link.code, error));
+            load.failed.insert(origin.row);
+            self.report.added -= 1;
+        }
+        Ok(())
     }
 
-    /// Returns the rows that failed: their code was taken a moment ago, or clashes in another case.
+    /// A row fails here if its code was taken a moment ago, or its target is a short link.
     async fn commit(
-        &self,
-        mut drafts: Vec<(u64, Draft)>,
+        &mut self,
+        mut drafts: Vec<(Origin, Draft)>,
         size: usize,
-        report: &mut ImportSummary,
-    ) -> Result<Vec<Remark>> {
+        failed: &mut HashSet<usize>,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<()> {
         // Each transaction then rewrites a slice of the index of codes, and not all of it.
         if drafts.len() > TRANSACTION_ROWS {
             drafts.sort_by_cached_key(|(_, draft)| draft.new.link.code.clone());
         }
-        let (mut drafts, mut refusals) = (drafts.into_iter(), Vec::new());
+        let mut drafts = drafts.into_iter();
         while drafts.len() > 0 {
             let chunk = drafts.by_ref().take(size);
             let (rows, chunk): (Vec<_>, Vec<_>) =
-                chunk.map(|(line, draft)| ((line, draft.new.link.code.clone()), draft)).unzip();
-            for (outcome, (line, code)) in self.links.commit(chunk).await?.into_iter().zip(rows) {
+                chunk.map(|(origin, it)| ((origin, it.new.link.code.clone()), it)).unzip();
+            let outcomes = self.transfer.links.commit(chunk).await?;
+            for (outcome, (origin, code)) in outcomes.into_iter().zip(rows) {
                 match outcome {
-                    Err(error) if error.is_ours() => {
-                        return Err(error);
+                    Err(error) if error.is_ours() => return Err(error),
+                    Err(error) => {
+                        remarks.push(failure(origin, &code, error));
+                        failed.insert(origin.row);
                     }
-                    Err(error) => refusals.push(Remark::of_error(line, &code, error)),
-                    Ok(created) if created.reused => report.existing += 1,
+                    Ok(created) if created.reused => {
+                        let reason = msg!("import-adds-nothing");
+                        remarks.push(Remark::skip(origin.line, &created.link.url, reason));
+                        self.report.existing += 1;
+                    }
                     Ok(_) => continue,
                 }
-                report.added -= 1;
+                self.report.added -= 1;
             }
             sleep(PAUSE).await;
         }
-        Ok(refusals)
+        Ok(())
     }
 }
 
+fn failure(origin: Origin, code: &str, error: Error) -> Remark {
+    Remark::of_error(origin.line, code, error).about(code)
+}
+
 fn clash(entry: &Entry, code: &str, standing: Standing) -> Remark {
-    let reason = match &entry.foreign_domain {
-        _ if standing == Standing::Deleted => msg!("import-code-deleted"),
-        Some(domain) => msg!("import-domain-clash", domain = excerpt(domain)),
-        None => msg!("import-code-taken"),
+    let reason = match (standing, &entry.foreign_domain) {
+        (Standing::Deleted, _) => msg!("import-code-deleted"),
+        (Standing::Diverts, _) => msg!("import-code-diverts"),
+        (_, Some(domain)) => msg!("import-domain-clash", domain = excerpt(domain)),
+        (_, None) => msg!("import-code-taken"),
     };
-    Remark::refusal(entry.line, code, reason)
+    Remark::refusal(entry.line, code, reason).about(&entry.link().code)
 }

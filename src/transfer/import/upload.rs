@@ -23,7 +23,6 @@ pub async fn admit_upload(caller: &Caller, content_length: &str) -> Result<()> {
 
 /// Writes the chunks to a file that has no name, and so vanishes once it is closed.
 pub async fn spool<E>(chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<File> {
-    let no_room = |cause| Error::unavailable(msg!("import-cannot-spool")).because(cause);
     let mut file = tokio::fs::File::from(tempfile::tempfile().map_err(no_room)?);
     let (mut chunks, mut size) = (pin!(chunks), 0);
     while let Some(chunk) = chunks.next().await.map(Result::ok) {
@@ -34,6 +33,10 @@ pub async fn spool<E>(chunks: impl Stream<Item = Result<Bytes, E>>) -> Result<Fi
     }
     file.flush().await.map_err(no_room)?;
     Ok(file.into_std().await)
+}
+
+pub(super) fn no_room(cause: std::io::Error) -> Error {
+    Error::unavailable(msg!("import-cannot-spool")).because(cause)
 }
 
 fn within_limit(size: usize) -> Result<()> {

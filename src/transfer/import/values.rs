@@ -79,10 +79,15 @@ pub(super) fn split_short_link<'a>(text: &'a str, site: &Site) -> (&'a str, Stri
     let address = match text.split_once("://") {
         Some((_, address)) => address,
         None if has_host() => text,
-        None => return ("", text.trim_matches('/').into()),
+        None => return ("", read_path(text, site)),
     };
     let address = address.split(['?', '#']).next().unwrap_or_default();
     let (host, path) = address.split_at(address.find('/').unwrap_or(address.len()));
+    (host, read_path(path, site))
+}
+
+/// The code that a visitor to this path asks for. A path from the root may start with the base path.
+pub(super) fn read_path(path: &str, site: &Site) -> String {
     let path = site.base_url.strip_path(path).unwrap_or(path).trim_matches('/');
-    (host, percent_decode_str(path).decode_utf8().map_or(path.into(), String::from))
+    percent_decode_str(path).decode_utf8().map_or(path.into(), String::from)
 }

@@ -15,7 +15,7 @@ use super::{
     date,
     lists::{Dates, Paging, order},
     problem,
-    request::{Date, InDomain, Key, Named, Number, Parameters, Switch},
+    request::{Date, InDomain, Key, Named, Number, Parameters, Switch, form_as_json},
     visits_summary,
 };
 use crate::{
@@ -29,7 +29,7 @@ use crate::{
         account::Caller,
         link::{
             Link,
-            fields::{LinkFields, clearable},
+            fields::{LinkFields, MAX_TAGS, clearable},
             query::{LinkFilter, LinkOrder, LinkQuery, TagSet},
         },
     },
@@ -73,8 +73,8 @@ struct Edition {
     long_url: Option<String>,
     #[serde(deserialize_with = "clearable")]
     title: Option<Option<String>>,
-    #[serde(deserialize_with = "clearable")]
-    tags: Option<Option<Vec<String>>>,
+    /// Unlike in the other fields, null leaves them as they are.
+    tags: Option<Vec<String>>,
     #[serde(deserialize_with = "clearable")]
     valid_since: Option<Option<Date>>,
     #[serde(deserialize_with = "clearable")]
@@ -82,6 +82,7 @@ struct Edition {
     #[serde(deserialize_with = "clearable")]
     max_visits: Option<Option<Number<i64>>>,
     forward_query: Option<bool>,
+    crawlable: Option<bool>,
 }
 
 /// What can only be said of a new link.
@@ -107,20 +108,28 @@ pub(super) struct Format {
     format: Option<String>,
 }
 
-impl From<Edition> for LinkFields {
-    fn from(edition: Edition) -> Self {
+impl Edition {
+    /// A tag that the link has already stays as it is, also with a space.
+    fn into_fields(self, present_tags: &[String]) -> LinkFields {
         let time = |given: Option<Date>| given.map(|date| date.0);
-        Self {
-            url: edition.long_url,
-            title: edition.title,
-            tags: edition.tags,
-            starts_at: edition.valid_since.map(time),
-            expires_at: edition.valid_until.map(time),
-            max_clicks: edition.max_visits.map(|given| given?.0),
-            forward_query: edition.forward_query,
-            ..Self::default()
+        let tag = |tag: String| if present_tags.contains(&tag) { tag } else { with_hyphens(&tag) };
+        LinkFields {
+            url: self.long_url,
+            title: self.title,
+            tags: self.tags.map(|tags| Some(tags.into_iter().map(tag).collect())),
+            starts_at: self.valid_since.map(time),
+            expires_at: self.valid_until.map(time),
+            max_clicks: self.max_visits.map(|given| given?.0),
+            forward_query: self.forward_query,
+            noindex: self.crawlable.map(|crawlable| !crawlable),
+            ..LinkFields::default()
         }
     }
+}
+
+/// What Shlink makes of the spaces in a tag or a slug.
+fn with_hyphens(text: &str) -> String {
+    text.trim().replace(' ', "-")
 }
 
 impl Format {
@@ -141,11 +150,19 @@ pub(super) async fn list(
     if filters.api_key_name.is_some() {
         return Err(Error::invalid("apiKeyName", msg!("compat-key-filter")));
     }
-    let tag_set = |tags, mode| TagSet { tags, all: mode == Some(Mode::All) };
+    let tag_set = async |mut tags: Vec<String>, mode| {
+        for tag in tags.iter_mut().take(MAX_TAGS).filter(|tag| tag.contains(' ')) {
+            // Only our own interfaces make a tag with a space.
+            if app.links.require_tag(&caller, tag).await.is_err() {
+                *tag = with_hyphens(tag);
+            }
+        }
+        TagSet { tags, all: mode == Some(Mode::All) }
+    };
     let query = LinkQuery { q: filters.search_term, domain: domain.name(), ..LinkQuery::default() };
     let (with, without) = (
-        tag_set(filters.tags, filters.tags_mode),
-        tag_set(filters.exclude_tags, filters.exclude_tags_mode),
+        tag_set(filters.tags, filters.tags_mode).await,
+        tag_set(filters.exclude_tags, filters.exclude_tags_mode).await,
     );
     let filter = LinkFilter {
         created_from: dates.from(),
@@ -168,6 +185,7 @@ pub(super) async fn create(
     headers: HeaderMap,
     Limited(body): Limited,
 ) -> Result<Response> {
+    let body = form_as_json(&headers, &body)?.map_or(body, Into::into);
     add(&app, &caller, parse_json(&body)?, parse_json(&body)?, format.is_text(&headers)).await
 }
 
@@ -194,15 +212,18 @@ async fn add(
     let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
     let slug = match (given(creation.path_prefix), given(creation.custom_slug)) {
         (Some(_), None) => return Err(Error::invalid("pathPrefix", msg!("compat-prefix-alone"))),
-        (prefix, slug) => slug.map(|slug| prefix.unwrap_or_default() + &slug),
+        (prefix, slug) => slug.map(|slug| {
+            with_hyphens(&(prefix.unwrap_or_default() + slug.trim())).trim_matches('/').into()
+        }),
     };
     let fields = LinkFields {
         slug,
         domain: creation.domain,
         code_length: creation.short_code_length.and_then(|length| length.0),
-        // Shlink forwards the query unless told not to.
+        // Unless told otherwise, Shlink forwards the query, and keeps search engines away.
+        noindex: Some(edition.crawlable != Some(true)),
         forward_query: edition.forward_query.or(Some(true)),
-        ..edition.into()
+        ..edition.into_fields(&[])
     };
     let outcome = match creation.find_if_exists {
         Some(true) => app.links.find_or_create(caller, &fields).await,
@@ -228,7 +249,8 @@ pub(super) async fn edit(
     Named(caller, link): Named,
     Limited(body): Limited,
 ) -> Result<Json<Value>> {
-    let edited = app.links.edit(&caller, &link, &parse_json::<Edition>(&body)?.into()).await?;
+    let fields = parse_json::<Edition>(&body)?.into_fields(&link.tags);
+    let edited = app.links.edit(&caller, &link, &fields).await?;
     Ok(Json(short_url(&app, &edited)))
 }
 
@@ -255,7 +277,7 @@ fn short_url(app: &App, link: &Link) -> Value {
         },
         "domain": Some(&link.domain).filter(|name| !name.is_empty()),
         "title": link.title,
-        "crawlable": false,
+        "crawlable": !link.options.noindex,
         "forwardQuery": link.options.forward_query,
         "hasRedirectRules": !link.options.rules.is_empty(),
     })

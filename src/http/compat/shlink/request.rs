@@ -4,12 +4,12 @@ use std::{str::FromStr, sync::Arc};
 
 use axum::{
     extract::FromRequestParts,
-    http::request::Parts,
+    http::{HeaderMap, header, request::Parts},
     response::{IntoResponse, Response},
 };
 use jiff::tz::TimeZone;
 use serde::{Deserialize, de::DeserializeOwned};
-use serde_json::Value;
+use serde_json::{Map, Value};
 use url::form_urlencoded;
 
 use super::problem;
@@ -17,7 +17,7 @@ use crate::{
     Error, Kind, Result, admission,
     app::App,
     http::{
-        extract::{Path, parse_pairs},
+        extract::{Path, form_fields, parse_pairs},
         peer,
     },
     model::{account::Caller, link::Link, time::Time},
@@ -58,6 +58,28 @@ impl<S: Sync, T: DeserializeOwned> FromRequestParts<S> for Parameters<T> {
         }
         parse_pairs(plain.finish().as_bytes()).map(Self)
     }
+}
+
+/// A form's fields as the JSON that means the same, or `None` if the body is no form. curl calls any
+/// body a form unless it is told otherwise, so one that starts as JSON does is none.
+pub(super) fn form_as_json(headers: &HeaderMap, body: &[u8]) -> Result<Option<String>> {
+    let is_form =
+        peer::text(headers, header::CONTENT_TYPE).starts_with("application/x-www-form-urlencoded");
+    if !is_form || body.trim_ascii_start().starts_with(b"{") || !body.contains(&b'=') {
+        return Ok(None);
+    }
+    let (mut object, mut tags) = (Map::new(), Vec::new());
+    for (name, value) in form_fields(body)?.filter(|(_, value)| !value.is_empty()) {
+        match name.split('[').next().unwrap_or_default() {
+            "tags" => tags.push(value),
+            "findIfExists" | "forwardQuery" | "crawlable" => {
+                _ = object.insert(name, Switch::from(value).0.into())
+            }
+            _ => _ = object.insert(name, value.into()),
+        }
+    }
+    object.insert("tags".into(), tags.into());
+    Ok(Some(Value::Object(object).to_string()))
 }
 
 /// A domain's name. Shlink calls the default domain `DEFAULT`.

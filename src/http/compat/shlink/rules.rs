@@ -6,15 +6,17 @@ use axum::{Json, extract::State};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::{
-    conditions::{self, Condition},
-    request::Named,
-};
+use super::request::Named;
 use crate::{
     Result,
     app::App,
     http::extract::JsonBody,
-    model::link::{Link, fields::LinkFields, rule::Rule},
+    model::link::{
+        Link,
+        fields::LinkFields,
+        rule::Rule,
+        shlink::{self, Condition},
+    },
 };
 
 #[derive(Deserialize)]
@@ -40,7 +42,7 @@ pub(super) async fn replace(
     JsonBody(new): JsonBody<NewRules>,
 ) -> Result<Json<Value>> {
     let rule = |(position, new): (usize, NewRule)| {
-        let when = conditions::read(&format!("redirectRules[{position}]"), &new.conditions)?;
+        let when = shlink::read(&format!("redirectRules[{position}]"), &new.conditions)?;
         Ok(Rule { when, url: new.long_url })
     };
     let rules = new.redirect_rules.into_iter().enumerate().map(rule).collect::<Result<_>>()?;
@@ -50,7 +52,7 @@ pub(super) async fn replace(
 
 fn rules_of(link: &Link) -> Json<Value> {
     let show = |(rule, priority): (&Rule, usize)| {
-        let conditions = conditions::write(&rule.when);
+        let conditions = shlink::write(&rule.when);
         json!({ "longUrl": rule.url, "priority": priority, "conditions": conditions })
     };
     let rules: Vec<_> = link.options.rules.iter().zip(1..).map(show).collect();

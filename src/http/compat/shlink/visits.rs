@@ -140,10 +140,10 @@ async fn clicks(
     filter.clicks.without_bots = without_bots;
     let found = app.statistics.clicks_in(&filter, paging.window()).await?;
     let show = |click: ClickView| Visit {
+        visit_location: location(&click),
         referer: click.referrer.unwrap_or_default(),
         date: date(click.at),
         user_agent: click.user_agent.unwrap_or_default(),
-        visit_location: click.values.get("country").map(location),
         potential_bot: click.bot,
         visited_url: app.base_url.short_url(click.domain.as_deref().unwrap_or(""), &click.code),
         redirect_url: click.values.get("destination").map(String::from),
@@ -152,12 +152,19 @@ async fn clicks(
     Ok(Json(Visits { visits: paging.list(found, show) }))
 }
 
-/// Only the country is known. Clients chart its name, so the code stands there too.
-fn location(country: &str) -> Value {
-    json!({
-        "countryCode": country, "countryName": country, "regionName": "", "cityName": "",
+/// Clients chart a country's name, so its code stands there too.
+fn location(click: &ClickView) -> Option<Value> {
+    let (country, region) = (click.values.get("country")?, click.values.get("region"));
+    // Ours are followed by the names of the larger places.
+    let own_name = |place: Option<&str>, within: &str| {
+        let place = place.unwrap_or_default();
+        place.strip_suffix(within).map_or(place, |name| name.trim_end_matches(", ")).to_owned()
+    };
+    Some(json!({
+        "countryCode": country, "countryName": country, "regionName": own_name(region, country),
+        "cityName": own_name(click.values.get("city"), region.unwrap_or(country)),
         "latitude": 0, "longitude": 0, "timezone": "", "isEmpty": false,
-    })
+    }))
 }
 
 pub(super) async fn orphans(

@@ -14,6 +14,7 @@ use crate::{
             fields::LinkFields,
             query::{Direction, LinkOrder},
         },
+        slug::fits_slug,
     },
     msg,
     store::Window,
@@ -62,7 +63,7 @@ async fn shorten(app: &App, caller: &Caller, parameters: &Parameters) -> Result<
     let text = |name| parameters.get(name).map(String::from);
     let fields = LinkFields {
         url: text("url"),
-        slug: text("keyword"),
+        slug: parameters.get("keyword").and_then(keyword),
         title: Some(text("title")),
         ..LinkFields::default()
     };
@@ -82,6 +83,12 @@ async fn shorten(app: &App, caller: &Caller, parameters: &Parameters) -> Result<
         },
     });
     Ok(Answer::success(short_url, fields))
+}
+
+/// YOURLS drops the characters that a keyword cannot have. If none is left, the code is generated.
+fn keyword(text: &str) -> Option<String> {
+    let kept: String = text.chars().filter(|&c| fits_slug(c) && c != '/').collect();
+    Some(kept.trim_matches('.').to_owned()).filter(|keyword| !keyword.is_empty())
 }
 
 fn ranking(parameters: &Parameters) -> Result<((LinkOrder, Direction), Window)> {

@@ -8,7 +8,7 @@ use std::{
 use crate::{Error, Result, msg};
 
 /// Twice what a link with the most rules and the longest targets takes.
-const MAX_RECORD_BYTES: usize = 8 << 20;
+pub(super) const MAX_RECORD_BYTES: usize = 8 << 20;
 
 /// UTF-8 that has not been checked. No read goes past a line break, so no parser reads ahead.
 pub(super) struct Input<'a, R> {
@@ -112,8 +112,7 @@ impl Place {
         if !self.is_overlong() {
             return cause.into().into();
         }
-        let message = msg!("import-row-too-long", line = line, max = MAX_RECORD_BYTES >> 20);
-        Error::invalid("file", message)
+        too_long(line)
     }
 
     fn is_overlong(&self) -> bool {
@@ -123,6 +122,10 @@ impl Place {
 
 fn is_break(byte: &u8) -> bool {
     matches!(byte, b'\n' | b'\r')
+}
+
+pub(super) fn too_long(line: u64) -> Error {
+    Error::invalid("file", msg!("import-row-too-long", line = line, max = MAX_RECORD_BYTES >> 20))
 }
 
 pub(super) fn not_unicode(line: u64) -> Error {

@@ -7,17 +7,17 @@ use serde::de::{self, Deserialize, DeserializeSeed, MapAccess, SeqAccess, Visito
 use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
+    Findings,
     input::{Input, Place, not_unicode},
+    pages::Pages,
     record::{Record, Sink},
+    shape::MAX_PREAMBLE,
 };
 use crate::{
     Error, Result,
     i18n::Message,
     msg,
-    transfer::import::{
-        sources::{Columns, Field},
-        values::MAX_ITEMS,
-    },
+    transfer::import::{mapping::Mapping, sources::Columns, values::MAX_ITEMS},
 };
 
 /// The keys under which an API's answer has its links.
@@ -49,8 +49,8 @@ impl Object {
         }
     }
 
-    fn layout(&self) -> Columns {
-        Columns::of(self.0.keys().map(String::as_str))
+    fn layout(&self, mapping: &Mapping) -> Columns {
+        Columns::of(self.0.keys().map(String::as_str), mapping)
     }
 }
 
@@ -75,19 +75,43 @@ impl<'de> Visitor<'de> for Object {
     }
 }
 
-pub(super) fn is_json(head: &str) -> bool {
+/// JSON below other text is refused, since it would pass for a table or a list.
+pub(super) fn is_json(head: &str) -> Result<bool> {
+    let mut rest = head;
+    for line in 1..=MAX_PREAMBLE {
+        if starts_json(rest) {
+            let is_first = head[..head.len() - rest.len()].trim().is_empty();
+            let message = msg!("import-json-behind-text", line = line);
+            return if is_first { Ok(true) } else { Err(Error::invalid("file", message)) };
+        }
+        let Some((first, after)) = rest.split_once('\n') else { break };
+        // A quotation mark may open a table's cell that holds JSON.
+        let is_comment = first.trim_start().starts_with(['#', '/', '-']);
+        if !is_comment && (first.contains('"') || first.contains("://")) {
+            break;
+        }
+        rest = after;
+    }
+    Ok(false)
+}
+
+fn starts_json(head: &str) -> bool {
     let head = head.trim_start();
     let in_array = head.strip_prefix('[').map(str::trim_start);
     head.starts_with('{') || in_array.is_some_and(|rest| rest.starts_with(['{', '"', ']']))
 }
 
-pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()> {
-    let mut rows = Rows { sink, layout: Columns::default(), cells: StringRecord::new() };
+pub(super) fn read(
+    head: &str,
+    input: Input<impl Read>,
+    mapping: &Mapping,
+    sink: Sink,
+) -> Result<Findings> {
+    let mut rows = Rows { sink, mapping, layout: Columns::default(), cells: StringRecord::new() };
     let first = head.trim_start().split(['\n', '\r']).next().unwrap_or_default();
     let is_link = |object: Object| {
         let mut envelopes = ENVELOPES.iter().filter_map(|key| object.0.get(*key));
-        !envelopes.any(|it| it.get().starts_with('['))
-            && object.layout().column(Field::Url).is_some()
+        !envelopes.any(|it| it.get().starts_with('[')) && object.layout(mapping).is_usable()
     };
     if !serde_json::from_str(first).is_ok_and(is_link) {
         return read_documents(input, rows);
@@ -95,21 +119,23 @@ pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()
     input.lines(|line, text| match serde_json::from_str(text) {
         Ok(object) => rows.emit(line, object, None),
         Err(_) => rows.emit(line, Object::default(), Some(msg!("import-line-not-json"))),
-    })
+    })?;
+    Ok(Findings::default())
 }
 
 /// Turns objects into records.
-struct Rows<'a> {
+struct Rows<'a, 'b> {
     sink: Sink<'a>,
+    mapping: &'b Mapping,
     layout: Columns,
     cells: StringRecord,
 }
 
-impl Rows<'_> {
+impl Rows<'_, '_> {
     fn emit(&mut self, line: u64, mut object: Object, mut fault: Option<Message>) -> Result<()> {
         object.flatten();
         if !object.0.keys().eq(self.layout.names()) {
-            self.layout = object.layout();
+            self.layout = object.layout(self.mapping);
         }
         self.cells.clear();
         for value in object.0.values() {
@@ -129,10 +155,11 @@ impl Rows<'_> {
 }
 
 /// Reads one document after another, since an API's pages may have been joined.
-fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<()> {
+fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<Findings> {
     let place = input.place;
     let mut json = serde_json::Deserializer::from_reader(input);
-    let mut walk = Walk { rows, place, in_array: false, failure: None };
+    let mut walk =
+        Walk { rows, place, in_array: false, pages: Pages::default(), unpaged: 0, failure: None };
     while json.end().is_err() {
         let Err(cause) = (&mut walk).deserialize(&mut json) else { continue };
         return Err(match walk.failure {
@@ -142,14 +169,17 @@ fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<()> {
             None => Error::invalid("file", msg!("import-not-json", cause = cause)),
         });
     }
-    Ok(())
+    Ok(walk.pages.findings())
 }
 
 /// Descends to the links, holding one at a time.
 struct Walk<'a, 'b> {
-    rows: Rows<'b>,
+    rows: Rows<'b, 'a>,
     place: &'a Place,
     in_array: bool,
+    pages: Pages,
+    /// The rows since the last page ended.
+    unpaged: u64,
     /// The sink's error, which the parser's error type cannot carry.
     failure: Option<Error>,
 }
@@ -157,6 +187,7 @@ struct Walk<'a, 'b> {
 impl Walk<'_, '_> {
     fn emit<E: de::Error>(&mut self, line: u64, object: Object) -> Result<(), E> {
         self.place.next_record();
+        self.unpaged += 1;
         self.failure = self.rows.emit(line, object, None).err();
         if self.failure.is_some() { Err(E::custom("stopped")) } else { Ok(()) }
     }
@@ -199,6 +230,15 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
                 object.insert(key, pairs.next_value()?)?;
             }
         }
-        if is_envelope { Ok(()) } else { self.emit(line, object) }
+        if !is_envelope {
+            return self.emit(line, object);
+        }
+        // An envelope around another has nothing left to tell.
+        if !object.0.is_empty() {
+            let envelope =
+                serde_json::to_string(&object.0).and_then(|it| serde_json::from_str(&it));
+            self.pages.see(envelope.unwrap_or_default(), std::mem::take(&mut self.unpaged));
+        }
+        Ok(())
     }
 }

@@ -4,15 +4,21 @@ use std::{cmp::Reverse, io::Read};
 
 use csv::{ReaderBuilder, StringRecord};
 
-use crate::transfer::import::sources::{Columns, Field};
+use crate::transfer::import::{
+    mapping::Mapping,
+    sources::{Columns, Field},
+};
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
 
 /// How many rows may stand above the header.
-const MAX_PREAMBLE: usize = 30;
+pub(super) const MAX_PREAMBLE: usize = 30;
 
-/// The columns of YOURLS's table, which database tools dump without a header.
-const YOURLS_COLUMNS: [&str; 6] = ["keyword", "url", "title", "timestamp", "ip", "clicks"];
+/// The columns of YOURLS's tables, which database tools dump without a header.
+pub(super) const YOURLS_COLUMNS: [&str; 6] =
+    ["keyword", "url", "title", "timestamp", "ip", "clicks"];
+pub(super) const YOURLS_LOG_COLUMNS: [&str; 7] =
+    ["click_id", "click_time", "shorturl", "referrer", "user_agent", "ip_address", "country_code"];
 
 pub(super) struct Shape {
     pub delimiter: u8,
@@ -22,10 +28,12 @@ pub(super) struct Shape {
 }
 
 impl Shape {
-    pub fn of(head: &str) -> Option<Self> {
+    pub fn of(head: &str, mapping: &Mapping) -> Option<Self> {
         let shapes = DELIMITERS.iter().filter_map(|&delimiter| {
             let rows = first_rows(head, delimiter);
-            by_header(&rows, delimiter).or_else(|| by_content(&rows, delimiter))
+            by_header(&rows, delimiter, mapping)
+                .or_else(|| log_without_header(&rows, delimiter, mapping))
+                .or_else(|| by_content(&rows, delimiter, mapping))
         });
         shapes.min_by_key(Self::rank)
     }
@@ -58,37 +66,51 @@ fn first_rows(head: &str, delimiter: u8) -> Vec<StringRecord> {
 }
 
 /// The row that names the most columns, among them the target's.
-fn by_header(rows: &[StringRecord], delimiter: u8) -> Option<Shape> {
+fn by_header(rows: &[StringRecord], delimiter: u8, mapping: &Mapping) -> Option<Shape> {
     let headers = (0..rows.len()).filter(|&at| !is_link(&rows[at..]));
-    let shapes =
-        headers.map(|at| Shape { delimiter, header: at + 1, layout: Columns::of(&rows[at]) });
+    let shapes = headers.map(|at| Shape {
+        delimiter,
+        header: at + 1,
+        layout: Columns::of(&rows[at], mapping),
+    });
     shapes
-        .filter(|it| it.layout.column(Field::Url).is_some() && !it.may_be_title(rows, false))
+        .filter(|it| it.layout.is_usable() && !it.may_be_title(rows, false))
         .min_by_key(Shape::rank)
 }
 
-/// A table whose target column has no name that we know, but is the only one with URLs.
-fn by_content(rows: &[StringRecord], delimiter: u8) -> Option<Shape> {
+fn log_without_header(rows: &[StringRecord], delimiter: u8, mapping: &Mapping) -> Option<Shape> {
+    let row = rows.iter().find(|row| filled(row) > 1)?;
+    let fits = row.len() == YOURLS_LOG_COLUMNS.len() && row[0].parse::<u64>().is_ok();
+    let layout = Columns::of(YOURLS_LOG_COLUMNS, mapping);
+    (fits && is_sql_time(&row[1])).then_some(Shape { delimiter, header: 0, layout })
+}
+
+fn is_sql_time(cell: &str) -> bool {
+    cell.contains(':') && cell.parse::<jiff::civil::DateTime>().is_ok()
+}
+
+/// A table whose target column has no name that we know. Of several with URLs, the last is put to
+/// the caller.
+fn by_content(rows: &[StringRecord], delimiter: u8, mapping: &Mapping) -> Option<Shape> {
     let first = (0..rows.len()).find(|&at| rows[at].len() > 1 && is_link(&rows[at..]))?;
     let row = &rows[first];
     let is_as_wide = |at: &usize| rows[*at].len() == row.len() && filled(&rows[*at]) > 1;
     let top = &rows[(0..first).find(is_as_wide).unwrap_or(first)];
-    if row.len() == YOURLS_COLUMNS.len()
-        && is_target(&row[1])
-        && top[3].contains(':')
-        && top[3].parse::<jiff::civil::DateTime>().is_ok()
-    {
-        return Some(Shape { delimiter, header: 0, layout: Columns::of(YOURLS_COLUMNS) });
+    if row.len() == YOURLS_COLUMNS.len() && is_target(&row[1]) && is_sql_time(&top[3]) {
+        return Some(Shape { delimiter, header: 0, layout: Columns::of(YOURLS_COLUMNS, mapping) });
     }
-    let headers = (0..first).filter(is_as_wide).map(|at| (at + 1, Columns::of(&rows[at])));
+    let headers = (0..first).filter(is_as_wide).map(|at| (at + 1, Columns::of(&rows[at], mapping)));
     let (header, layout) = headers.min_by_key(|(_, layout)| Reverse(layout.known_columns()))?;
     let columns = |holds: fn(&str) -> bool| -> Vec<_> {
         let below = || rows[first..].iter().filter(|it| it.len() == row.len());
         (0..row.len()).filter(|&at| !layout.uses(at) && below().any(|it| holds(&it[at]))).collect()
     };
-    let urls = Some(columns(is_url)).filter(|it| !it.is_empty());
-    let [column] = urls.unwrap_or_else(|| columns(is_target))[..] else { return None };
-    let shape = Shape { delimiter, header, layout: layout.with_url_in(column) };
+    let (column, is_guessed) = match (&columns(is_url)[..], &columns(is_target)[..]) {
+        (&[column], _) | (&[], &[column]) => (column, false),
+        (&[.., last], _) => (last, true),
+        _ => return None,
+    };
+    let shape = Shape { delimiter, header, layout: layout.with_url_in(column, is_guessed) };
     (!shape.may_be_title(rows, true)).then_some(shape)
 }
 

@@ -5,6 +5,7 @@ use std::io::Read;
 use csv::{ByteRecord, StringRecord};
 
 use super::{
+    ImportFile,
     input::{Input, not_unicode},
     record::{Record, Sink},
     shape::{Shape, common_delimiter, filled, is_list, is_target, reader},
@@ -14,9 +15,16 @@ use crate::{
     transfer::import::sources::{Columns, Field, Program},
 };
 
-pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()> {
-    match Shape::of(head) {
-        Some(shape) if shape.layout.names().len() > 1 => read_table(&shape, input, sink),
+pub(super) fn read(
+    head: &str,
+    input: Input<impl Read>,
+    file: &ImportFile,
+    sink: Sink,
+) -> Result<()> {
+    match Shape::of(head, &file.mapping) {
+        Some(shape) if shape.layout.names().len() > 1 => {
+            read_table(&shape, input, file.is_sheet, sink)
+        }
         // A lone column is read by the line, because a URL may hold any delimiter.
         Some(shape) => read_list(shape.layout.names().first(), input, sink),
         None if head.trim().is_empty() => Err(Error::invalid("file", msg!("import-empty"))),
@@ -36,7 +44,8 @@ pub(super) fn read(head: &str, input: Input<impl Read>, sink: Sink) -> Result<()
     }
 }
 
-fn read_table(shape: &Shape, input: Input<impl Read>, sink: Sink) -> Result<()> {
+/// A sheet's cells cannot have slipped, and its rows are named by their numbers.
+fn read_table(shape: &Shape, input: Input<impl Read>, is_sheet: bool, sink: Sink) -> Result<()> {
     let Shape { delimiter, header, layout } = shape;
     let (width, url) = (layout.names().len(), layout.column(Field::Url).unwrap_or(0));
     let escaped = matches!(layout.source, Program::Snowlink | Program::Dub);
@@ -45,7 +54,7 @@ fn read_table(shape: &Shape, input: Input<impl Read>, sink: Sink) -> Result<()> 
     for number in 1.. {
         place.next_record();
         let read = rows.read_byte_record(&mut bytes);
-        let line = place.record_line();
+        let line = if is_sheet { number as u64 } else { place.record_line() };
         if !read.map_err(|cause| place.failure(line, cause))? {
             break;
         }
@@ -63,6 +72,8 @@ fn read_table(shape: &Shape, input: Input<impl Read>, sink: Sink) -> Result<()> 
         if number != *header && !is_title && filled(&cells) > 0 && !trimmed().eq(layout.names()) {
             let fault = if is_above {
                 Some(msg!("import-above-header"))
+            } else if is_sheet {
+                None
             } else if layout.source != Program::Snowlink && holds_rows(&cells, *delimiter, url) {
                 Some(msg!("import-stray-quote"))
             } else if trimmed().skip(width).any(|cell| !cell.is_empty()) {

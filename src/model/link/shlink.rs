@@ -4,15 +4,16 @@
 //! `samsung_internet`), so that a client which saves what it has read keeps them.
 
 use ipnet::IpNet;
+use jiff::tz::TimeZone;
 use serde::{Deserialize, Serialize};
 
-use super::request::Date;
 use crate::{
     Error, Kind, Result,
     i18n::Message,
     model::{
         click::client::{Browser, Device, System},
         link::rule::{Conditions, parse_network},
+        time::Time,
     },
     msg,
 };
@@ -30,13 +31,13 @@ const EMPTY_PARAMETER: &str = "valueless-query-param";
 
 #[derive(Deserialize, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub(super) struct Condition {
+pub struct Condition {
     r#type: String,
     match_key: Option<String>,
     match_value: Option<String>,
 }
 
-pub(super) fn write(when: &Conditions) -> Vec<Condition> {
+pub fn write(when: &Conditions) -> Vec<Condition> {
     // Taken apart, so that a new kind of condition cannot be forgotten here.
     let Conditions { device, system, browser, language, country, query, network, after, before } =
         when;
@@ -65,7 +66,7 @@ pub(super) fn write(when: &Conditions) -> Vec<Condition> {
 }
 
 /// `rule` names the rule in errors.
-pub(super) fn read(rule: &str, conditions: &[Condition]) -> Result<Conditions> {
+pub fn read(rule: &str, conditions: &[Condition]) -> Result<Conditions> {
     let mut when = Conditions::default();
     for (position, condition) in conditions.iter().enumerate() {
         add(&mut when, condition).map_err(|it| it.at(&format!("{rule}.conditions[{position}]")))?;
@@ -81,7 +82,7 @@ fn add(when: &mut Conditions, condition: &Condition) -> Result<()> {
         let key = condition.match_key.as_deref().filter(|it| !it.is_empty() && !it.contains('='));
         key.ok_or_else(|| refusal(msg!("compat-parameter-name")))
     };
-    let time = || Date::try_from(value.to_owned()).map(|date| date.0);
+    let time = || Time::parse_in(value, &TimeZone::UTC);
     match kind {
         DEVICE => match named(Device::ALL, device_name, value) {
             Some(device) => set(&mut when.device, device),
