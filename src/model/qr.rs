@@ -4,7 +4,7 @@ use std::{io::Write, ops::RangeInclusive};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use fast_qr::{
-    ECL, QRBuilder, QRCode,
+    ECL, ModuleType, QRBuilder, QRCode,
     convert::{Builder, svg::SvgBuilder},
 };
 
@@ -112,7 +112,7 @@ impl Design {
 
     /// `logo_url` must need no escaping in an attribute.
     pub fn svg(&self, text: &str, logo_url: &str) -> Result<String> {
-        let code = self.encode(text)?;
+        let (code, gap) = self.encode(text)?;
         let mut builder = SvgBuilder::default();
         builder
             .margin(self.margin)
@@ -123,20 +123,18 @@ impl Design {
         // Smoothing would draw seams between the modules.
         let start = format!(r#"<svg {size}shape-rendering="crispEdges" "#);
         let svg = builder.to_str(&code).replacen("<svg ", &start, 1);
-        if self.logo.is_none() {
-            return Ok(svg);
-        }
-        let side = logo_modules(&code) - 1;
-        let at = self.margin as f64 + (code.size - side) as f64 / 2.0;
+        let Some(Gap { top, left, side }) = gap else { return Ok(svg) };
+        // Half a module stays blank all round.
+        let (x, y, side) = (self.margin + left, self.margin + top, side - 1);
         let logo = format!(
-            r#"<image x="{at}" y="{at}" width="{side}" height="{side}" href="{logo_url}"/></svg>"#
+            r#"<image x="{x}.5" y="{y}.5" width="{side}" height="{side}" href="{logo_url}"/></svg>"#
         );
         Ok(svg.replacen("</svg>", &logo, 1))
     }
 
     /// Each module gets the same whole number of pixels, and those left over widen the margin.
     fn png(&self, text: &str) -> Result<Vec<u8>> {
-        let (code, size) = (self.encode(text)?, self.size.unwrap_or(USUAL_PNG_SIZE));
+        let ((code, gap), size) = (self.encode(text)?, self.size.unwrap_or(USUAL_PNG_SIZE));
         let modules = code.size + 2 * self.margin;
         let scale = size / modules;
         if scale < MIN_PIXELS_PER_MODULE {
@@ -146,11 +144,15 @@ impl Design {
             ));
         }
         let logo = self.logo.as_ref().map(|logo| Picture::from_png(&logo.png)).transpose()?;
-        let logo = logo.map(|logo| logo.scaled_to((logo_modules(&code) - 1) * scale));
-        let centred = |at: usize, length: usize| {
-            at.checked_sub((size - length) / 2).filter(|&at| at < length)
-        };
-        let module = |at| centred(at, code.size * scale).map(|at| at / scale);
+        let border = (size - code.size * scale) / 2;
+        let logo = logo.zip(gap).map(|(logo, gap)| {
+            let logo = logo.scaled_to((gap.side - 1) * scale);
+            let start = |module: usize, length: usize| {
+                border + module * scale + (gap.side * scale - length) / 2
+            };
+            (start(gap.left, logo.width), start(gap.top, logo.height), logo)
+        });
+        let module = |at: usize| Some(at.checked_sub(border)? / scale).filter(|&at| at < code.size);
         let line_of = |row: Option<usize>| {
             let is_dark =
                 |x| row.zip(module(x)).is_some_and(|(row, column)| code[row][column].value());
@@ -171,13 +173,11 @@ impl Design {
                 (row, line) = (module(y), line_of(module(y)));
             }
             let mut line = line.clone();
-            if let Some(logo) = &logo
-                && let Some(logo_y) = centred(y, logo.height)
+            if let Some((left, top, logo)) = &logo
+                && (*top..top + logo.height).contains(&y)
             {
-                for (x, pixel) in
-                    line[(size - logo.width) / 2..][..logo.width].iter_mut().enumerate()
-                {
-                    let [red, green, blue, opacity] = logo.pixel(x, logo_y);
+                for (x, pixel) in line[*left..][..logo.width].iter_mut().enumerate() {
+                    let [red, green, blue, opacity] = logo.pixel(x, y - top);
                     *pixel = self.background.under(Colour([red, green, blue]), opacity).0;
                 }
             }
@@ -188,26 +188,46 @@ impl Design {
         Ok(file)
     }
 
-    /// A logo gets a blank middle, which the strongest error correction makes up for.
-    fn encode(&self, text: &str) -> Result<QRCode> {
-        let level = if self.logo.is_some() { ECL::H } else { ECL::M };
-        let mut code =
-            QRBuilder::new(text).ecl(level).build().map_err(|cause| match self.logo {
-                Some(_) => Error::invalid("logo", msg!("qr-no-room")),
-                None => Error::internal(cause),
-            })?;
-        if self.logo.is_some() {
-            let middle =
-                (code.size - logo_modules(&code)) / 2..(code.size + logo_modules(&code)) / 2;
-            for row in middle.clone() {
-                code[row][middle.clone()].iter_mut().for_each(|module| module.set(false));
-            }
+    /// A logo gets a gap, which the strongest error correction makes up for.
+    fn encode(&self, text: &str) -> Result<(QRCode, Option<Gap>)> {
+        let build = |level| QRBuilder::new(text).ecl(level).build();
+        if self.logo.is_none() {
+            return Ok((build(ECL::M).map_err(Error::internal)?, None));
         }
-        Ok(code)
+        let no_room = || Error::invalid("logo", msg!("qr-no-room"));
+        let mut code = build(ECL::H).map_err(|_| no_room())?;
+        let gap = Gap::within(&code).ok_or_else(no_room)?;
+        gap.modules().for_each(|(row, column)| code[row][column].set(false));
+        Ok((code, Some(gap)))
     }
 }
 
-/// The side of the blank middle: about a quarter of the code's, and odd like it.
-fn logo_modules(code: &QRCode) -> usize {
-    (code.size / 4) | 1
+/// The square of modules that is left blank for a logo.
+#[derive(Clone, Copy)]
+struct Gap {
+    top: usize,
+    left: usize,
+    side: usize,
+}
+
+impl Gap {
+    /// Up to a quarter of the code's width, and as near the middle as the marks allow that scanners
+    /// find their way by. Larger codes have one in the very middle.
+    fn within(code: &QRCode) -> Option<Self> {
+        // Odd, like the code's own side.
+        let sides = (5..=(code.size / 4) | 1).rev().step_by(2);
+        let mut gaps = sides.flat_map(|side| {
+            let left = (code.size - side) / 2;
+            (left..code.size - side).map(move |top| Self { top, left, side })
+        });
+        gaps.find(|gap| {
+            gap.modules().all(|(row, column)| code[row][column].module_type() == ModuleType::Data)
+        })
+    }
+
+    /// Each one's row and column.
+    fn modules(self) -> impl Iterator<Item = (usize, usize)> {
+        let Self { top, left, side } = self;
+        (top..top + side).flat_map(move |row| (left..left + side).map(move |column| (row, column)))
+    }
 }

@@ -60,6 +60,12 @@ test("two-step login is set up, used, and reset by an administrator", async (t) 
   assert.equal(await page.textContent("pre.secret"), codes);
   await page.goto(`${server.url}/-/account/two-step`);
   await assertSound(page);
+  await page.fill("#code", codes.split("\n")[0]);
+  await page.press("#code", "Enter");
+  await page.getByText("Recovery codes left: 10.").waitFor();
+  await page.getByLabel("Make new recovery codes").check();
+  await doubleTap(page, "Continue");
+  assert.notEqual(await page.textContent("pre.secret"), codes);
 
   await page.context().clearCookies();
   await page.goto(`${server.url}/-/stats`);
@@ -100,6 +106,8 @@ test("a reset link and an invitation each work once, however often they are tapp
   await page.goto(reset);
   await assertSound(page);
   await page.fill("#password", "a new password");
+  await page.getByRole("button", { name: "Show" }).click();
+  assert.equal(await page.getAttribute("#password", "type"), "text");
   await doubleTap(page, "Set password");
   await page.getByText("Your password is changed").waitFor();
 

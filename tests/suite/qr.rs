@@ -15,12 +15,12 @@ use crate::{
     support::{TestServer, for_all},
 };
 
-/// Reads a picture that stands on white paper, as a camera's grey image.
-fn scan(side: usize, pixel: impl Fn(usize, usize) -> [u8; 3]) -> String {
+/// Reads a picture as a camera's grey image. It stands on paper of its background's colour.
+fn scan(side: usize, paper: [u8; 3], pixel: impl Fn(usize, usize) -> [u8; 3]) -> String {
     const PAPER: usize = 24;
     let grey = |x: usize, y: usize| {
         let inside = |at: usize| at.checked_sub(PAPER).filter(|&at| at < side);
-        let colour = inside(x).zip(inside(y)).map_or([255; 3], |(x, y)| pixel(x, y));
+        let colour = inside(x).zip(inside(y)).map_or(paper, |(x, y)| pixel(x, y));
         let [red, green, blue] = colour.map(u32::from);
         ((77 * red + 150 * green + 29 * blue) >> 8) as u8
     };
@@ -35,7 +35,10 @@ fn colour_at(picture: &Picture, x: usize, y: usize) -> [u8; 3] {
 
 fn scan_png(file: &[u8]) -> String {
     let picture = Picture::from_png(file).unwrap();
-    scan(picture.width, |x, y| colour_at(&picture, x, y))
+    // Whatever the margin, the first line has a pixel of the background.
+    let first_line = (0..picture.width).map(|x| colour_at(&picture, x, 0));
+    let paper = first_line.max_by(|a, b| Colour(*a).luminance().total_cmp(&Colour(*b).luminance()));
+    scan(picture.width, paper.unwrap(), |x, y| colour_at(&picture, x, y))
 }
 
 /// Draws the dark squares of an SVG's path, and reads those.
@@ -47,7 +50,7 @@ fn scan_svg(svg: &str) -> String {
         let (x, y) = square.split('h').next().unwrap().split_once(',').unwrap();
         pixels[y.parse::<usize>().unwrap() * side + x.parse::<usize>().unwrap()] = [0; 3];
     }
-    scan(4 * side, |x, y| pixels[y / 4 * side + x / 4])
+    scan(4 * side, [255; 3], |x, y| pixels[y / 4 * side + x / 4])
 }
 
 #[tokio::test]

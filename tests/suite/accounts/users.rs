@@ -118,3 +118,10 @@ async fn an_invitation_carries_its_note_names_its_role_and_is_revoked_after_a_qu
     browser.submit(&revoke, &[CONFIRMED]).await.expect(303);
     server.anonymous.get(link).await.expect(410);
 }
+
+#[tokio::test]
+async fn the_abuse_page_names_a_reported_links_owner() {
+    let Team { server, browser, .. } = Team::new().await;
+    server.anonymous.submit("/-/report", &[("link", "a"), ("reason", "spam")]).await;
+    assert!(browser.get("/-/admin/abuse").await.text.contains("Owner</span> leaver &#38; co"));
+}

@@ -47,7 +47,8 @@ struct Setup<'a> {
 struct Settings<'a> {
     page: &'a Page,
     form: &'a Form,
-    is_required: bool,
+    /// Each with the ID of its label.
+    actions: [(&'static str, &'static str); 2],
     codes_left: i64,
 }
 
@@ -128,9 +129,12 @@ async fn show_settings(page: Page, mut form: Form) -> Result<Response> {
         let token = page.session().unwrap_or_default();
         return show_setup(&page, &form, user, &token, false).await;
     }
-    let (is_required, codes_left) =
-        (accounts.requires_two_step(user), accounts.count_recovery_codes(user).await?);
-    Ok(form.status(page.render(&Settings { page: &page, form: &form, is_required, codes_left })))
+    // Where two steps are required, stopping leads to a new set-up.
+    let stop_label =
+        if accounts.requires_two_step(user) { "two-step-move" } else { "two-step-turn-off" };
+    let actions = [("renew", "recovery-renew"), ("stop", stop_label)];
+    let codes_left = accounts.count_recovery_codes(user).await?;
+    Ok(form.status(page.render(&Settings { page: &page, form: &form, actions, codes_left })))
 }
 
 async fn change(page: Page, mut form: Form) -> Result<Response> {
@@ -154,7 +158,6 @@ async fn apply(page: &Page, form: &Form) -> Result<Response> {
             let codes = accounts.renew_recovery_codes(user, code).await?.join("\n");
             Ok(page.render(&RecoveryCodes { page, codes, onward: "/-/account".into() }))
         }
-        // Where two steps are required, this leads to a new set-up.
         ("stop", true) => {
             page.log_in(&accounts.stop_two_step(user, code).await?, "/-/account?done=saved").await
         }

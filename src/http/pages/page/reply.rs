@@ -13,7 +13,7 @@ use crate::Error;
 /// There is no `form-action`, because browsers also hold a form's redirect to it, and the password
 /// form redirects to the link's target.
 const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+    img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'";
 
 impl Context {
     pub fn render(&self, template: &impl Template) -> Response {
