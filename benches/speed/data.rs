@@ -176,7 +176,7 @@ impl Data {
         self.database_url.starts_with("sqlite")
     }
 
-    async fn bytes(&self) -> i64 {
+    pub async fn bytes(&self) -> i64 {
         self.integer(match self.is_sqlite() {
             true => "SELECT page_count * page_size FROM pragma_page_count, pragma_page_size",
             false => "SELECT pg_database_size(current_database())",

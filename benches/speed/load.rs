@@ -36,7 +36,11 @@ enum Traffic {
     /// same server with 100 plain links.
     Rules,
     Unknown,
+    /// One link with a click limit that is never reached.
+    Limited,
     Creates,
+    /// With an idempotency key and an external ID.
+    KeyedCreates,
 }
 
 /// With this flag, the server also gets a webhook endpoint that nothing listens on.
@@ -56,7 +60,9 @@ pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "unknown", traffic: Traffic::Unknown, flags: &[] },
     Scenario { name: "long", traffic: Traffic::Long, flags: &[] },
     Scenario { name: "rules", traffic: Traffic::Rules, flags: &[] },
+    Scenario { name: "limited", traffic: Traffic::Limited, flags: &[] },
     Scenario { name: "creates", traffic: Traffic::Creates, flags: &[] },
+    Scenario { name: "keyed-creates", traffic: Traffic::KeyedCreates, flags: &[] },
     Scenario { name: "spread-dead-webhook", traffic: Traffic::Spread, flags: DEAD_WEBHOOK },
     Scenario { name: "creates-dead-webhook", traffic: Traffic::Creates, flags: DEAD_WEBHOOK },
 ];
@@ -86,7 +92,12 @@ async fn links_for(data: &Data, traffic: Traffic) -> Vec<Stored> {
         ..LinkFields::for_url(data::target(number))
     };
     let long = |number| LinkFields::for_url(format!("{:a<2000}", data::target(number)));
+    let limited = |number| LinkFields {
+        max_clicks: Some(Some(1_000_000_000)),
+        ..LinkFields::for_url(data::target(number))
+    };
     match traffic {
+        Traffic::Limited => data.add(1, limited).await,
         Traffic::Rules => data.add(100, with_rules).await,
         Traffic::Long => data.add(10_000, long).await,
         Traffic::Hot => data.links[..100].to_vec(),
@@ -131,20 +142,23 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     let unknown: Vec<_> = (0..200_000).map(|_| format!("{:010x}", rand::random::<u32>())).collect();
     let requests = match traffic {
         Traffic::Creates => Requests::creates(data),
+        Traffic::KeyedCreates => Requests::keyed_creates(data),
         Traffic::Unknown => {
             Requests::visits(data, unknown.iter().map(|it| &**it), usual_headers(""))
         }
         _ => visits_of(data, &links, traffic),
     };
     let table = match traffic {
-        Traffic::Creates => "SELECT count(*) FROM url_mappings",
+        Traffic::Creates | Traffic::KeyedCreates => "SELECT count(*) FROM url_mappings",
         _ => "SELECT CAST(coalesce(max(value), 0) AS BIGINT) FROM counters WHERE name = 'clicks'",
     };
     let rows_before = data.integer(table).await;
     let server = Server::start(data, "0", flags).await;
     let webhook =
         if flags == DEAD_WEBHOOK { Some(add_dead_webhook(data, &server).await) } else { None };
-    check_answers(&server.http, &server.origin, &links).await;
+    // A HEAD request gets no redirect from a link with a limit.
+    let checked = if traffic == Traffic::Limited { &data.links } else { &links };
+    check_answers(&server.http, &server.origin, checked).await;
     let checks = server.redirects().await;
 
     // The first run fills the cache, and is not counted.
@@ -177,7 +191,7 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     // The last creates may still be committing.
     tokio::time::sleep(std::time::Duration::from_millis(500)).await;
     let served = match traffic {
-        Traffic::Creates => server.metric("links_created_total").await,
+        Traffic::Creates | Traffic::KeyedCreates => server.metric("links_created_total").await,
         _ => server.redirects().await - checks,
     };
     assert_eq!(data.integer(table).await - rows_before, served as i64, "rows, and answers given");

@@ -10,6 +10,7 @@ mod generator;
 mod latency;
 mod load;
 mod nginx;
+mod programs;
 mod server;
 mod soak;
 mod statistics;
@@ -46,7 +47,18 @@ struct Options {
 
 fn parts() -> Vec<&'static str> {
     let loads = load::SCENARIOS.iter().map(|scenario| scenario.name);
-    loads.chain(["generator", "latency", "statistics", "busy-day", "beside", "soak"]).collect()
+    loads
+        .chain([
+            "generator",
+            "latency",
+            "statistics",
+            "busy-day",
+            "beside",
+            "soak",
+            "click-export",
+            "purge",
+        ])
+        .collect()
 }
 
 #[tokio::main]
@@ -75,6 +87,12 @@ async fn main() {
     let scenarios: Vec<_> = load::SCENARIOS.iter().filter(|it| wanted(it.name)).collect();
     if !scenarios.is_empty() {
         load::run(&data, &scenarios, &options).await;
+    }
+    if wanted("click-export") {
+        programs::click_export(&data).await;
+    }
+    if wanted("purge") {
+        programs::purge(&data).await;
     }
     if wanted("beside") {
         soak::beside(&data, options.seconds).await;

@@ -8,12 +8,15 @@ function init(args)
     heads[#heads + 1] = line .. " HTTP/1.1\r\n"
   end
   for line in io.lines(args[2]) do
-    local before, after = line:gsub("|", "\r\n"):match("([^#]*)#?(.*)")
-    tails[#tails + 1] = { before, after }
+    local parts = {}
+    for part in (line:gsub("|", "\r\n") .. "#"):gmatch("([^#]*)#") do
+      parts[#parts + 1] = part
+    end
+    tails[#tails + 1] = parts
   end
   sent = tonumber(args[3])
   -- Joining strings for each request would make wrk slower than the servers.
-  if #tails == 1 and tails[1][2] == "" and #heads <= 200000 then
+  if #tails == 1 and #tails[1] == 1 and #heads <= 200000 then
     for position, head in ipairs(heads) do
       whole[position] = head .. tails[1][1]
     end
@@ -26,10 +29,10 @@ function request()
     return whole[sent % #whole + 1]
   end
   local head, tail = heads[sent % #heads + 1], tails[sent % #tails + 1]
-  if tail[2] == "" then
+  if #tail == 1 then
     return head .. tail[1]
   end
-  return head .. tail[1] .. string.format("%012d", sent) .. tail[2]
+  return head .. table.concat(tail, string.format("%012d", sent))
 end
 
 function done(summary, latency)

@@ -55,9 +55,19 @@ impl Requests {
 
     /// Each makes a link to a new target.
     pub fn creates(data: &Data) -> Self {
-        let body = format!(r#"{{"url":"{}"}}"#, data::target(0));
+        Self::posts(data, "", &format!(r#"{{"url":"{}"}}"#, data::target(0)))
+    }
+
+    /// [`Requests::creates`], each with an idempotency key and an external ID of its own.
+    pub fn keyed_creates(data: &Data) -> Self {
+        let body = format!(r#"{{"url":"{}","external_id":"order-{:012}"}}"#, data::target(0), 0);
+        Self::posts(data, "Idempotency-Key: #|", &body)
+    }
+
+    /// Twelve zeros in the body stand for the request's number.
+    fn posts(data: &Data, extra_headers: &str, body: &str) -> Self {
         let headers = format!(
-            "Host: 127.0.0.1|Authorization: Bearer {}|Content-Type: application/json|Content-Length: {}||{}",
+            "Host: 127.0.0.1|Authorization: Bearer {}|Content-Type: application/json|{extra_headers}Content-Length: {}||{}",
             data.key,
             body.len(),
             body.replace("000000000000", "#")

@@ -93,6 +93,9 @@ pub struct ConversionView {
     pub conversion: Conversion,
     pub code: String,
     pub domain: Option<String>,
+    /// The link's. The conversion has an `external_id` of its own.
+    pub link_external_id: Option<String>,
+    pub link_metadata: Option<super::link::metadata::Metadata>,
     pub clicked_at: Time,
 }
 

@@ -40,10 +40,13 @@ impl Clicks {
     /// `None` once it is erased, or its link deleted.
     pub async fn conversion(&self, id: i64) -> Result<Option<ConversionView>> {
         let Some(conversion) = self.store.conversion(id).await? else { return Ok(None) };
-        let link = self.store.link_labels(&[conversion.click.link_id]).await?.pop();
+        let link =
+            self.store.clicked_links(&[conversion.click.link_id]).await?.into_values().next();
         Ok(link.map(|link| ConversionView {
             code: link.code,
-            domain: (!link.domain.is_empty()).then_some(link.domain),
+            domain: link.domain,
+            link_external_id: link.external_id,
+            link_metadata: link.metadata,
             clicked_at: conversion.click.at,
             conversion,
         }))
