@@ -73,7 +73,7 @@ import-role-twice = Two columns are to be read as “{ $role }”. Choose one.
 import-column-unknown = The file has no column “{ $column }”. It has: { $names }.
 import-ask-no-target = No column is known to hold the targets. Which one does?
 import-ask-target = Both “{ $target }” and “{ $other }” hold URLs. Which is the target, and is the other the short link?
-import-ask-code = “{ $column }” looks like a column of codes, but is not read, so its links would get new ones. Does it hold their codes?
+import-ask-code = “{ $column }” looks like a column of codes, but is not read as one, so its links would get new ones. Does it hold their codes?
 import-say-target = { $question } Say url=NAME, with one of: { $names }.
 import-say-which = { $question } Nothing was stored. Say “url={ $other }” and “short_url={ $target }”, or the other way round.
 import-say-code = { $question } Nothing was stored. Say “code={ $column }” if it does, or “code=” if no column does.
@@ -107,9 +107,9 @@ import-clicks-dry = Single clicks: { $added } to add, { $existing } already here
 import-clicks-without-link = Clicks left out, because their links were deleted at the source or are not here: { $count }.
 import-source-polr = Read as a Polr export.
 import-read-as-log = Read as a log of clicks.
-import-register-flag = To keep them apart, import with --register-domains.
-import-register-parameter = To keep them apart, import with register_domains=true.
-import-register-ask = To keep them apart, ask an administrator to register them first.
+import-register-flag = To give them domains of their own, import with --register-domains.
+import-register-parameter = To give them domains of their own, import with register_domains=true.
+import-register-ask = To give them domains of their own, ask an administrator to register them first.
 import-registered = Domains registered: { $names }.
 import-would-register = Domains to register: { $names }.
 import-pages-missing = The file is only part of an API’s answer: { $count } of its links are missing. Append the other pages to it.
@@ -214,6 +214,7 @@ import-verify-differs = Its link differs in: { $fields }.
 move = Move links to another domain
 move-text = Links keep their codes, clicks and history. Their old addresses stop working.
 move-choose = Choose links to move
+move-here = Move links here
 move-one-domain = This server has only one domain. An administrator can add more.
 move-from = From
 move-to = To

@@ -75,7 +75,7 @@ import-role-twice = 有两列都被指定为“{ $role }”，请只选一列。
 import-column-unknown = 文件中没有“{ $column }”列。现有的列：{ $names }。
 import-ask-no-target = 无法确定哪一列是目标网址。是哪一列？
 import-ask-target = “{ $target }”和“{ $other }”都含有网址。哪一列是目标网址？另一列是短链接吗？
-import-ask-code = “{ $column }”看起来是短码列，但未被读取，这些链接将得到新短码。这一列是短码吗？
+import-ask-code = “{ $column }”看起来是短码列，但未被读作短码，这些链接将得到新短码。这一列是短码吗？
 import-say-target = { $question }请指定 url=列名，可选的列：{ $names }。
 import-say-which = { $question }未保存任何内容。请指定“url={ $other }”和“short_url={ $target }”，或反过来。
 import-say-code = { $question }未保存任何内容。若是，请指定“code={ $column }”；若没有短码列，请指定“code=”。
@@ -109,9 +109,9 @@ import-clicks-dry = 单次点击：将添加 { $added } 次，已存在 { $exist
 import-clicks-without-link = 因链接已在来源处删除或不在这里而略过的点击：{ $count } 次。
 import-source-polr = 按 Polr 导出文件读取。
 import-read-as-log = 按点击日志读取。
-import-register-flag = 若要区分这些域名，请加上 --register-domains 导入。
-import-register-parameter = 若要区分这些域名，请加上 register_domains=true 导入。
-import-register-ask = 若要区分这些域名，请先让管理员注册。
+import-register-flag = 若要让它们使用各自的域名，请加上 --register-domains 导入。
+import-register-parameter = 若要让它们使用各自的域名，请加上 register_domains=true 导入。
+import-register-ask = 若要让它们使用各自的域名，请先让管理员注册。
 import-registered = 已注册的域名：{ $names }。
 import-would-register = 将注册的域名：{ $names }。
 import-pages-missing = 此文件只是 API 响应的一部分：缺少 { $count } 条链接。请把其余各页追加到文件中。
@@ -216,6 +216,7 @@ import-verify-differs = 其链接的以下字段不同：{ $fields }。
 move = 把链接移到另一个域名
 move-text = 链接的短码、点击和历史记录保持不变，原地址将失效。
 move-choose = 选择要移动的链接
+move-here = 把链接移到这里
 move-one-domain = 本服务器只有一个域名。管理员可以添加更多。
 move-from = 从
 move-to = 到

@@ -187,7 +187,10 @@ impl<'a> Run<'a> {
     async fn take_file(&mut self, file: Arc<ImportFile>, mut survey: Survey) -> Result<()> {
         let Self { transfer, caller, options, .. } = *self;
         survey.question.take().map_or(Ok(()), Err)?;
-        self.report.describe(&file, &survey);
+        (self.report.source, self.report.has_new_domains) = (survey.source, survey.has_new_domains);
+        if !self.is_live {
+            self.report.describe(&file, &survey);
+        }
         if !options.verify {
             self.adopt_domains(&survey.site).await?;
             survey.spellings.see_stored(&transfer.store).await?;

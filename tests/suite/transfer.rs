@@ -1,18 +1,30 @@
 //! Import, export, backup and copy.
 
 mod access;
+mod columns;
 mod command;
 mod database;
+mod domains;
 mod doubts;
+mod dumps;
+mod exports;
 mod files;
+mod fuzz;
+mod history;
+mod live;
+mod page;
 mod round_trip;
 mod rows;
 mod sources;
+mod spellings;
+mod verify;
+mod workbooks;
 
 use reqwest::Method;
 use serde_json::Value;
+use snowlink::model::account::{Role, Scope};
 
-use crate::support::{Client, Reply};
+use crate::support::{Client, Reply, TestServer};
 
 async fn upload(client: &Client, query: &str, file: impl AsRef<[u8]>) -> Reply {
     let request = client.request(Method::POST, &format!("/api/v1/import?{query}"));
@@ -22,6 +34,27 @@ async fn upload(client: &Client, query: &str, file: impl AsRef<[u8]>) -> Reply {
 /// Imports a file, which must be readable, and returns the report.
 async fn import(client: &Client, file: impl AsRef<[u8]>) -> Value {
     upload(client, "", file).await.expect(200).json()
+}
+
+/// The key of a new member.
+async fn member(server: &TestServer, name: &str) -> Client {
+    server.client(Scope::Write, Some(&server.user(name, Role::Member).await)).await
+}
+
+/// How many single clicks were added, were there already, and had no link.
+fn click_counts(report: &Value) -> [u64; 3] {
+    ["added", "existing", "without_link"].map(|name| report["clicks"][name].as_u64().unwrap())
+}
+
+/// Whether one of a report's notes has these words.
+fn has_note(report: &Value, words: &str) -> bool {
+    report["notes"].as_array().unwrap().iter().any(|it| it.as_str().unwrap().contains(words))
+}
+
+/// A link's single clicks, newest first.
+async fn clicks_of(server: &TestServer, code: &str) -> Vec<Value> {
+    let path = format!("/api/v1/links/{code}/clicks");
+    server.admin.get(&path).await.expect(200).json()["clicks"].as_array().unwrap().clone()
 }
 
 /// How many rows were added, were there already, and were not taken.

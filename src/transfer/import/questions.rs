@@ -8,7 +8,7 @@ use super::{
     ImportOptions, Interface,
     formats::Record,
     mapping::{Mapping, Role},
-    sources::Field,
+    sources::{Field, plain},
     summary::{excerpt, joined, mention},
     values::{is_nothing, split_short_link},
 };
@@ -102,7 +102,11 @@ impl Doubts {
             values.see(record.cell(at), site);
             values.is_no_url |= !layout.target_is_guessed;
         }
-        for at in layout.unread().take(SAMPLE_COLUMNS) {
+        // Programs for go links call the code a name, and bookmarks the title.
+        let name = layout.column(Field::Title).filter(|&at| {
+            plain(&layout.names()[at]) == "name" && !mapping.settles(Role::Field(Field::Title))
+        });
+        for at in layout.unread().take(SAMPLE_COLUMNS).chain(name) {
             let label = layout.label(at);
             if self.unread.len() < SAMPLE_COLUMNS || self.unread.contains_key(&label) {
                 let values = self.unread.entry(label).or_default();

@@ -124,13 +124,12 @@ impl ImportSummary {
         Self { dry_run: !options.stores(), verify: options.verify, ..Self::default() }
     }
 
+    /// Notes what holds for a file as a whole.
     pub(super) fn describe(&mut self, file: &ImportFile, survey: &Survey) {
         let findings = &survey.findings;
-        self.source = survey.source;
         self.ignored_columns.clone_from(&survey.ignored_columns);
         self.missing += findings.missing;
         self.has_gap |= findings.has_more;
-        self.has_new_domains = survey.has_new_domains;
         let kind = match survey.link_rows {
             0 if survey.click_rows > 0 => msg!("import-read-as-log"),
             _ => Message::new(format!("import-source-{}", self.source)),

@@ -1,10 +1,11 @@
 //! Links and domains through Shlink's API.
 
+use reqwest::Method;
 use serde_json::{Value, json};
 use snowlink::model::account::Scope;
 
 use super::{column, invalid, read, refused, shlink};
-use crate::support::{Client, TestServer, eventually};
+use crate::support::{Client, Reply, TestServer, eventually};
 
 const TARGET: &str = "https://example.com/a?b=%2f#c";
 
@@ -33,7 +34,7 @@ async fn a_new_link_has_shlinks_shape_and_forwards_the_query() {
         "longUrl": TARGET, "dateCreated": null, "tags": ["news"], "domain": null, "title": "T",
         "visitsSummary": {"total": 0, "nonBots": 0, "bots": 0},
         "meta": {"validSince": "2020-01-01T00:00:00+00:00", "validUntil": null, "maxVisits": 5},
-        "crawlable": false, "forwardQuery": true, "hasRedirectRules": false,
+        "crawlable": true, "forwardQuery": true, "hasRedirectRules": false,
     });
     assert_eq!(link, expected);
 
@@ -45,12 +46,69 @@ async fn a_new_link_has_shlinks_shape_and_forwards_the_query() {
 }
 
 #[tokio::test]
+async fn a_link_can_be_made_by_a_form() {
+    let server = TestServer::start().await;
+    let client = shlink(&server, Scope::Write, None).await;
+    let fields = [
+        ("longUrl", TARGET),
+        ("customSlug", "form"),
+        ("tags[]", "a"),
+        ("tags[]", "b c"),
+        ("maxVisits", "3"),
+        ("forwardQuery", "false"),
+        ("title", ""),
+    ];
+    let link = client.submit("/short-urls", &fields).await.expect(200).json();
+    let told =
+        json!([link["longUrl"], link["tags"], link["meta"]["maxVisits"], link["forwardQuery"]]);
+    assert_eq!(told, json!([TARGET, ["a", "b-c"], 3, false]));
+
+    // This is how curl sends JSON unless it is told otherwise.
+    let mislabelled = client.with("content-type", "application/x-www-form-urlencoded");
+    let request = mislabelled.request(Method::POST, "/short-urls");
+    Reply::to(request.body(json!({"longUrl": TARGET}).to_string())).await.expect(200);
+}
+
+#[tokio::test]
+async fn a_slug_may_have_spaces_slashes_and_emoji() {
+    let server = TestServer::start().await;
+    let client = shlink(&server, Scope::Write, None).await;
+    for (slug, code) in [(" my link ", "my-link"), ("/team/hr/", "team/hr"), ("🔥👍🏽", "🔥👍🏽")]
+    {
+        assert_eq!(create(&client, json!({"customSlug": slug})).await["shortCode"], code);
+        assert_eq!(server.anonymous.visit(code).await.location(), TARGET);
+    }
+}
+
+#[tokio::test]
+async fn a_link_is_kept_from_search_engines_unless_it_is_crawlable() {
+    let server = TestServer::start().await;
+    let client = shlink(&server, Scope::Write, None).await;
+    assert_eq!(create(&client, json!({"customSlug": "a"})).await["crawlable"], false);
+    assert_eq!(server.anonymous.visit("a").await.header("x-robots-tag"), "noindex");
+    client.patch("/short-urls/a", json!({"crawlable": true})).await.expect(200);
+    assert_eq!(server.anonymous.visit("a").await.header("x-robots-tag"), "");
+}
+
+#[tokio::test]
+async fn an_apps_scheme_is_refused_with_the_setting_that_allows_it() {
+    let link = json!({"longUrl": "app://open/item"});
+    let server = TestServer::start().await;
+    let reply = shlink(&server, Scope::Write, None).await.post("/short-urls", link.clone()).await;
+    let problem = refused(reply, 400, "invalid-data");
+    assert!(problem["detail"].as_str().unwrap().contains("SNOWLINK_ALLOWED_SCHEMES"), "{problem}");
+
+    let server = TestServer::with(&["--allowed-schemes", "https,app"]).await;
+    create(&shlink(&server, Scope::Write, None).await, link).await;
+}
+
+#[tokio::test]
 async fn bad_input_is_refused_under_shlinks_names() {
     let server = TestServer::start().await;
     let client = shlink(&server, Scope::Write, None).await;
     for (element, value) in [
         ("longUrl", json!("javascript:alert(1)")),
-        ("customSlug", json!("a b")),
+        ("customSlug", json!("a?b")),
         ("pathPrefix", json!("x-")),
         ("maxVisits", json!(0)),
         ("maxVisits", json!("many")),
@@ -232,6 +290,29 @@ async fn domain_redirects_are_set_one_at_a_time() {
     assert_eq!(column(&domains, "domain"), [server.app.base_url.authority(), "go.example"]);
     assert_eq!(domains["data"][0]["isDefault"], true);
     assert_eq!(domains["data"][1]["redirects"]["baseUrlRedirect"], "https://example.com/home");
+}
+
+#[tokio::test]
+async fn a_domains_redirects_are_told_the_domain_and_the_path() {
+    let server = TestServer::start().await;
+    let redirects = json!({
+        "domain": "go.example",
+        "baseUrlRedirect": "https://example.com/{DOMAIN}/{ORIGINAL_PATH}",
+        "invalidShortUrlRedirect": "https://example.com/{ORIGINAL_PATH}?at={DOMAIN}&path={ORIGINAL_PATH}",
+    });
+    let client = shlink(&server, Scope::Admin, None).await;
+    client.patch("/domains/redirects", redirects).await.expect(200);
+    let visitor = server.anonymous.with("host", "go.example");
+    for (path, expected) in [
+        ("/", "https://example.com/go.example/"),
+        ("/a/b&c", "https://example.com/a/b&c?at=go.example&path=%2Fa%2Fb%26c"),
+        (
+            "//other.example",
+            "https://example.com//other.example?at=go.example&path=%2F%2Fother.example",
+        ),
+    ] {
+        assert_eq!(visitor.get(path).await.location(), expected);
+    }
 }
 
 #[tokio::test]

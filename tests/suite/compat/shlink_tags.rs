@@ -83,3 +83,20 @@ async fn renaming_and_removing_leave_other_peoples_links_alone() {
         assert_eq!(server.admin.link(slug).await["tags"], json!(["x", "y"]));
     }
 }
+
+#[tokio::test]
+async fn a_space_becomes_a_hyphen_and_null_leaves_the_tags() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({"url": "example.com", "slug": "a", "tags": ["our own"]})).await;
+    let client = shlink(&server, Scope::Write, None).await;
+    let edit = async |tags| {
+        client.patch("/short-urls/a", json!({"tags": tags})).await.expect(200).json()["tags"].take()
+    };
+    assert_eq!(edit(json!(["our own", "fo o"])).await, json!(["fo-o", "our own"]));
+    assert_eq!(edit(json!(null)).await, json!(["fo-o", "our own"]));
+    for tag in ["fo+o", "our+own"] {
+        let found = read(&client, &format!("/short-urls?tags[]={tag}")).await;
+        assert_eq!(column(&found["shortUrls"], "shortCode"), ["a"]);
+    }
+    assert_eq!(edit(json!([])).await, json!([]));
+}

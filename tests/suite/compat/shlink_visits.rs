@@ -144,3 +144,26 @@ async fn requests_for_unknown_codes_are_the_orphans() {
     assert_eq!(client.delete("/visits/orphan").await.json(), json!({"deletedVisits": 3}));
     assert_eq!(total(&client, "/visits/orphan").await, 0);
 }
+
+#[tokio::test]
+async fn the_pixel_counts_where_a_visit_would_have_and_hides_no_link() {
+    let server = TestServer::start().await;
+    for link in [
+        json!({"url": "example.com", "slug": "open"}),
+        json!({"url": "example.com", "slug": "off", "disabled": true}),
+        json!({"url": "example.com", "slug": "locked", "password": "open sesame"}),
+        json!({"url": "https://example.com/parcel", "slug": "parcel/track"}),
+    ] {
+        server.admin.create(link).await;
+    }
+    for code in ["open", "off", "locked", "unknown"] {
+        let reply = server.anonymous.get(&format!("/{code}/track")).await.expect(200);
+        assert!(reply.header("content-type") == "image/gif" && reply.bytes.starts_with(b"GIF89a"));
+        assert!(reply.header("cache-control").contains("no-store"));
+    }
+    server.flush().await;
+    assert_eq!(server.database.clicks().await, 1);
+    assert_eq!(server.admin.link("open").await["clicks"], 1);
+    let reply = server.anonymous.get("/parcel/track").await;
+    assert_eq!(reply.location(), "https://example.com/parcel");
+}

@@ -92,6 +92,17 @@ async fn a_repeated_url_answers_200_with_what_the_caller_may_know() {
 }
 
 #[tokio::test]
+async fn characters_that_a_keyword_cannot_have_are_dropped() {
+    let server = TestServer::start().await;
+    let client = Yourls::with_key(&server, Scope::Write).await;
+    let made = client.json(&format!("{SHORTEN}&keyword=.my+link/2%3F"), 200).await;
+    assert_eq!(made["url"]["keyword"], "mylink2");
+    let generated = client.json(&format!("{SHORTEN}other&keyword=%3F%21"), 200).await;
+    let visit = server.anonymous.visit(generated["url"]["keyword"].as_str().unwrap()).await;
+    assert_eq!(visit.location(), "https://example.com/other");
+}
+
+#[tokio::test]
 async fn refusals_carry_the_codes_that_clients_look_for() {
     let server = TestServer::start().await;
     server.admin.create(json!({"url": "example.org", "slug": "taken"})).await;
@@ -100,7 +111,7 @@ async fn refusals_carry_the_codes_that_clients_look_for() {
         ("action=shorturl".into(), 400, "nourl"),
         ("action=shorturl&url=javascript:1".into(), 400, "nourl"),
         (format!("action=shorturl&url={}/taken", server.anonymous.origin), 400, "noloop"),
-        (format!("{SHORTEN}&keyword=a+b"), 400, "keyword"),
+        (format!("{SHORTEN}&keyword=healthz"), 400, "keyword"),
         (format!("{SHORTEN}&keyword=taken"), 200, "keyword"),
         ("action=expand&shorturl=missing".into(), 404, "not_found"),
         ("action=url-stats&shorturl=%00".into(), 404, "not_found"),

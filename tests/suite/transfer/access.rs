@@ -1,6 +1,5 @@
 //! Who may import and export what, through the API and the page.
 
-use reqwest::{Method, multipart};
 use serde_json::json;
 use snowlink::model::account::{Role, Scope};
 use tokio::{
@@ -8,16 +7,10 @@ use tokio::{
     net::TcpStream,
 };
 
-use super::{assert_remarks, counts, import, upload};
-use crate::support::{Client, Reply, TestServer};
+use super::{assert_remarks, counts, import, page::submit, upload};
+use crate::support::TestServer;
 
 const FILE: &str = "code,url\nx,https://example.com/\n";
-
-async fn submit(browser: &Client, file: &str) -> Reply {
-    let form = multipart::Form::new()
-        .part("file", multipart::Part::text(file.to_owned()).file_name("a.csv"));
-    Reply::to(browser.request(Method::POST, "/-/tools/transfer").multipart(form)).await
-}
 
 #[tokio::test]
 async fn importing_needs_write_and_exporting_needs_read() {
@@ -47,16 +40,6 @@ async fn the_page_needs_a_login_and_a_viewer_can_only_download() {
     let download = viewer.get("/-/tools/transfer/export").await.expect(200);
     assert!(download.text.starts_with("\u{feff}code,"));
     assert_eq!(server.database.count("url_mappings").await, 0);
-}
-
-#[tokio::test]
-async fn the_page_takes_a_file_larger_than_other_forms_and_escapes_its_text() {
-    let server = TestServer::start().await;
-    let member = server.browser(&server.user("member", Role::Member).await).await;
-    let page = submit(&member, &format!("{FILE}{}y,<b>\n", "\n".repeat(300_000))).await.expect(200);
-    assert!(
-        page.text.contains("1 added, 0 already here, 1 not taken") && !page.text.contains("<b>")
-    );
 }
 
 #[tokio::test]

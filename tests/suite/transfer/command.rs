@@ -16,7 +16,11 @@ async fn the_command_lists_each_row_not_taken_and_fails() {
     );
     let run = database.run(&["import", "in.csv"]).await;
     assert_eq!(run.code, Some(1));
-    assert!(run.out.contains("line 1102: not taken: ") && !run.out.contains('\x1b'), "{}", run.out);
+    assert!(
+        run.out.contains("line 1102 (x): not taken: ") && !run.out.contains('\x1b'),
+        "{}",
+        run.out
+    );
     assert!(run.out.ends_with("1 added, 0 already here, 1100 not taken.\n"));
 }
 

@@ -111,7 +111,8 @@ async fn a_broken_file_is_refused_whole_with_its_cause() {
     let cases = [
         ("", "empty"),
         ("name,age\nmember,3\n", "No column of targets"),
-        ("PK\x03\x04\x14\0\0\0", "not a text file"),
+        ("PK\x03\x04\x14\0\0\0", "workbook is damaged"),
+        ("%PDF\0\0", "neither text nor"),
         (
             "url,title\nexample.com,ok\nexample.org,\"open\nexample.net,lost\n",
             "line 3 is never closed",

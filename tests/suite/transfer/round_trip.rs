@@ -7,7 +7,11 @@ use proptest::{
 use serde_json::{Value, json};
 use snowlink::model::{
     account::{Caller, Role, Scope},
-    link::{Link, query::LinkQuery},
+    link::{
+        Link,
+        options::{OPTIONS, Options},
+        query::LinkQuery,
+    },
 };
 
 use super::import;
@@ -58,6 +62,11 @@ fn new_link() -> impl Strategy<Value = Value> {
         json!({"domain": "go.example", "shared": true, "forward_path": true}),
         json!({"disabled": true}),
         json!({"max_clicks": 5}),
+        json!({"max_clicks": 1, "confirm": true}),
+        json!({"team_edit": true, "noindex": true, "track_conversions": true}),
+        json!({"card": {"title": "=A \"card\"", "description": "Two\nlines", "image": "https://example.com/a.png"}}),
+        json!({"external_id": "-order, 7", "metadata": {"customer": 77, "notes": ["=1", "é\n"]}}),
+        json!({"template": true, "url": "https://example.com/{1}?q={path}", "fallback_url": "example.org"}),
     ]);
     let parts = (
         "[a-z=,;'\"|%&#中 ]{0,12}",
@@ -69,8 +78,8 @@ fn new_link() -> impl Strategy<Value = Value> {
         option::weighted(0.03, "[a-z]{4}"),
         routing,
     );
-    parts.prop_map(|(path, slug, title, tags, starts_at, expires_at, password, mut link)| {
-        let more = json!({"url": format!("https://example.com/?{path}"), "slug": slug, "title": title,
+    parts.prop_map(|(path, slug, title, tags, starts_at, expires_at, password, more)| {
+        let mut link = json!({"url": format!("https://example.com/?{path}"), "slug": slug, "title": title,
             "tags": tags, "starts_at": starts_at, "expires_at": expires_at, "password": password});
         link.as_object_mut().unwrap().extend(more.as_object().unwrap().clone());
         link
@@ -94,6 +103,9 @@ async fn populated() -> TestServer {
         let mut link = new_link().new_tree(&mut runner).unwrap().current();
         if let Some(slug) = link["slug"].as_str() {
             link["slug"] = format!("{slug}_{at}").into();
+        }
+        if let Some(id) = link["external_id"].as_str() {
+            link["external_id"] = format!("{id}_{at}").into();
         }
         let domain = link["domain"].as_str().unwrap_or("").to_owned();
         let code = if at % 2 == 0 { &member } else { &server.admin }.create(link).await;
@@ -133,6 +145,10 @@ async fn the_commands_json_lines_loses_nothing() {
     let before = links(&first).await;
     assert!(before.iter().any(|link| link.password_hash.is_some()));
     assert!(before.iter().any(|link| link.used_clicks > 0));
+    for option in OPTIONS.iter().map(|option| option.name) {
+        let is_set = |link: &Link| json!(link.options)[option] != json!(Options::default())[option];
+        assert!(before.iter().any(is_set), "no link has `{option}`");
+    }
     assert_same(&before, &links(&second).await);
     for rows in [
         "url_mappings",
@@ -152,15 +168,11 @@ async fn the_commands_json_lines_loses_nothing() {
 }
 
 #[tokio::test]
-async fn the_other_exports_keep_all_but_guards_and_owners() {
+async fn the_other_exports_keep_all_but_passwords() {
     let first = populated().await;
     let without_secrets = |link: Link| Link {
-        disabled: link.disabled || link.is_guarded(),
-        used_clicks: link.max_clicks.map_or(0, |_| link.clicks),
+        disabled: link.disabled || link.password_hash.is_some(),
         password_hash: None,
-        typed: false,
-        owner: None,
-        owner_name: None,
         ..link
     };
     let expected: Vec<_> = links(&first).await.into_iter().map(without_secrets).collect();

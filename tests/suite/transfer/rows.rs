@@ -29,13 +29,48 @@ async fn an_import_neither_overwrites_a_link_nor_revives_a_deleted_one() {
 }
 
 #[tokio::test]
-async fn rows_without_a_code_are_matched_by_target_in_any_state() {
+async fn rows_without_a_code_that_say_different_things_are_each_added_once() {
     let server = TestServer::start().await;
-    let file =
-        "url,expires,disabled\nexample.com/a,2020-01-01,\nexample.com/b,,yes\nexample.com/a,,\n";
-    assert_eq!(counts(&import(&server.admin, file).await), [2, 1, 0]);
-    assert_eq!(counts(&import(&server.admin, file).await), [0, 3, 0]);
-    assert_eq!(server.database.count("url_mappings").await, 2);
+    let file = "url,title,expires,disabled\n\
+        example.com/a,,2020-01-01,\nexample.com/a,,,yes\nexample.com/a,Flyer,,\n\
+        example.com/a,Poster,,\nexample.com/a,Flyer,,\n";
+    let report = import(&server.admin, file).await;
+    assert_eq!(counts(&report), [4, 1, 0]);
+    assert_remarks(&report["skipped"], &[(6, "has all that it says")]);
+    assert_eq!(counts(&import(&server.admin, file).await), [0, 5, 0]);
+    assert_eq!(server.database.count("url_mappings").await, 4);
+}
+
+#[tokio::test]
+async fn a_row_without_a_code_is_not_dropped_for_a_link_that_does_not_work() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({"url": "https://example.com/off", "disabled": true})).await;
+    server.admin.create(json!({"url": "https://example.com/on", "title": "Mine"})).await;
+    let report = import(&server.admin, "https://example.com/off\nhttps://example.com/on\n").await;
+    assert_eq!(counts(&report), [1, 1, 0]);
+    assert_eq!(report["skipped"][0]["value"], "https://example.com/on");
+}
+
+#[tokio::test]
+async fn a_row_that_an_earlier_import_made_is_here_also_after_an_edit() {
+    let server = TestServer::start().await;
+    let file = "url,title\nexample.com,Flyer\n";
+    import(&server.admin, file).await;
+    let listed = server.admin.get("/api/v1/links").await.json();
+    let path = format!("/api/v1/links/{}", listed["links"][0]["code"].as_str().unwrap());
+    server.admin.patch(&path, json!({"title": "Leaflet", "disabled": true})).await.expect(200);
+    assert_eq!(counts(&import(&server.admin, file).await), [0, 1, 0]);
+}
+
+#[tokio::test]
+async fn a_row_that_is_here_with_other_settings_is_listed_with_them() {
+    let server = TestServer::start().await;
+    import(&server.admin, "code,url\na,example.com\nb,example.com\n").await;
+    let file = "code,url,expires\na,example.com,2099-01-01\nb,example.com,\n";
+    let report = import(&server.admin, file).await;
+    assert_remarks(&report["skipped"], &[(2, "differs in: expires_at"), (3, "here already")]);
+    assert_eq!(report["skipped"][0]["code"], "a");
+    assert_eq!(server.admin.link("a").await["expires_at"], json!(null));
 }
 
 #[tokio::test]
@@ -86,7 +121,7 @@ async fn a_protected_row_does_not_pass_for_an_open_link_of_another_domain() {
         .await;
     let file = "short url,url,password\nb.example/x,example.com,yes\nb.example/y,example.org,\n";
     let report = import(&server.admin, file).await;
-    assert_remarks(&report["refusals"], &[(2, "an open link"), (3, "another code")]);
+    assert_remarks(&report["refusals"], &[(2, "an open link"), (3, "b.example go while")]);
 }
 
 #[tokio::test]

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_fields, assert_remarks, counts, import};
+use super::{assert_fields, assert_remarks, counts, has_note, import};
 use crate::support::TestServer;
 
 /// Imports a sample twice, and returns the server and the first report.
@@ -164,4 +164,77 @@ async fn yourls_may_lack_an_address_or_give_a_whole_short_link() {
         let (server, _) = imported(file, "yourls", 1).await;
         assert_eq!(server.admin.link("link").await["clicks"], 3);
     }
+}
+
+#[tokio::test]
+async fn shlinks_web_export_has_encoded_codes_and_its_base_path() {
+    let file = "createdAt,domain,shortCode,shortUrl,longUrl,title,tags,visits\n\
+        ,example.net,s/th%C3%A9,https://example.net/s/th%C3%A9,https://example.com/tea,,,4\n";
+    for flags in [&[][..], &["--base-url", "https://example.net/s"]] {
+        let server = TestServer::with(flags).await;
+        assert_eq!(counts(&import(&server.admin, file).await), [1, 0, 0]);
+        assert_eq!(server.anonymous.get("/s/thé").await.location(), "https://example.com/tea");
+    }
+}
+
+#[tokio::test]
+async fn a_page_of_an_answer_says_how_many_links_are_missing_and_which_had_rules() {
+    let link = |at| {
+        let code = format!("c{at}");
+        json!({"shortCode": code, "longUrl": "https://example.com/", "hasRedirectRules": at == 3})
+    };
+    let pagination = json!({"currentPage": 1, "totalItems": 240});
+    let data = Vec::from_iter((0..10).map(link));
+    let page = json!({"shortUrls": {"data": data, "pagination": pagination}}).to_string();
+    let server = TestServer::start().await;
+    let run = server.database.run_with_input(&["import", "-"], &page).await;
+    assert_eq!(run.code, Some(1));
+    assert!(run.out.contains("230 of its links are missing"), "{}", run.out);
+    assert!(run.out.contains("(c3): changed: https://example.com/: It had rules"), "{}", run.out);
+
+    let twice = import(&server.admin, page.repeat(2)).await;
+    assert_fields(&twice, json!({"missing": 230, "complete": false}));
+}
+
+#[tokio::test]
+async fn an_answer_is_complete_once_it_has_all_its_pages() {
+    let page = |skip: u32| {
+        let link = json!({"address": format!("c{skip}"), "target": "https://example.com/"});
+        json!({"total": 2, "limit": 1, "skip": skip, "data": [link]}).to_string()
+    };
+    let server = TestServer::start().await;
+    assert_fields(&import(&server.admin, page(0)).await, json!({"missing": 1, "complete": false}));
+    let both = import(&server.admin, page(0) + &page(1)).await;
+    assert_fields(&both, json!({"missing": 0, "complete": true}));
+
+    let ours = server.admin.get("/api/v1/links?limit=1").await.text;
+    let report = import(&server.admin, ours).await;
+    assert!(report["complete"] == false && has_note(&report, "more pages follow"), "{report}");
+}
+
+#[tokio::test]
+async fn dubs_links_match_in_any_case_and_forward_the_query() {
+    let file = "Short link,Destination URL\nhttps://d.example/GalaNight,https://example.com/gala\n";
+    let (server, _) = imported(file, "dub", 1).await;
+    let reply = server.anonymous.get("/galanight?a=1").await;
+    assert_eq!(reply.location(), "https://example.com/gala?a=1");
+}
+
+#[tokio::test]
+async fn polrs_disabled_and_secret_links_arrive_disabled() {
+    let file = "id,short_url,long_url,clicks,secret_key,is_disabled\n\
+        1,plain,https://example.com/,3,,0\n2,stopped,https://example.com/,0,,1\n\
+        3,private,https://example.com/,0,9f3c,0\n";
+    let (server, report) = imported(file, "polr", 3).await;
+    for (code, state) in [("plain", "active"), ("stopped", "disabled"), ("private", "disabled")] {
+        assert_eq!(server.admin.link(code).await["state"], state);
+    }
+    assert_remarks(&report["changes"], &[(4, "protected")]);
+}
+
+#[tokio::test]
+async fn golinks_short_and_long_are_the_code_and_the_target() {
+    let (server, _) =
+        imported(r#"{"Short":"cal","Long":"https://example.com/c"}"#, "table", 1).await;
+    assert_eq!(server.anonymous.visit("cal").await.location(), "https://example.com/c");
 }

@@ -68,11 +68,14 @@ pub(super) fn read(
         defined: HashMap::default(),
         links_table: None,
         has_options: false,
+        locked_in: None,
         clicks: 0,
         plugins: Plugins::default(),
         cells: StringRecord::new(),
     };
     while dump.statement()? {}
+    // A `mysqldump` that loses its server stops between two statements.
+    dump.locked_in.map_or(Ok(()), |line| Err(cut_off(line)))?;
 
     let mut notes = Vec::new();
     match dump.links_table {
@@ -97,6 +100,8 @@ struct Dump<'a, 'b, R> {
     defined: HashMap<String, Vec<String>>,
     links_table: Option<(String, Program)>,
     has_options: bool,
+    /// The line of a `LOCK TABLES` whose `UNLOCK TABLES` has not come yet.
+    locked_in: Option<u64>,
     clicks: u64,
     plugins: Plugins,
     cells: StringRecord,
@@ -110,10 +115,10 @@ impl<R: BufRead> Dump<'_, '_, R> {
         if stop == Stop::End && !self.pieces.text.trim_ascii().is_empty() {
             return Err(cut_off(line));
         }
-        if stop != Stop::Opening {
-            return Ok(stop != Stop::End);
-        }
         match tokens::start(&String::from_utf8_lossy(&self.pieces.text)) {
+            Start::Lock => self.locked_in = Some(line),
+            Start::Unlock => self.locked_in = None,
+            _ if stop != Stop::Opening => return Ok(stop != Stop::End),
             Start::CreateTable(table) => {
                 let columns = self.columns()?;
                 // Memory stays bounded if only the tables that will be read are remembered.

@@ -148,7 +148,7 @@ impl Run<'_> {
             return Ok(());
         }
         self.fetch_and_store(shlink, &links).await?;
-        links.retain(|link| link.missing + PAGE_SIZE <= link.total);
+        links.retain(|link| link.missing < link.total && link.total > PAGE_SIZE);
         let mut again = Vec::new();
         for links in links.chunks(MAX_BATCH) {
             again.extend(self.with_missing_visits(links.to_vec()).await?);
@@ -192,31 +192,24 @@ impl Run<'_> {
 
 /// Reads a link's visits from the newest on, until it has as many as are missing.
 ///
-/// Each new visit shifts all pages. So a list of several is cut off at a fixed time, and visits of
-/// that very second are told by their distance from the oldest.
+/// Each new visit shifts all pages, so visits are told by their distance from the oldest.
 async fn fetch(
     shlink: &Shlink,
     link: &Wanted,
     sorter: &Mutex<Sorter>,
     on_page: &impl Fn(),
 ) -> Result<()> {
-    let (size, mut end) = (PAGE_SIZE.to_string(), None::<String>);
+    let size = PAGE_SIZE.to_string();
     let (mut page, mut passed, mut unread) = (1, 0, u64::MAX);
     loop {
         let number = page.to_string();
         let mut query = vec![("page", &*number), ("itemsPerPage", &size)];
         query.extend(link.name.1.as_deref().map(|domain| ("domain", domain)));
-        query.extend(end.as_deref().map(|end| ("endDate", end)));
         let path = ["short-urls", &link.name.0, "visits"];
         let List { data, pagination } = shlink.get::<Visits>(&path, &query).await?.visits;
         let (count, here) = (data.len() as u64, link.total - link.missing);
         let left = pagination.total_items.saturating_sub(passed + count);
         let is_last = count == 0 || page >= pagination.pages_count || left <= here;
-        if !is_last && end.is_none() {
-            let latest = data.iter().max_by_key(|visit| visit.date.parse::<Time>().ok());
-            end = latest.map(|visit| visit.date.clone());
-            continue;
-        }
         let repeated = (left + count).saturating_sub(unread);
         for visit in data.iter().skip(repeated as usize) {
             push(&mut sorter.lock(), link, visit)?;

@@ -11,6 +11,8 @@ use sqlparser::{
 pub(super) enum Start {
     CreateTable(String),
     Insert { table: String, names_columns: bool },
+    Lock,
+    Unlock,
     Other,
 }
 
@@ -44,6 +46,8 @@ pub(super) fn start(text: &str) -> Start {
     match Vec::from_iter(tokens.iter().take(2).map(keyword))[..] {
         [Keyword::CREATE, Keyword::TABLE] => Start::CreateTable(table),
         [Keyword::INSERT | Keyword::REPLACE, _] => Start::Insert { table, names_columns },
+        [Keyword::LOCK, Keyword::TABLES] => Start::Lock,
+        [Keyword::UNLOCK, Keyword::TABLES] => Start::Unlock,
         _ => Start::Other,
     }
 }
