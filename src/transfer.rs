@@ -9,7 +9,7 @@ use std::sync::Arc;
 
 pub use self::{
     database::{Backups, write_backup},
-    export::{ExportFormat, ExportOptions},
+    export::ExportOptions,
     import::{
         Check, CheckedColumn, CheckedRow, DateOrder, ImportOptions, ImportSummary, Interface,
         KeptUpload, LiveSource, MAX_UPLOAD_BYTES, OnProgress, Program, Progress, Remark,

@@ -5,8 +5,9 @@ mod moving;
 
 use std::pin::pin;
 
+use bytes::Bytes;
 use clap::Args;
-use futures_util::TryStreamExt;
+use futures_util::{Stream, TryStreamExt};
 
 use self::{import::Import, moving::Move};
 use super::output::{self, Format};
@@ -14,16 +15,17 @@ use crate::{
     Error, Result,
     app::App,
     config::{Secret, Settings},
-    model::{account::Caller, link::State},
+    model::{account::Caller, export::ExportFormat, link::State},
+    statistics::{StatsQuery, Subject},
     store::DatabaseUrl,
-    transfer::{ExportFormat, ExportOptions},
+    transfer::ExportOptions,
 };
 
 #[derive(Debug, clap::Subcommand)]
 pub(super) enum Command {
     /// Add the links and clicks of another shortener, a spreadsheet or a list of URLs
     Import(Import),
-    /// Print every link as CSV or JSON Lines
+    /// Print every link, or every click, as CSV or JSON Lines
     Export(Export),
     /// Move links to another domain; their old addresses stop working
     Move(Move),
@@ -77,7 +79,7 @@ impl Command {
 
 #[derive(Debug, Args)]
 pub(super) struct Export {
-    /// csv, or jsonl, which also has password hashes, owners and deleted codes
+    /// csv, or jsonl, which for links also has password hashes, owners and deleted codes
     #[arg(long, default_value = "csv")]
     format: ExportFormat,
     /// The same as --format jsonl
@@ -98,14 +100,38 @@ pub(super) struct Export {
     /// Only links in this state, such as active or disabled
     #[arg(long)]
     state: Option<State>,
+    /// Print the links' single clicks instead
+    #[arg(long, conflicts_with_all = ["search", "owner", "state"])]
+    clicks: bool,
+    /// The first day of the clicks, or a time [default: the first click]
+    #[arg(long, requires = "clicks")]
+    from: Option<String>,
+    /// The last day of the clicks, or a time [default: today]
+    #[arg(long, requires = "clicks")]
+    to: Option<String>,
+    /// The time zone that those days are cut in, such as Asia/Kolkata [default: UTC]
+    #[arg(long, requires = "clicks")]
+    tz: Option<String>,
 }
 
 impl Export {
     async fn run(self, app: &App) -> Result<()> {
-        let format = Some(if self.json { ExportFormat::JsonLines } else { self.format });
+        let format = if self.json { ExportFormat::JsonLines } else { self.format };
+        if self.clicks { self.clicks(app, format).await } else { self.links(app, format).await }
+    }
+
+    async fn clicks(self, app: &App, format: ExportFormat) -> Result<()> {
+        let Self { tag, domain, from, to, tz, .. } = self;
+        let query = StatsQuery { tag, domain, from, to, tz, ..StatsQuery::default() };
+        let filter = app.statistics.filter(&Caller::operator(), Subject::Visible, &query)?;
+        app.clicks.upgrade().await?;
+        print(app.statistics.export(&filter, format).await?).await
+    }
+
+    async fn links(self, app: &App, format: ExportFormat) -> Result<()> {
         let Self { tag, domain, search: q, owner, state, .. } = self;
         let options = ExportOptions {
-            format,
+            format: Some(format),
             q,
             tag,
             domain,
@@ -114,10 +140,14 @@ impl Export {
             lossless: true,
             ..Default::default()
         };
-        let mut chunks = pin!(app.transfer.export(&Caller::operator(), options).await?);
-        while let Some(chunk) = chunks.try_next().await? {
-            output::bytes(&chunk)?;
-        }
-        Ok(())
+        print(app.transfer.export(&Caller::operator(), options).await?).await
     }
+}
+
+async fn print(chunks: impl Stream<Item = Result<Bytes>>) -> Result<()> {
+    let mut chunks = pin!(chunks);
+    while let Some(chunk) = chunks.try_next().await? {
+        output::bytes(&chunk)?;
+    }
+    Ok(())
 }

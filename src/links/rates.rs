@@ -4,7 +4,7 @@ use foldhash::HashMap;
 use governor::{DefaultDirectRateLimiter, Quota, clock::Clock};
 use parking_lot::Mutex;
 
-use crate::{Result, limiter::too_often, model::account::Caller};
+use crate::{Result, limiter::too_often, model::account::Caller, msg};
 
 /// By the key's ID. They are kept apart from the cache of keys, which any change to an account empties.
 #[derive(Default)]
@@ -19,7 +19,8 @@ impl KeyRates {
             .entry(key)
             .or_insert_with(|| DefaultDirectRateLimiter::direct(Quota::per_minute(rate)));
         limiter.check().map_err(|not_until| {
-            too_often(not_until.wait_time_from(limiter.clock().now()).as_secs() + 1)
+            let seconds = not_until.wait_time_from(limiter.clock().now()).as_secs() + 1;
+            too_often(seconds).saying(msg!("key-held-to-rate", rate = rate))
         })
     }
 }

@@ -13,13 +13,13 @@ use crate::{
     Error, Result, admission,
     model::{
         account::Caller,
+        export::ExportFormat,
         link::{
-            Link, State, is_default,
+            Link, State, external_id, is_default,
             metadata::Metadata,
             options::{OPTIONS, Options},
             query::LinkQuery,
         },
-        named::named_enum,
         paging::MAX_PAGE,
         site::base_url::BaseUrl,
         text::{fold, spreadsheet_cell},
@@ -27,24 +27,6 @@ use crate::{
     },
     store::Store,
 };
-
-named_enum! {
-    #[derive(Default)]
-    ExportFormat {
-        #[default]
-        Csv = "csv",
-        JsonLines = "jsonl",
-    }
-}
-
-impl ExportFormat {
-    /// The `Content-Type` and `Content-Disposition` of a download.
-    pub fn download_headers(self) -> [(&'static str, String); 2] {
-        let kind = if self == Self::Csv { "text/csv; charset=utf-8" } else { "application/jsonl" };
-        let disposition = format!("attachment; filename=\"snowlink-links.{self}\"");
-        [("content-type", kind.into()), ("content-disposition", disposition)]
-    }
-}
 
 #[derive(Clone, Debug, Default, Deserialize, utoipa::IntoParams)]
 #[serde(deny_unknown_fields)]
@@ -64,6 +46,7 @@ pub struct ExportOptions {
     #[param(inline)]
     pub state: Option<State>,
     /// Only the links with exactly this external ID.
+    #[serde(default, deserialize_with = "external_id::even_if_empty")]
     pub external_id: Option<String>,
     /// Only the links whose targets are broken, or only the others.
     pub broken: Option<bool>,

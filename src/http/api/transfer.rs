@@ -66,7 +66,7 @@ async fn export_links(
     Auth(caller): Auth,
     Query(options): Query<ExportOptions>,
 ) -> Result<impl IntoResponse> {
-    let headers = options.format.unwrap_or_default().download_headers();
+    let headers = options.format.unwrap_or_default().download_headers("links");
     Ok((headers, Body::from_stream(app.transfer.export(&caller, options).await?)))
 }
 

@@ -1,5 +1,6 @@
-//! The page for uploading and downloading links.
+//! The page for uploading links, and for downloading links and clicks.
 
+mod clicks;
 mod moving;
 mod report;
 mod upload;
@@ -12,16 +13,16 @@ use axum::{
     response::{IntoResponse, Response},
     routing::get,
 };
-use futures_util::{StreamExt, stream};
+use futures_util::{Stream, StreamExt, stream};
 
 use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result,
     http::{extract::Query, peer},
-    model::account::Scope,
+    model::{account::Scope, export::ExportFormat},
     msg,
     submissions::Key,
-    transfer::{ExportFormat, ExportOptions, MAX_UPLOAD_BYTES, admit_upload, spool},
+    transfer::{ExportOptions, MAX_UPLOAD_BYTES, admit_upload, spool},
 };
 
 const PATH: &str = "/-/tools/transfer";
@@ -32,6 +33,7 @@ pub(super) fn routes() -> PageRouter {
     PageRouter::new()
         .route("/-/tools/transfer", get(show).post(receive).layer(limit))
         .route("/-/tools/transfer/export", get(download))
+        .merge(clicks::routes())
         .merge(upload::routes())
         .merge(moving::routes())
 }
@@ -86,9 +88,18 @@ async fn download(page: Page, Query(mut options): Query<ExportOptions>) -> Resul
     let is_own_work = page.caller.may(Scope::Write) && !page.caller.is_admin();
     options.team.get_or_insert(!is_own_work || options.owner.is_some());
     let format = options.format.unwrap_or_default();
+    Ok(file("links", format, page.app.transfer.export(&page.caller, options).await?))
+}
+
+/// A download of `what`, such as `links`.
+fn file(
+    what: &str,
+    format: ExportFormat,
+    chunks: impl Stream<Item = Result<Bytes>> + Send + 'static,
+) -> Response {
     // Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
     let mark = (format == ExportFormat::Csv).then(|| Ok(Bytes::from("\u{feff}")));
-    let chunks = stream::iter(mark).chain(page.app.transfer.export(&page.caller, options).await?);
+    let body = Body::from_stream(stream::iter(mark).chain(chunks));
     let no_store = [(header::CACHE_CONTROL, "no-store")];
-    Ok((format.download_headers(), no_store, Body::from_stream(chunks)).into_response())
+    (format.download_headers(what), no_store, body).into_response()
 }

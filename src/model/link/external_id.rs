@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use serde::Serialize;
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Link, as_string};
 use crate::{
@@ -19,6 +19,12 @@ pub fn parse_external_id(input: &str) -> Result<String> {
         return Err(Error::invalid("external_id", msg!("external-id-spaces")));
     }
     Ok(input.to_owned())
+}
+
+/// Reads the ID that a query asks for. Unlike other filters, an empty one does not count as left out:
+/// a program whose variable was unset would take the first of all links for its own.
+pub fn even_if_empty<'de, D: Deserializer<'de>>(query: D) -> Result<Option<String>, D::Error> {
+    String::deserialize(query).map(Some)
 }
 
 /// The refusal of an ID that the owner's link `holder` has. See [`name_holder`].

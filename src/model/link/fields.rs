@@ -176,6 +176,9 @@ impl LinkFields {
         self.set_options_of(link);
         check_options(&mut link.options, target)?;
         if link.options.template {
+            if link.options.fallback_url.as_deref().is_some_and(template::has_placeholders) {
+                return Err(Error::invalid("fallback_url", msg!("template-in-fallback")));
+            }
             for (position, url) in link.targets().enumerate() {
                 template::check(&link.field_of_target(position), url, site)?;
             }

@@ -63,7 +63,7 @@ impl Sort {
 #[into_params(parameter_in = Query)]
 pub struct LinkQuery {
     /// Words that must all be in the code, an earlier code, the domain, the target, the title or a
-    /// tag, in any letter case.
+    /// tag, in any letter case. A word may also be the whole external ID.
     pub q: Option<String>,
     pub tag: Option<String>,
     /// Only this domain's links. Without it, all domains are listed.
@@ -71,6 +71,7 @@ pub struct LinkQuery {
     /// Only the links of the user with this name.
     pub owner: Option<String>,
     /// Only the links with exactly this external ID: one at most for each owner.
+    #[serde(default, deserialize_with = "super::external_id::even_if_empty")]
     pub external_id: Option<String>,
     pub state: Option<State>,
     /// Only the links whose targets are broken, or only the others.

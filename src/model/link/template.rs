@@ -36,7 +36,13 @@ pub fn has_placeholders(target: &str) -> bool {
 
 /// Refuses a target in which a visitor's value could choose the host, or another short link.
 pub fn check(field: &str, target: &str, site: &Site) -> Result<()> {
-    let Some((first, ..)) = placeholders(target).next() else { return Ok(()) };
+    let Some((first, ..)) = placeholders(target).next() else {
+        // A browser's address bar, from which the target may be copied, encodes the brackets.
+        return match has_placeholders(&super::reading::decode(target)) {
+            true => Err(Error::invalid(field, msg!("template-encoded"))),
+            false => Ok(()),
+        };
+    };
     let base = split_target(target).0;
     // Without `//`, as in `mailto:`, what stands before the query says where the visitor goes.
     let fixed = match base.split_once(':').and_then(|(_, rest)| rest.strip_prefix("//")) {

@@ -206,6 +206,30 @@ async fn an_export_has_each_click_of_its_range_once_in_either_format() {
 }
 
 #[tokio::test]
+async fn the_page_downloads_a_users_clicks_by_the_days_of_their_zone() {
+    let server = TestServer::start().await;
+    let ana = server.user("ana", Role::Member).await;
+    let own = add_link(&server.client(Scope::Write, Some(&ana)).await, "own").await;
+    let times = ["2024-01-01T14:00:00Z", "2024-01-01T16:00:00Z"].map(|it| it.parse().unwrap());
+    for link in [own, add_link(&server.admin, "foreign").await] {
+        click(&server, link, times).await;
+    }
+    let token = server.app.accounts.start_session(&ana).await.unwrap();
+    let cookies = format!("snowlink_session={token}; snowlink_zone=Asia/Tokyo");
+    let browser = server.anonymous.with("cookie", cookies);
+    let download = async |query| browser.get(&format!("/-/tools/transfer/clicks?{query}")).await;
+
+    let table = download("from=&to=&format=csv").await.expect(200);
+    assert!(table.header("content-disposition").contains("snowlink-clicks.csv"));
+    assert!(table.text.starts_with("\u{feff}id,at,") && !table.text.contains("foreign"));
+    assert_eq!(table.text.lines().count(), 3);
+    let only = download("from=2024-01-02&to=&format=jsonl").await.expect(200).json();
+    assert_eq!([&only["code"], &only["at"]], ["own", "2024-01-01T16:00:00Z"]);
+    let refused = download("from=2024-01-02&to=2024-01-01&format=csv").await.expect(422).text;
+    assert!(refused.contains(r#"id="to-note" role="alert""#) && refused.contains("2024-01-02"));
+}
+
+#[tokio::test]
 #[ignore = "needs bash, curl and duckdb"]
 async fn the_manuals_examples_run_as_written() {
     let server = TestServer::on(Arc::new(Database::sqlite()), &[]).await;

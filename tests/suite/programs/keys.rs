@@ -36,6 +36,7 @@ async fn a_rate_counts_the_links_of_every_door_and_no_repeat() {
     // A change to any key empties the cache of keys.
     server.app.cache.keys.clear();
     for reply in [client.post(LINKS, link()).await, client.post(BATCH, batch).await] {
+        assert!(reply.text.contains("links a minute, which is 3"), "{}", reply.text);
         assert!(!reply.expect(429).header("retry-after").is_empty());
     }
     let shlink = server.anonymous.with("x-api-key", &key);

@@ -76,6 +76,16 @@ async fn a_placeholder_that_could_choose_the_host_is_refused() {
     edit.expect_problem(422, "rules[0].url");
 }
 
+#[tokio::test]
+async fn a_placeholder_that_would_never_be_filled_is_refused() {
+    let server = TestServer::start().await;
+    for (field, url) in [("url", "t.example/%7B1%7D"), ("fallback_url", "t.example/{path}")] {
+        let mut link = json!({ "url": "t.example/{1}", "template": true });
+        link[field] = url.into();
+        server.admin.post(LINKS, link).await.expect_problem(422, field);
+    }
+}
+
 #[test]
 fn no_value_changes_the_host_or_climbs() {
     let own = select(&["{1}", "{2}", "{path}", ".", "%2", "%2e", "/", "x", "?", "#"][..]);
