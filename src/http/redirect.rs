@@ -78,7 +78,9 @@ async fn answer(
     let (route, tail) = match app.links.resolve(&domain, path).await {
         Ok(Resolution::Found(route, tail)) => (route, tail),
         // A file is looked for only now, so that it can never hide a link.
-        _ if let Some(file) = files::serve(app, &parts.headers, path) => return Ok(file),
+        _ if let Some(file) = files::serve(app, &parts.headers, path) => {
+            return require_visit(&parts.method).map(|()| file);
+        }
         Ok(Resolution::Unknown) if let Some(code) = path.strip_suffix(pixel::SUFFIX) => {
             return Box::pin(pixel::serve(app, visitor, &domain, code)).await;
         }

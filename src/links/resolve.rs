@@ -13,7 +13,7 @@ use crate::{
     cache::{Route, route_key},
     model::{
         link::reading::{Reading, Tail, could_be_code, decode},
-        text::fold,
+        slug::fold_slug,
     },
     store::Store,
 };
@@ -46,7 +46,7 @@ impl Links {
         let forwards_it = |route: &Route| {
             let longer = route.special.as_ref().and_then(|it| it.longer_codes.as_ref());
             longer.is_some_and(|codes| {
-                let whole = fold(&decode(path));
+                let whole = fold_slug(&decode(path));
                 !codes.iter().any(|code| whole.starts_with(code))
             })
         };

@@ -8,8 +8,7 @@ use crate::{
     model::{
         account::Caller,
         link::{Link, State},
-        slug::MAX_SLUG_CHARS,
-        text::fold,
+        slug::{MAX_SLUG_CHARS, fold_slug},
     },
     store::Neighbour,
 };
@@ -25,7 +24,7 @@ const SHORTEST_PART: usize = 2;
 impl Links {
     /// Active links of a domain that the caller may see, the likeliest first.
     pub async fn similar(&self, caller: &Caller, domain: &str, typed: &str) -> Result<Vec<Link>> {
-        let (filter, typed) = (self.visible(caller)?, fold(typed.trim_matches(['/', ' '])));
+        let (filter, typed) = (self.visible(caller)?, fold_slug(typed.trim_matches(['/', ' '])));
         if !(1..=MAX_SLUG_CHARS).contains(&typed.chars().count())
             || typed.contains(char::is_control)
         {

@@ -35,7 +35,8 @@ pub fn parse_slug(input: &str) -> Result<String> {
         return Err(Error::invalid("slug", msg!("slug-character", character = character)));
     }
     let inner_only = ['.', '\u{200c}', '\u{200d}'];
-    for segment in slug.split('/') {
+    let folded = fold_slug(slug);
+    for segment in folded.split('/') {
         if segment.is_empty() {
             return Err(Error::invalid("slug", msg!("slug-slash")));
         }
@@ -43,10 +44,17 @@ pub fn parse_slug(input: &str) -> Result<String> {
             return Err(Error::invalid("slug", msg!("slug-dot")));
         }
     }
-    if is_reserved(&text::fold(slug)) {
+    if is_reserved(&folded) {
         return Err(Error::invalid("slug", msg!("slug-reserved")));
     }
     Ok(slug.to_owned())
+}
+
+/// The form in which slugs are compared: in any letter case, and without the invisible selectors that
+/// some keyboards add to an emoji such as ✈ and others do not.
+pub fn fold_slug(slug: &str) -> String {
+    const SELECTORS: [char; 2] = ['\u{fe0e}', '\u{fe0f}'];
+    if slug.is_ascii() { text::fold(slug) } else { text::fold(&slug.replace(SELECTORS, "")) }
 }
 
 /// Persian and Indic spelling needs the zero-width joiners.

@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PASSWORD, assertSound, logIn, openPage, serve, startServer } from "./support.js";
+import { PASSWORD, assertSound, logIn, openPage, press, serve, startServer } from "./support.js";
 
 /** A server, and a page on which its administrator is logged in. */
 async function loggedIn(t, contextOptions) {
@@ -71,6 +71,13 @@ test("a member who mistypes a go link finds it, and makes one that is missing", 
   await doubleTap(page, "Create link");
   await page.goto(`${server.url}/lunch/🍕`);
   assert.equal(page.url(), `${target}/menu`);
+
+  await page.goto(`${server.url}/pr`);
+  await page.fill("#url", `${target}/pull/{1}`);
+  await page.check("#template");
+  await press(page, "Create link");
+  await page.goto(`${server.url}/pr/12`);
+  assert.equal(page.url(), `${target}/pull/12`);
 });
 
 test("a served page runs no script, and a script elsewhere can follow a short link", async (t) => {

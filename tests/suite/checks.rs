@@ -129,7 +129,10 @@ async fn two_failures_in_a_row_mark_a_link_and_announce_it_once_and_it_still_red
     let receiver = Receiver::start().await;
     let hook = json!({ "url": receiver.url, "events": ["link.broken", "link.deleted"] });
     server.admin.post("/api/v1/webhooks", hook).await.expect(201);
-    let code = server.admin.create(json!({ "url": site.url("/a"), "title": "A" })).await;
+    let metadata = json!({ "customer": 77 });
+    let link =
+        json!({ "url": site.url("/a"), "title": "A", "external_id": "a-1", "metadata": metadata });
+    let code = server.admin.create(link).await;
     let other = server.admin.create(json!({ "url": site.url("/b") })).await;
     for (status, is_broken) in [(404, false), (429, false), (503, false), (404, true), (410, true)]
     {
@@ -145,6 +148,10 @@ async fn two_failures_in_a_row_mark_a_link_and_announce_it_once_and_it_still_red
     assert_eq!(
         [&event["type"], &event["data"]["code"], &event["data"]["broken"]],
         [&json!("link.broken"), &json!(code), &json!(true)]
+    );
+    assert_eq!(
+        [&event["data"]["external_id"], &event["data"]["metadata"]],
+        [&json!("a-1"), &metadata]
     );
 
     site.answer(200);

@@ -39,9 +39,10 @@ impl KeyedRequest {
         if !is_printable || !(1..=MAX_KEY_BYTES).contains(&key.len()) {
             return Err(malformed_key());
         }
-        // A user's keys count as one caller, so that a retry can outlast a change of keys.
+        // A user's keys count as one caller, so that a retry can outlast a change of keys. But to
+        // keys that are held to different domains, the same body means different links.
         let who = match (caller.user, caller.key, caller.anonymous) {
-            (Some(user), ..) => format!("user {user}"),
+            (Some(user), ..) => format!("user {user} in {:?}", caller.limits.domain),
             (_, Some(key), _) => format!("key {key}"),
             (.., address) => format!("address {address:?}"),
         };

@@ -14,7 +14,7 @@ use crate::{
         account::{Reach, UserId},
         link::{Link, MAX_LINK_BYTES, fields::too_heavy},
         site::Site,
-        text::fold,
+        slug::fold_slug,
         time::Time,
     },
     msg,
@@ -57,7 +57,7 @@ impl BareCode {
     }
 
     fn folded(&self) -> Option<String> {
-        self.typed.then(|| fold(&self.code))
+        self.typed.then(|| fold_slug(&self.code))
     }
 }
 
@@ -196,7 +196,7 @@ pub(super) async fn announce_longer_codes(tx: &mut Tx, new: &[(&str, &str)]) -> 
     let mut codes = Vec::new();
     for (domain, mut above) in above {
         // A slug is cached as it was typed, which may be in other letters.
-        for spellings in Vec::from_iter(above.iter().map(|code| fold(code))).chunks(1024) {
+        for spellings in Vec::from_iter(above.iter().map(|code| fold_slug(code))).chunks(1024) {
             let slugs = "SELECT code FROM url_mappings
                          WHERE domain = ? AND folded IS NOT NULL AND folded IN";
             above.extend(sql!(slugs, domain).list(spellings).column::<String>(&mut *tx).await?);

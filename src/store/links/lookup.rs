@@ -7,7 +7,7 @@ use crate::{
     Result,
     model::{
         link::reading::{Reading, Tail},
-        text::fold,
+        slug::fold_slug,
     },
     store::{
         Store,
@@ -45,8 +45,8 @@ impl Candidate {
     /// For a link that forwards paths: how the paths start that may belong to a longer code instead.
     /// They are folded.
     pub fn longer_codes(&self) -> Option<Vec<String>> {
-        let codes: Vec<_> = self.below.as_ref()?.split_terminator(' ').map(fold).collect();
-        Some(if codes.len() < Self::CODES_BELOW { codes } else { vec![fold(&self.code)] })
+        let codes: Vec<_> = self.below.as_ref()?.split_terminator(' ').map(fold_slug).collect();
+        Some(if codes.len() < Self::CODES_BELOW { codes } else { vec![fold_slug(&self.code)] })
     }
 }
 
@@ -99,7 +99,7 @@ pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
         .then(TAKES_PATH).then("THEN").then(below).then("END AS below FROM (")
         .then(sql!(STORED, domain)).then("AND m.code IN").list(codes())
         .then("UNION ALL")
-        .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold(code)))
+        .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold_slug(code)))
         .then(") c")
 }
 
@@ -115,7 +115,7 @@ pub(super) fn choose(candidates: &[Candidate], requests: &[Vec<Reading>]) -> Vec
         })
     };
     let fit = |Reading { code, tail }: &Reading| {
-        let in_any_case = || by_folded.get(&fold(code)).filter(|slug| !diverts(code, slug));
+        let in_any_case = || by_folded.get(&fold_slug(code)).filter(|slug| !diverts(code, slug));
         let candidate = *by_code.get(code.as_str()).or_else(in_any_case)?;
         let fits = candidate.below.is_some() || !matches!(tail, Tail::Path(_));
         fits.then(|| Found { candidate: candidate.clone(), tail: *tail })

@@ -9,6 +9,7 @@ use crate::{
     Error, Result,
     model::{
         link::{Link, metadata::Metadata, options::Options},
+        slug::fold_slug,
         text::fold,
         time::Time,
     },
@@ -91,7 +92,7 @@ static NAMES: LazyLock<Vec<&str>> =
     LazyLock::new(|| columns(&Link::default()).map(|(name, _)| name).into());
 
 pub(super) fn folded(link: &Link) -> Option<String> {
-    link.typed.then(|| fold(&link.code))
+    link.typed.then(|| fold_slug(&link.code))
 }
 
 /// Returns the ID and code of each row that went in.

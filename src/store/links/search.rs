@@ -2,7 +2,7 @@
 
 use super::tags::KNOWN_TAGS;
 use crate::{
-    model::{target::encode_like_target, text::fold},
+    model::{slug::fold_slug, target::encode_like_target, text::fold},
     store::{
         Store,
         sql::{Sql, sql},
@@ -12,9 +12,9 @@ use crate::{
 impl Store {
     /// A condition on `url_mappings m`.
     pub(super) fn has_word(&self, word: &str) -> Sql {
-        let folded = &fold(word);
+        let (folded, slug) = (&fold(word), &fold_slug(word));
         let (in_tag, in_alias) =
-            (self.contains("tag", folded), self.contains("coalesce(a.folded, a.code)", folded));
+            (self.contains("tag", folded), self.contains("coalesce(a.folded, a.code)", slug));
         let any_tag = sql!(KNOWN_TAGS).then("SELECT 1 FROM known WHERE").then(in_tag.clone());
         let own_tag = sql!("SELECT 1 FROM link_tags WHERE link_id = m.id AND").then(in_tag);
         let alias = |whose| {
@@ -29,9 +29,10 @@ impl Store {
         };
         let places = [
             self.contains("m.url", &encode_like_target(word)),
-            self.contains("coalesce(m.folded, m.code)", folded),
+            self.contains("coalesce(m.folded, m.code)", slug),
             self.contains("m.title_folded", folded),
             self.contains("m.domain", folded),
+            sql!("m.external_id = ?", word),
             apart(any_tag, own_tag),
             apart(alias("a.alias_of IS NOT NULL"), alias("a.alias_of = m.id")),
         ];

@@ -11,7 +11,7 @@ use foldhash::quality::RandomState;
 use super::{Program, entry::Entry};
 use crate::{
     Result,
-    model::text::fold,
+    model::slug::fold_slug,
     store::{Scratch, Store},
 };
 
@@ -20,7 +20,7 @@ const CODES_PER_STEP: usize = 20_000;
 /// Whether a code that has no rival is to match in any case. On Dub, every code does.
 pub(super) fn wants_any_case(code: &str, source: Program) -> bool {
     let has_case = code.chars().any(|c| c.is_lowercase() || c.is_uppercase());
-    has_case && (source == Program::Dub || fold(code) == code)
+    has_case && (source == Program::Dub || fold_slug(code) == code)
 }
 
 pub(super) struct Spellings {
@@ -45,7 +45,7 @@ impl Spellings {
             self.lengths.entry(domain.into()).or_default().insert(code.chars().count());
         }
         // A code in small letters is the rival only of one with capitals that wants any case.
-        if source == Program::Dub || fold(code) != code {
+        if source == Program::Dub || fold_slug(code) != code {
             self.waiting.push(self.hashes(domain, code));
         }
         self.waiting.len() >= CODES_PER_STEP
@@ -98,7 +98,7 @@ impl Spellings {
     }
 
     fn hashes(&self, domain: &str, code: &str) -> (i64, i64) {
-        let key = self.hasher.hash_one((domain, fold(code)));
+        let key = self.hasher.hash_one((domain, fold_slug(code)));
         (key.cast_signed(), self.hasher.hash_one(code).cast_signed())
     }
 }

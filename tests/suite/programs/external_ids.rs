@@ -47,6 +47,12 @@ async fn an_external_id_is_unique_for_each_owner_and_finds_its_link() {
     let found = writer.get(&find).await.json();
     assert_eq!((&found["links"][0]["code"], &found["links"][1]), (&json!(code), &Value::Null));
     assert_eq!(server.admin.get(&find).await.json()["links"].as_array().unwrap().len(), 2);
+    for path in [LINKS, "/api/v1/export"] {
+        writer.get(&format!("{path}?external_id=")).await.expect_problem(422, "external_id");
+    }
+    let other = writer.create(with_id("order-8")).await;
+    let found = writer.get(&format!("{LINKS}?q=order-8")).await.json();
+    assert_eq!((&found["links"][0]["code"], &found["links"][1]), (&json!(other), &Value::Null));
 
     writer.create(with_id(&"中".repeat(255))).await;
     for bad in [&"x".repeat(256), "", " x", "a\nb"] {
@@ -124,6 +130,24 @@ async fn metadata_comes_back_as_it_was_given_everywhere() {
     }
     let cleared = admin.patch(&format!("{LINKS}/a"), json!({ "metadata": null })).await;
     assert_eq!(cleared.json()["metadata"], Value::Null);
+}
+
+#[tokio::test]
+async fn metadata_that_would_stop_another_readers_parser_is_refused() {
+    let server = TestServer::start().await;
+    let nested = |depth: usize| {
+        let (open, close) = ("[".repeat(depth - 1), "]".repeat(depth - 1));
+        format!(r#"{{"a":[{{}}],"b\\":"\"[[[\ud83c\udf55","c":{open}{close}}}"#)
+    };
+    create_with_metadata(&server.admin, "a", &nested(32)).await.expect(201);
+    for (bad, cause) in [
+        (&*nested(33), "32 levels"),
+        (r#"{"name":"Ana \ud83c"}"#, "surrogate"),
+        (r#"{"\udf55":1}"#, "surrogate"),
+    ] {
+        let refusal = create_with_metadata(&server.admin, "b", bad).await;
+        assert!(refusal.expect_problem(422, "metadata").contains(cause), "{bad}");
+    }
 }
 
 #[tokio::test]

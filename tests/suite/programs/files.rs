@@ -43,6 +43,8 @@ async fn each_file_has_its_type_runs_no_script_and_is_served_by_its_domain_on_ev
         assert_ne!(server.anonymous.visit(path).await.text, content);
     }
     assert_eq!(server.admin.get(FILES).await.json()["files"][3]["path"], "google12.html");
+    let stranger = server.anonymous.with("host", "go.example");
+    stranger.delete("/google12.html").await.expect(405);
 
     server.admin.delete(&format!("{FILES}/robots.txt")).await.expect(204);
     let visitor = server.anonymous.with("host", "go.example");

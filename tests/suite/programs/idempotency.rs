@@ -6,7 +6,7 @@ use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
 use snowlink::model::{
-    account::Scope,
+    account::{Role, Scope},
     time::{HOUR, Time},
 };
 
@@ -128,4 +128,22 @@ async fn retries_after_a_kill_in_the_middle_make_each_link_once() {
     let after = send_all(process.anonymous.clone()).await;
     assert!(before.iter().zip(&after).all(|(before, after)| before.is_none() || before == after));
     assert_eq!(database.count("url_mappings").await, 2000);
+}
+
+#[tokio::test]
+async fn a_users_keys_share_their_requests_unless_they_are_held_to_different_domains() {
+    let server = TestServer::start().await;
+    server.user("ana", Role::Member).await;
+    for domain in ["sms.example", "mail.example"] {
+        server.admin.put(&format!("/api/v1/domains/{domain}"), json!({})).await.expect(200);
+    }
+    let mut links = Vec::new();
+    for domain in ["sms.example", "mail.example", "sms.example"] {
+        let command = ["key", "create", "--name", "held", "--user", "ana", "--domain", domain];
+        let client = server.anonymous.with_key(&server.database.run(&command).await.ok());
+        let made = client.with(KEY, "shipped-1042").post(LINKS, link()).await.expect(201).json();
+        assert_eq!(made["domain"], domain);
+        links.push(made);
+    }
+    assert_eq!(links[0], links[2]);
 }

@@ -45,6 +45,28 @@ async fn every_call_reaches_every_code() {
 }
 
 #[tokio::test]
+async fn an_emoji_is_the_same_with_and_without_its_selector() {
+    let server = TestServer::start().await;
+    let (admin, url) = (&server.admin, "https://example.com/");
+    let refuse = async |slug: &str, status| {
+        admin.post(LINKS, json!({ "url": url, "slug": slug })).await.expect_problem(status, "slug");
+    };
+    for (slug, twin) in [("✈\u{fe0f}", "✈"), ("☕/menu", "☕\u{fe0f}/menu")] {
+        add(admin, slug, url, false).await;
+        assert_eq!(server.anonymous.visit(twin).await.location(), url);
+        refuse(twin, 409).await;
+        for word in [slug, twin] {
+            let found = admin.get(&format!("{LINKS}?q={word}")).await.json();
+            assert_eq!(found["links"][0]["code"], slug);
+        }
+    }
+    // These would take the visitors of `a/` and `a.` from a link `a`.
+    for slug in ["a/\u{fe0f}", "a.\u{fe0f}", "\u{fe0f}"] {
+        refuse(slug, 422).await;
+    }
+}
+
+#[tokio::test]
 async fn a_slug_below_a_cached_link_wins_in_any_letter_case() {
     let server = TestServer::start().await;
     let lands = async |path: &str| server.anonymous.visit(path).await.location().to_owned();

@@ -297,6 +297,8 @@ async fn a_webhook_announces_each_new_conversion_and_forgets_an_erased_one() {
     let hook = json!({ "url": receiver.url, "events": ["conversion.recorded"] });
     let hook = server.admin.post("/api/v1/webhooks", hook).await.expect(201).json();
     tracked_link(&server.admin, "a").await;
+    let own = json!({ "external_id": "a-1", "metadata": { "customer": 77 } });
+    server.admin.patch("/api/v1/links/a", own.clone()).await.expect(200);
     let token = token_in(&server.anonymous.visit("a").await);
     for status in [201, 200] {
         let sale = json!({ "click": token, "name": "sale", "amount": 9, "currency": "usd", "external_id": "o1" });
@@ -309,6 +311,9 @@ async fn a_webhook_announces_each_new_conversion_and_forgets_an_erased_one() {
         (texts.map(|it| it.as_str().unwrap()), &body["data"]["amount"]),
         (["a", "sale", "USD", "o1"], &json!(9))
     );
+    for field in ["external_id", "metadata"] {
+        assert_eq!(body["data"][format!("link_{field}")], own[field]);
+    }
 
     server.admin.delete("/api/v1/links/a/clicks").await.expect(204);
     let path = format!("/api/v1/webhooks/{}/deliveries", hook["id"].as_str().unwrap());
