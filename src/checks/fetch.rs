@@ -4,7 +4,7 @@ use std::{sync::Arc, time::Duration};
 
 use reqwest::{
     Response, StatusCode,
-    header::{ACCEPT, CONTENT_TYPE, HeaderName, LOCATION},
+    header::{ACCEPT, CONTENT_TYPE, HeaderName, LOCATION, SET_COOKIE},
 };
 use tokio::{
     sync::Mutex,
@@ -43,7 +43,7 @@ pub(super) enum Answer {
 
 enum Step {
     Done(Answer),
-    Redirected(Url),
+    Redirected { next: Url, sets_cookie: bool },
 }
 
 pub(super) struct Fetcher {
@@ -67,7 +67,7 @@ impl Fetcher {
     }
 
     pub async fn get(&self, target: &Url, wants_title: bool) -> Result<Answer> {
-        let mut url = target.clone();
+        let (mut url, mut wants_cookies) = (target.clone(), false);
         for _ in 0..=MAX_REDIRECTS {
             if let Some(cause) = self.reason_to_stay_away(&url) {
                 return Ok(Answer::Withheld(cause));
@@ -82,8 +82,15 @@ impl Fetcher {
             *free_at = Instant::now() + PAUSE;
             match step? {
                 Step::Done(answer) => return Ok(answer),
-                Step::Redirected(next) => url = next,
+                Step::Redirected { next, sets_cookie } => {
+                    url = next;
+                    wants_cookies |= sets_cookie;
+                }
             }
+        }
+        if wants_cookies {
+            // Many sites send a visitor round until they bring the cookie back, as a browser does.
+            return Ok(Answer::Withheld("it needs cookies".into()));
         }
         Ok(Answer::Failed(format!("more than {MAX_REDIRECTS} redirects")))
     }
@@ -119,11 +126,16 @@ impl Fetcher {
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN | StatusCode::TOO_MANY_REQUESTS => {
                 Answer::Withheld(status.to_string())
             }
+            // LinkedIn turns programs away with 999.
+            _ if status.as_u16() >= 600 => Answer::Withheld(status.as_str().into()),
             _ if status.is_client_error() || status.is_server_error() => {
                 Answer::Failed(status.to_string())
             }
             _ if status.is_redirection() && !location.is_empty() => match url.join(&location) {
-                Ok(next) => return Ok(Step::Redirected(next)),
+                Ok(next) => {
+                    let sets_cookie = response.headers().contains_key(SET_COOKIE);
+                    return Ok(Step::Redirected { next, sets_cookie });
+                }
                 Err(cause) => Answer::Failed(format!("a redirect to no address: {cause}")),
             },
             StatusCode::OK if wants_title => Answer::Found { title: read_title(response).await? },
