@@ -132,8 +132,24 @@ fn invalid_field(path: &serde_path_to_error::Path, cause: &str) -> Error {
     // A missing field is named only in the message.
     let missing = cause.strip_prefix("missing field `").map(|name| name.trim_end_matches('`'));
     let field: Vec<_> = parent.as_deref().into_iter().chain(missing).collect();
-    let error = Error::new(Kind::Invalid, Message::verbatim(cause));
+    let error = Error::new(Kind::Invalid, Message::verbatim(without_rust_types(cause)));
     if field.is_empty() { error } else { error.at(&field.join(".")) }
+}
+
+/// serde says what it expected by the name of a Rust type, such as `i64`.
+fn without_rust_types(cause: &str) -> String {
+    let (found, expected) = cause.rsplit_once("expected ").unwrap_or((cause, ""));
+    match expected {
+        "i8" | "i16" | "i32" | "i64" => format!("{found}expected a whole number"),
+        "u8" | "u16" | "u32" | "u64" | "usize" => {
+            format!("{found}expected a whole number that is neither negative nor too large")
+        }
+        _ if expected.starts_with("struct ") => format!("{found}expected an object"),
+        _ if cause == "invalid digit found in string" => {
+            "expected a whole number, in digits alone".into()
+        }
+        _ => cause.into(),
+    }
 }
 
 /// The path's parameters. One that cannot be read names nothing that exists.

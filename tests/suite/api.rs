@@ -363,3 +363,18 @@ async fn plain_counter_codes_get_past_a_stretch_that_is_taken() {
             > first + 1000
     );
 }
+
+#[tokio::test]
+async fn a_value_of_the_wrong_kind_is_explained_without_the_name_of_a_rust_type() {
+    let TestServer { admin, .. } = &TestServer::start().await;
+    let sale = json!({ "click": "a", "name": "sale", "amount": 49.5 });
+    let link = json!({ "url": "example.com", "card": "Spring" });
+    for (answer, expected) in [
+        (admin.post("/api/v1/conversions", sale).await, "expected a whole number"),
+        (admin.post("/api/v1/links", link).await, "expected an object"),
+        (admin.get("/api/v1/links?limit=-1").await, "expected a whole number, in digits alone"),
+    ] {
+        let detail = answer.expect(422).json()["detail"].take();
+        assert!(detail.as_str().unwrap().ends_with(expected), "{detail}");
+    }
+}
