@@ -74,10 +74,15 @@ function fillCampaign(form) {
 
   const presets = form.elements.namedItem("utm_preset");
   if (!(presets instanceof HTMLSelectElement)) return;
+  /** @type {{input: HTMLInputElement, before: string, filled: string}[]} */
+  let changes = [];
   presets.addEventListener("change", () => {
     // The fields now say it all, so the server is not to apply the preset again.
     presets.removeAttribute("name");
-    for (const input of inputs) input.value = presets.selectedOptions[0].dataset[input.name] ?? input.value;
+    // Nothing stays of a preset that was chosen by mistake, or passed with the arrow keys.
+    for (const { input, before, filled } of changes) if (input.value === filled) input.value = before;
+    changes = inputs.map((input) => ({ input, before: input.value, filled: presets.selectedOptions[0].dataset[input.name] ?? input.value }));
+    for (const { input, filled } of changes) input.value = filled;
   });
 }
 

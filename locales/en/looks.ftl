@@ -1,7 +1,9 @@
 ## Cards
 
 card-preview = How the card looks in a chat
-card-open-image = Open the picture
+card-show-image = Show the picture
+card-image-failed = No picture could be loaded from this address.
+card-image-invalid = Give the picture’s web address, such as https://example.com/sale.png.
 card-untitled = No title yet
 
 ## QR codes

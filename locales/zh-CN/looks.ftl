@@ -1,7 +1,9 @@
 ## Cards
 
 card-preview = 卡片在聊天中的样子
-card-open-image = 打开图片
+card-show-image = 显示图片
+card-image-failed = 无法从这个地址加载图片。
+card-image-invalid = 请填写图片的网址，例如 https://example.com/sale.png。
 card-untitled = 尚无标题
 
 ## QR codes

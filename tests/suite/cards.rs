@@ -4,9 +4,11 @@ use serde_json::{Value, json};
 
 use crate::support::{BROWSER, Client, Reply, TestServer};
 
-const PREVIEWERS: [&str; 8] = [
+const PREVIEWERS: [&str; 10] = [
     "facebookexternalhit/1.1 (+http://www.facebook.com/externalhit_uatext.php)",
     "Twitterbot/1.0",
+    "Discourse Forum Onebox v3.3.0",
+    "Mozilla/5.0 (compatible; Yahoo Link Preview; https://help.yahoo.com/)",
     "Slackbot-LinkExpanding 1.0 (+https://api.slack.com/robots)",
     "Mozilla/5.0 (compatible; Discordbot/2.0; +https://discordapp.com)",
     "TelegramBot (like TwitterBot)",

@@ -153,5 +153,6 @@ async fn render(
     let (rules, filled_arms) = (RULES.read(form), SPLITS.read(form).len());
     let arms = if form.is("more", "splits") { (filled_arms + 1).max(2) } else { filled_arms };
     let suggestions = Suggestions::load(page).await?;
-    Ok(form.status(page.render(&Editor { page, form, link, rules, arms, landing, suggestions })))
+    let editor = Editor { page, form, link, rules, arms, landing, suggestions };
+    Ok(form.status(page.render_with_web_pictures(&editor)))
 }

@@ -5,8 +5,9 @@ use utoipa::ToSchema;
 
 use super::options::OptionValue;
 use crate::{
-    Result,
+    Error, Result,
     model::{target::Target, text},
+    msg,
 };
 
 const MAX_TITLE_CHARS: usize = 200;
@@ -17,7 +18,9 @@ const MAX_IMAGE_CHARS: usize = 2000;
 const PREVIEWERS: &str = "facebookexternalhit|facebot|twitterbot|linkedinbot|slackbot|discordbot|\
     telegrambot|whatsapp/|skypeuripreview|microsoftpreview|pinterest|redditbot|cardyb|mastodon/|\
     misskey|pleroma|akkoma|synapse|mattermost|rocket.chat|zulip|viber|vkshare|kakaotalk-scrap|\
-    snap url preview|embedly|iframely|google-pagerenderer|developers.google.com/+/web/snippet";
+    snap url preview|snapurlpreview|link preview|linkpreview|unfurl|bluesky|forum onebox|lemmy|friendica|\
+    summalybot|tumblr/|xing bot|xing-contenttabreceiver|notion|groupmebot|dingtalkbot|keybasebot|odklbot|valve/steam|opengraph|\
+    embedly|iframely|google-pagerenderer|developers.google.com/+/web/snippet";
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ToSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -53,8 +56,9 @@ impl Card {
 
 fn parse_image(input: &str) -> Result<String> {
     let (field, schemes) = ("card.image", ["http", "https"].map(String::from));
-    let url =
-        Target::parse(field, text::line(field, input, MAX_IMAGE_CHARS)?, &schemes)?.into_string();
+    let url = Target::parse(field, text::line(field, input, MAX_IMAGE_CHARS)?, &schemes);
+    // A target's errors point to a setting that has no say here.
+    let url = url.map_err(|_| Error::invalid(field, msg!("card-image-invalid")))?.into_string();
     // Percent-encoding can lengthen it.
     text::limit(field, &url, MAX_IMAGE_CHARS).map(|()| url)
 }

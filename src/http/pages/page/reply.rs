@@ -12,17 +12,33 @@ use crate::Error;
 
 /// There is no `form-action`, because browsers also hold a form's redirect to it, and the password
 /// form redirects to the link's target.
-const CONTENT_SECURITY_POLICY: &str = "default-src 'none'; script-src 'self'; style-src 'self'; \
-    img-src 'self'; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'";
+macro_rules! content_security_policy {
+    ($pictures:literal) => {
+        concat!(
+            "default-src 'none'; script-src 'self'; style-src 'self'; img-src ",
+            $pictures,
+            "; connect-src 'self'; base-uri 'none'; frame-ancestors 'none'"
+        )
+    };
+}
 
 impl Context {
     pub fn render(&self, template: &impl Template) -> Response {
+        Self::render_under(content_security_policy!("'self'"), template)
+    }
+
+    /// For a page whose user can ask to see a picture from another host.
+    pub fn render_with_web_pictures(&self, template: &impl Template) -> Response {
+        Self::render_under(content_security_policy!("'self' https: http:"), template)
+    }
+
+    fn render_under(policy: &'static str, template: &impl Template) -> Response {
         let html = match template.render() {
             Ok(html) => Html(html),
             Err(cause) => return Error::internal(cause).into_response(),
         };
         let headers = [
-            (header::CONTENT_SECURITY_POLICY, CONTENT_SECURITY_POLICY),
+            (header::CONTENT_SECURITY_POLICY, policy),
             (header::CACHE_CONTROL, "no-store"),
             (header::REFERRER_POLICY, "same-origin"),
             (header::X_CONTENT_TYPE_OPTIONS, "nosniff"),
