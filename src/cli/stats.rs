@@ -14,7 +14,7 @@ use crate::{
     statistics::{self, Arm, Interval, Line, StatsQuery, Subject},
 };
 
-/// How many entries of each breakdown the plain text shows.
+/// How many entries of each breakdown the plain text names.
 const SHOWN: usize = 10;
 
 /// The flags of every question about clicks.
@@ -86,7 +86,7 @@ impl Stats {
         match (question.csv, question.format.json) {
             (true, _) => output::bytes(&stats.to_csv()?.bytes),
             (_, true) => output::json(&stats),
-            _ => output::table(summary(&stats)),
+            _ => output::table(summary(stats)),
         }
     }
 }
@@ -110,9 +110,13 @@ impl Compare {
         let comparison =
             app.statistics.compare(operator, &codes, &tags, &question.query(None)).await?;
         let heading = ["NAME", "CLICKS", "VISITORS", "CONVERSIONS", "REVENUE"].map(String::from);
-        let row = |Line { name, totals, .. }: &Line| {
+        let row = |Line { name, totals, undetailed_clicks, .. }: &Line| {
             let counts = [totals.clicks, totals.visitors, totals.gains.conversions];
             let [clicks, visitors, conversions] = counts.map(|count| count.to_string());
+            let clicks = match undetailed_clicks {
+                0 => clicks,
+                _ => format!("{clicks}, and {undetailed_clicks} without a date"),
+            };
             [name.clone(), clicks, visitors, conversions, revenue(&totals.gains)]
         };
         match (question.csv, question.format.json) {
@@ -142,7 +146,8 @@ impl Convert {
 }
 
 /// Rows of a name, a count, its share of the clicks, and a remark.
-fn summary(stats: &statistics::Stats) -> Vec<[String; 4]> {
+fn summary(mut stats: statistics::Stats) -> Vec<[String; 4]> {
+    stats.breakdowns.keep_top(SHOWN);
     let (totals, undetailed) = (&stats.totals, stats.undetailed_clicks);
     let total =
         |name: &str, count: i64, remark| [name.into(), count.to_string(), String::new(), remark];
@@ -171,13 +176,15 @@ fn summary(stats: &statistics::Stats) -> Vec<[String; 4]> {
                 Default::default(),
                 [&*name.to_uppercase(), "", "", ""].map(String::from),
             ]);
-            rows.extend(entries.into_iter().take(SHOWN));
+            rows.extend(entries);
         }
     };
     section(
         "link",
         stats.links.iter().map(|it| entry(&it.name, it.clicks, gains(&it.gains))).collect(),
     );
+    let verdict =
+        |arm: &Arm| if totals.gains.conversions > 0 { verdict(arm) } else { String::new() };
     section("arm", stats.arms.iter().map(|it| entry(&it.url, it.clicks, verdict(it))).collect());
     let names = stats.conversion_names.iter();
     section(

@@ -144,6 +144,18 @@ impl Gains {
         found.copied().unwrap_or(Money { currency, amount: 0 })
     }
 
+    /// What is left without a `part` of these gains.
+    pub fn beyond(&self, part: &Self) -> Self {
+        let left = |money: &Money| {
+            let amount = money.amount - part.in_currency(money.currency).amount;
+            (amount > 0).then_some(Money { amount, ..*money })
+        };
+        Self {
+            conversions: (self.conversions - part.conversions).max(0),
+            revenue: self.revenue.iter().filter_map(left).collect(),
+        }
+    }
+
     pub fn add(&mut self, conversions: i64, revenue: &[Money]) {
         self.conversions += conversions;
         for money in revenue {

@@ -48,6 +48,8 @@ pub struct Line {
     pub domain: Option<String>,
     #[serde(flatten)]
     pub totals: Totals,
+    /// Clicks known only as a total, such as imported ones. They are in no other figure here.
+    pub undetailed_clicks: i64,
     pub series: Vec<Point>,
 }
 
@@ -102,7 +104,9 @@ impl Statistics {
             credited.await?;
             let (domain, code) = link.unzip();
             let domain = domain.filter(|name| !name.is_empty());
-            lines.push(Line { name, code, domain, totals, series });
+            let undetailed_clicks =
+                if filter.clicks.values.is_empty() { reader.undetailed } else { 0 };
+            lines.push(Line { name, code, domain, totals, undetailed_clicks, series });
         }
         let (from, to) = (period.times.start, period.times.end);
         Ok(Comparison { zone: period.zone, from, to, interval: period.interval, lines })

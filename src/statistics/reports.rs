@@ -16,7 +16,7 @@ use super::{
     range::Preset,
     service::Statistics,
     shares::{TOKEN_CHARS, unknown},
-    stats::Stats,
+    stats::{Ranked, Stats},
 };
 use crate::{
     Result,
@@ -132,30 +132,58 @@ impl Statistics {
         }
         let _turn = self.reports.turn.take(&Spender::Nobody, 1).await?;
         let started = Instant::now();
-        let stats = self.count(&filter).await?;
-        let hides_targets = match &filter.links {
-            LinkSet::One(_) => is_guarded,
-            LinkSet::Matching(links) => self.store.any_guarded(links).await?,
-        };
-        let stats = Arc::new(for_the_public(stats, hides_targets));
+        let stats = Arc::new(for_the_public(self.count_discreetly(filter, is_guarded).await?));
         let until = Instant::now() + (started.elapsed() * KEPT_FOR).max(Duration::from_secs(1));
         *slot = Some(Counted { stats: stats.clone(), until, circumstances });
         Ok(stats)
     }
+
+    /// The figures of all the filter's links, with nothing of where the guarded ones lead. `is_guarded`
+    /// is for a filter of one link.
+    async fn count_discreetly(&self, filter: StatsFilter, is_guarded: bool) -> Result<Stats> {
+        let LinkSet::Matching(links) = &filter.links else {
+            let stats = self.count(&filter).await?;
+            return Ok(if is_guarded { with_targets_of(stats, None) } else { stats });
+        };
+        let unguarded = StatsFilter { links: LinkSet::Unguarded(links.clone()), ..filter.clone() };
+        let unguarded = self.count(&unguarded).await?;
+        if !self.store.any_guarded(links).await? {
+            return Ok(unguarded);
+        }
+        Ok(with_targets_of(self.count(&filter).await?, Some(&unguarded)))
+    }
 }
 
-fn for_the_public(mut stats: Stats, hides_targets: bool) -> Stats {
-    stats.breakdowns.0.retain(|(dimension, _)| !(hides_targets && dimension.tells_target()));
+/// Keeps only what the figures of the `unguarded` links tell of targets too. In a breakdown, the other
+/// links' clicks go unnamed.
+fn with_targets_of(mut stats: Stats, unguarded: Option<&Stats>) -> Stats {
+    stats.arms.clear();
+    for link in &mut stats.links {
+        // A title is often the target's own, or even its URL.
+        let id = link.id;
+        link.title = unguarded.and_then(|it| it.links.iter().find(|it| it.id == id)?.title.clone());
+    }
+    stats.breakdowns.0.retain(|(dimension, _)| !dimension.tells_target());
+    let Some(unguarded) = unguarded else { return stats };
+    let clicks = (stats.totals.clicks - unguarded.totals.clicks).max(0);
+    let gains = stats.totals.gains.beyond(&unguarded.totals.gains);
+    for (dimension, rows) in unguarded.breakdowns.telling().filter(|it| it.0.tells_target()) {
+        let mut rows = rows.to_vec();
+        if dimension.absent.is_some() {
+            Ranked::add_to_others(&mut rows, clicks, &gains);
+        }
+        stats.breakdowns.0.push((dimension, rows));
+    }
+    stats
+}
+
+fn for_the_public(mut stats: Stats) -> Stats {
     stats.breakdowns.keep_top(NAMED);
     // A link that has not started yet keeps its targets to itself.
-    if hides_targets || stats.arms.iter().all(|arm| arm.clicks == 0) {
+    if stats.arms.iter().all(|arm| arm.clicks == 0) {
         stats.arms.clear();
     }
-    for link in &mut stats.links {
-        link.owner = None;
-        // A title is often the target's own, or even its URL.
-        link.title.take_if(|_| hides_targets);
-    }
+    stats.links.iter_mut().for_each(|link| link.owner = None);
     stats.conversion_names.truncate(NAMED);
     stats
 }

@@ -24,6 +24,7 @@ pub struct Sheet {
 /// Its columns are two of text, the figures, some more of text, and the revenue in each currency.
 struct Writer {
     csv: csv::Writer<Vec<u8>>,
+    more_columns: usize,
     currencies: BTreeSet<Currency>,
 }
 
@@ -55,16 +56,17 @@ impl Writer {
         let mut csv = csv::Writer::from_writer(Vec::new());
         csv.write_record(names.into_iter().map(String::from).chain(revenue))
             .map_err(Error::internal)?;
-        Ok(Self { csv, currencies })
+        Ok(Self { csv, more_columns: more.len(), currencies })
     }
 
+    /// The columns that `more` does not reach stay empty.
     fn row(&mut self, first: [&str; 2], figures: Figures<'_>, more: &[&str]) -> Result<()> {
         let Figures(counts, gains) = figures;
         let text = |text: &&str| Some(spreadsheet_cell(text).into_owned());
         let counts = counts.into_iter().chain([gains.map(|it| it.conversions)]);
         let cells = (first.iter().map(text))
             .chain(counts.map(|count| Some(count?.to_string())))
-            .chain(more.iter().map(text))
+            .chain((0..self.more_columns).map(|column| text(more.get(column)?)))
             .chain(self.currencies.iter().map(|&it| Some(gains?.in_currency(it).decimal())));
         self.csv.write_record(cells.map(Option::unwrap_or_default)).map_err(Error::internal)
     }
@@ -88,10 +90,11 @@ impl Stats {
     /// Every figure as one table.
     pub fn to_csv(&self) -> Result<Sheet> {
         let zone = &self.zone;
-        let mut sheet =
-            Writer::new(["section", "name"], &["owner"], [&self.totals, &self.previous])?;
+        let more =
+            if self.arms.is_empty() { &["owner"][..] } else { &["owner", "rate", "low", "high"] };
+        let mut sheet = Writer::new(["section", "name"], more, [&self.totals, &self.previous])?;
         let mut row = |section: &str, name: &str, figures: Figures<'_>| {
-            sheet.row([section, name], figures, &[""])
+            sheet.row([section, name], figures, &[])
         };
         row("total", "period", Figures::all(&self.totals))?;
         row("total", "previous period", Figures::all(&self.previous))?;
@@ -107,15 +110,17 @@ impl Stats {
         for it in &self.conversion_names {
             row("conversion", &it.name, Figures([None; 3], Some(&it.gains)))?;
         }
-        for arm in &self.arms {
-            let section = if arm.winner { "winning arm" } else { "arm" };
-            row(section, &arm.url, Figures::clicks(arm.clicks, None))?;
-            row("arm converted", &arm.url, Figures::clicks(arm.converted, None))?;
-        }
         for (day, hours) in WEEKDAYS.iter().zip(&self.weekday_hours) {
             for (hour, &clicks) in hours.iter().enumerate().filter(|it| *it.1 > 0) {
                 row("weekday hour", &format!("{day} {hour:02}:00"), Figures::clicks(clicks, None))?;
             }
+        }
+        for arm in &self.arms {
+            let section = if arm.winner { "winning arm" } else { "arm" };
+            let [rate, low, high] = [arm.rate, arm.low, arm.high].map(|it| format!("{it:.4}"));
+            let clicks = Figures::clicks(arm.clicks, None);
+            sheet.row([section, &arm.url], clicks, &["", &rate, &low, &high])?;
+            sheet.row(["arm converted", &arm.url], Figures::clicks(arm.converted, None), &[])?;
         }
         for link in &self.links {
             let owner = link.owner.as_deref().unwrap_or_default();
@@ -142,6 +147,10 @@ impl Comparison {
                     Figures::all(&point.totals),
                     &[],
                 )?;
+            }
+            if line.undetailed_clicks > 0 {
+                let clicks = Figures::clicks(line.undetailed_clicks, None);
+                sheet.row([&line.name, "undetailed"], clicks, &[])?;
             }
         }
         let names = self.lines.iter().map(|line| line.code.as_deref().unwrap_or(&line.name));

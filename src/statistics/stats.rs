@@ -77,6 +77,15 @@ impl Ranked {
     pub(super) fn new(name: String, clicks: i64) -> Self {
         Self { name, clicks, gains: Gains::default() }
     }
+
+    /// Adds to the last row of a breakdown, which sums up what is not named.
+    pub(super) fn add_to_others(rows: &mut Vec<Self>, clicks: i64, gains: &Gains) {
+        let others = rows.pop_if(|row| row.name == OTHERS);
+        let mut others = others.unwrap_or_else(|| Self::new(OTHERS.into(), 0));
+        others.clicks += clicks;
+        others.gains.add(gains.conversions, &gains.revenue);
+        rows.extend((others.clicks > 0 || others.gains.conversions > 0).then_some(others));
+    }
 }
 
 /// The conversions with one name.
@@ -164,14 +173,11 @@ impl Breakdowns {
     }
 
     /// Sums up all but the first `count` entries of each.
-    pub(super) fn keep_top(&mut self, count: usize) {
+    pub fn keep_top(&mut self, count: usize) {
         for (_, rows) in self.0.iter_mut().filter(|it| it.1.len() > count) {
-            let mut others = Ranked::new(OTHERS.into(), 0);
             for Ranked { clicks, gains, .. } in rows.split_off(count) {
-                others.clicks += clicks;
-                others.gains.add(gains.conversions, &gains.revenue);
+                Ranked::add_to_others(rows, clicks, &gains);
             }
-            rows.push(others);
             rows.shrink_to_fit();
         }
     }

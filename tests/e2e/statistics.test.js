@@ -43,6 +43,10 @@ test("a campaign's figures, from the team's pages to the client's", async (t) =>
     await page.getByRole("link", { name: "Language: French" }).waitFor();
     assert.ok(await page.getByRole("radio", { name: "Language" }).isChecked());
 
+    await page.emulateMedia({ media: "print" });
+    assert.match(await page.locator(".controls").innerText(), /^\d{4}-\d\d-\d\d – \d{4}-\d\d-\d\d\s+Language: French/);
+    await page.emulateMedia({ media: "screen" });
+
     await page.getByRole("link", { name: /^Revenue/ }).click();
     await page.waitForURL(/metric=revenue/);
     await page.locator(".points > div").last().hover();
@@ -54,7 +58,7 @@ test("a campaign's figures, from the team's pages to the client's", async (t) =>
     await page.getByLabel("Add a link").fill("autumn");
     await page.getByLabel("Add a tag").selectOption("acme");
     await page.getByLabel("Add a link").press("Enter");
-    await page.waitForURL(/code=spring&code=autumn&tag=acme/);
+    await page.waitForURL(/language=fr.*code=spring&code=autumn&tag=acme/);
     assert.equal(await page.locator(".chart g").count(), 3);
     await assertSound(page);
   });

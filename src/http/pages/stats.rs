@@ -61,13 +61,22 @@ struct StatsPage<'a> {
 }
 
 impl StatsPage<'_> {
-    /// The query that names this page's link or tag to the pages that compare and share.
-    fn subject(&self) -> Option<String> {
-        let (name, value) = match self.link {
+    /// The field that names this page's link or tag to the pages that compare and share.
+    fn subject(&self) -> Option<(&'static str, String)> {
+        Some(match self.link {
             Some(link) => ("code", self.page.link_reference(link)),
             None => ("tag", self.form.text("tag")?),
-        };
-        Some(Form::default().query_with(&[(name, &value)]))
+        })
+    }
+
+    /// A comparison keeps the range and the filters, but for a domain, which it cannot show.
+    fn compare_query(&self, (name, value): &(&str, String)) -> String {
+        self.form.query_with(&[(name, value), ("domain", "")])
+    }
+
+    /// A report keeps the domain, or it would show more links than this page does.
+    fn share_query(&self, (name, value): &(&str, String)) -> String {
+        Form::default().query_with(&[(name, value), ("domain", self.form.get("domain"))])
     }
 }
 

@@ -277,7 +277,7 @@ impl Dimension {
     /// The stored value that a filter's text stands for, which is empty for no value.
     pub fn parse(&self, text: &str) -> Result<String> {
         let (Values::Text(parse) | Values::OneOf(parse, _)) = self.values;
-        match self.absent == Some(text) {
+        match self.absent.is_some_and(|absent| absent.eq_ignore_ascii_case(text)) {
             true => Ok(String::new()),
             false => parse(text).map_err(|error| error.at(self.name)),
         }

@@ -14,11 +14,16 @@ const LINKS_PER_READ: usize = 200_000;
 
 const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
 
+/// A condition on a row of `url_mappings`.
+const GUARDED: &str = "special AND (password_hash IS NOT NULL OR max_clicks IS NOT NULL)";
+
 /// The links whose clicks are wanted.
 #[derive(Clone, Debug)]
 pub enum LinkSet {
     One(i64),
     Matching(Box<LinkFilter>),
+    /// Those that match, and have neither a password nor a click limit.
+    Unguarded(Box<LinkFilter>),
 }
 
 /// What statistics show of a link.
@@ -75,6 +80,13 @@ impl Store {
         Ok((Some(ids), undetailed))
     }
 
+    /// Whether any of these links has a password or a click limit.
+    pub async fn any_guarded(&self, filter: &LinkFilter) -> Result<bool> {
+        let select = sql!("SELECT m.id").then(self.among(self.narrow(filter).await?, filter));
+        let first = select.then("AND").then(GUARDED).then("LIMIT 1");
+        Ok(!first.column::<i64>(&self.reader).await?.is_empty())
+    }
+
     /// A condition on `c.link_id`.
     pub(in crate::store) async fn of_links(&self, links: &LinkSet) -> Result<Sql> {
         Ok(self.condition_for(links).await?.0)
@@ -82,10 +94,18 @@ impl Store {
 
     /// [`Store::of_links`], and whether it leads straight to a few links.
     async fn condition_for(&self, links: &LinkSet) -> Result<(Sql, bool)> {
-        let filter = match links {
-            LinkSet::One(id) => return Ok((sql!("c.link_id = ?", *id), true)),
-            LinkSet::Matching(filter) => &**filter,
-        };
+        match links {
+            LinkSet::One(id) => Ok((sql!("c.link_id = ?", *id), true)),
+            LinkSet::Matching(filter) => self.condition_for_matching(filter).await,
+            LinkSet::Unguarded(filter) => {
+                let (matches, are_few) = self.condition_for_matching(filter).await?;
+                let unless = "AND NOT EXISTS (SELECT 1 FROM url_mappings WHERE id = c.link_id AND";
+                Ok((matches.then(unless).then(GUARDED).then(")"), are_few))
+            }
+        }
+    }
+
+    async fn condition_for_matching(&self, filter: &LinkFilter) -> Result<(Sql, bool)> {
         if let Some(few) = self.narrow(filter).await? {
             let ids = sql!("c.link_id IN (SELECT m.id").then(self.among(Some(few), filter));
             return Ok((ids.then(")"), true));

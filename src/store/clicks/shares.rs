@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    model::{account::UserId, link::query::LinkFilter, time::Time},
+    model::{account::UserId, time::Time},
     store::{
         Counter, Store,
         sql::{Sql, sql},
@@ -107,13 +107,5 @@ impl Store {
 
     pub async fn remove_share(&self, id: i64) -> Result<()> {
         sql!("DELETE FROM shares WHERE id = ?", id).run(&self.writer).await.map(drop)
-    }
-
-    /// Whether any of these links has a password or a click limit.
-    pub async fn any_guarded(&self, filter: &LinkFilter) -> Result<bool> {
-        let guarded =
-            "AND special AND (m.password_hash IS NOT NULL OR m.max_clicks IS NOT NULL) LIMIT 1";
-        let select = sql!("SELECT m.id").then(self.among(self.narrow(filter).await?, filter));
-        Ok(!select.then(guarded).column::<i64>(&self.reader).await?.is_empty())
     }
 }

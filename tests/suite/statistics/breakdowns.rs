@@ -3,7 +3,7 @@
 use serde_json::json;
 use snowlink::model::{account::Role, account::Scope, time::Time};
 
-use super::asking::{rows, stats};
+use super::asking::{buy, rows, stats, token_in, tracked_link};
 use crate::{clicks::visit_at, support::TestServer};
 
 #[tokio::test]
@@ -115,4 +115,42 @@ async fn top_links_name_their_domain_and_owner_and_a_file_its_subject_and_days()
         ["_", "%E9%9B%AA"].map(|it| format!("{it}-x-2026-01-01-to-2030-01-31.csv"));
     let expected = format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}");
     assert_eq!(file.header("content-disposition"), expected);
+}
+
+#[tokio::test]
+async fn the_command_sums_up_the_values_that_it_does_not_name_and_lists_every_top_link() {
+    let server = TestServer::start().await;
+    for number in 0..13 {
+        let url = format!("https://example.com/?utm_term=term{number}");
+        server.anonymous.visit(&server.admin.create(json!({ "url": url })).await).await;
+    }
+    server.flush().await;
+    let printed = server.database.run(&["stats"]).await.ok();
+    assert_eq!(["http://", "\nterm"].map(|it| printed.matches(it).count()), [13, 10], "{printed}");
+    let last = Vec::from_iter(printed.trim_end().lines().last().unwrap().split_whitespace());
+    assert_eq!(last, ["(others)", "3", "23%"]);
+}
+
+#[tokio::test]
+async fn a_filter_takes_no_value_as_the_page_spells_it() {
+    let server = TestServer::start().await;
+    server.anonymous.visit(&server.admin.create(json!({ "url": "example.com" })).await).await;
+    for query in ["source=Direct", "referrer=Direct", "country=Unknown", "city=Unknown"] {
+        assert_eq!(stats(&server, query).await["clicks"], 1, "{query}");
+    }
+}
+
+#[tokio::test]
+async fn the_file_of_a_split_link_has_each_arms_rate_and_interval() {
+    let server = TestServer::start().await;
+    tracked_link(&server.admin, "a").await;
+    let splits =
+        ["a", "b"].map(|it| json!({ "url": format!("https://{it}.example/"), "weight": 1 }));
+    server.admin.patch("/api/v1/links/a", json!({ "splits": splits })).await.expect(200);
+    buy(&server.admin, &token_in(&server.anonymous.visit("a").await), 100).await.expect(201);
+    server.anonymous.visit("a").await;
+    server.flush().await;
+    let csv = server.admin.get("/api/v1/links/a/stats?format=csv").await.expect(200).text;
+    assert!(csv.lines().next().unwrap().ends_with(",owner,rate,low,high,revenue_EUR"));
+    assert!(csv.contains(".example/,2,,,,,0.5000,0.0945,0.9055,\n"), "{csv}");
 }

@@ -75,3 +75,24 @@ async fn the_page_adds_each_subject_once_and_keeps_its_chart_after_a_slip() {
         assert!(slip.contains(part), "{part}");
     }
 }
+
+#[tokio::test]
+async fn imported_clicks_are_named_wherever_a_link_would_seem_to_have_none() {
+    let server = TestServer::start().await;
+    let id = tracked_link(&server.admin, "old").await;
+    let import = "INSERT INTO link_counts (link_id, clicks, bots, undetailed) VALUES";
+    server.database.sql(&format!("{import} ({id}, 700, 0, 700)")).await;
+    let compare = async |query| server.admin.get(&format!("/api/v1/stats/compare?{query}")).await;
+    assert_eq!(compare("code=old").await.json()["lines"][0]["undetailed_clicks"], 700);
+    assert_eq!(compare("code=old&country=DE").await.json()["lines"][0]["undetailed_clicks"], 0);
+    assert!(compare("code=old&format=csv").await.text.ends_with("/old,undetailed,700,,,\n"));
+
+    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    for text in [
+        browser.get("/-/stats/compare?code=old").await.text,
+        browser.get(&format!("/-/links/{id}")).await.text,
+        server.database.run(&["compare", "old"]).await.ok(),
+    ] {
+        assert!(text.contains("and 700 without a date"), "{text}");
+    }
+}

@@ -9,6 +9,7 @@ use snowlink::{
     },
 };
 
+use super::asking::{buy, token_in};
 use crate::{
     clicks::visit_at,
     support::{Client, TestServer},
@@ -146,6 +147,47 @@ async fn a_report_never_tells_a_guarded_target() {
             }
         }
     }
+}
+
+#[tokio::test]
+async fn a_guarded_link_takes_nothing_from_the_rest_of_its_tags_report_which_still_adds_up() {
+    let server = TestServer::start().await;
+    for (slug, word, limit, amount) in [("a", "letter", None, 100), ("b", "secret", Some(9), 250)] {
+        let link = json!({
+            "url": format!("https://example.com/?utm_source={word}"), "title": format!("A {word}"),
+            "slug": slug, "tags": ["client"], "max_clicks": limit, "track_conversions": true,
+        });
+        server.admin.create(link).await;
+        buy(&server.admin, &token_in(&server.anonymous.visit(slug).await), amount)
+            .await
+            .expect(201);
+    }
+    server.flush().await;
+    let (path, _) = share(&server.admin, json!({ "tag": "client" })).await;
+    let page = server.anonymous.get(&path).await.text;
+    assert!(page.contains("A letter") && !page.contains("secret"));
+    let csv = server.anonymous.get(&format!("{path}?format=csv")).await.text;
+    let rows = Vec::from_iter(csv.lines().filter(|row| row.starts_with("utm_")));
+    assert_eq!(rows, ["utm_source,letter,1,,,1,,1.00", "utm_source,(others),1,,,1,,2.50"]);
+    assert!(csv.contains("\ntotal,period,2,2,0,2,,3.50\n"), "{csv}");
+}
+
+#[tokio::test]
+async fn a_report_that_is_shared_from_one_domains_figures_keeps_to_that_domain() {
+    let server = TestServer::start().await;
+    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    clicked_link(&server, &server.admin, "elsewhere", false).await;
+    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let page =
+        browser.get("/-/stats?tag=client&domain=go.example").await.text.replace("&#38;", "&");
+    let address = "/-/stats/shares?tag=client&domain=go.example";
+    assert!(page.contains(address));
+    assert!(browser.get(address).await.text.contains("value=\"go.example\" selected"));
+    let fields = [("tag", "client"), ("domain", "go.example")];
+    browser.submit("/-/stats/shares", &fields).await.expect(303);
+    let url = server.admin.get("/api/v1/shares").await.json()["shares"][0]["url"].take();
+    let path = url.as_str().and_then(|url| Some(&url[url.find("/-/")?..])).unwrap();
+    assert!(!server.anonymous.get(path).await.expect(200).text.contains("elsewhere"));
 }
 
 #[tokio::test]

@@ -51,6 +51,13 @@ impl<'a> Board<'a> {
         matches!(self.audience, Audience::Public { .. })
     }
 
+    /// The first day and the last.
+    pub fn days(&self) -> String {
+        let Stats { from, to, zone, .. } = self.stats;
+        let [first, last] = [*from, to.plus(-1)].map(|it| it.wall_clock(zone).date());
+        if first == last { first.to_string() } else { format!("{first} – {last}") }
+    }
+
     /// Whether there are any, or could be soon.
     pub fn has_conversions(&self) -> bool {
         let is_tracked =

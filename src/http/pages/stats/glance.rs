@@ -6,7 +6,7 @@ use super::{board::chart_of, metric::Metric};
 use crate::{
     http::pages::{Page, chart::Chart},
     model::link::Link,
-    statistics::{Arm, Preset, Subject, Totals},
+    statistics::{Arm, Preset, Stats, Subject, Totals},
 };
 
 /// The page is worth more than its chart, so it is shown without one that takes longer.
@@ -14,6 +14,7 @@ const PATIENCE: Duration = Duration::from_secs(2);
 
 pub struct Glance {
     pub totals: Totals,
+    pub undetailed_clicks: i64,
     pub chart: Chart,
     pub arms: Vec<Arm>,
 }
@@ -27,6 +28,7 @@ impl Glance {
         let stats =
             stats.inspect_err(|error| tracing::warn!(%error, "cannot draw a link's chart")).ok()?;
         let chart = chart_of(page, &stats, Metric::Clicks);
-        Some(Self { totals: stats.totals, chart, arms: stats.arms })
+        let Stats { totals, undetailed_clicks, arms, .. } = stats;
+        Some(Self { totals, undetailed_clicks, chart, arms })
     }
 }

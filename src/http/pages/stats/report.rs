@@ -38,16 +38,6 @@ struct ReportPage<'a> {
     board: Board<'a>,
 }
 
-impl ReportPage<'_> {
-    /// The first day and the last.
-    fn days(&self) -> String {
-        let stats = &self.report.stats;
-        let [first, last] =
-            [stats.from, stats.to.plus(-1)].map(|it| it.wall_clock(&stats.zone).date());
-        if first == last { first.to_string() } else { format!("{first} – {last}") }
-    }
-}
-
 async fn answer(reader: &Page, parts: &Parts, token: &str, form: &Form) -> Result<Response> {
     let read = async |controls: &Controls| {
         let preset = controls.preset()?.unwrap_or(Preset::Month);

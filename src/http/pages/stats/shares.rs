@@ -47,7 +47,10 @@ impl Page {
     fn share_label(&self, share: &ShareView) -> String {
         match (&share.code, &share.tag) {
             (Some(code), _) => self.link_prefix(share.domain.as_deref().unwrap_or_default()) + code,
-            (_, tag) => self.t_with("tag-named", tag.as_deref().unwrap_or_default()),
+            (_, tag) => {
+                let tag = self.t_with("tag-named", tag.as_deref().unwrap_or_default());
+                if let Some(domain) = &share.domain { format!("{tag} · {domain}") } else { tag }
+            }
         }
     }
 }
@@ -63,7 +66,7 @@ async fn create(page: Page, mut form: Form) -> Result<Response> {
         let new = NewShare {
             code: form.text("code").map(|code| code.trim().into()),
             tag: form.text("tag"),
-            domain: None,
+            domain: form.text("domain"),
             expires_at: form.text("expires_at").map(|day| end_of_day(&page, &day)).transpose()?,
             tz: Some(page.zone_name().into()),
         };
