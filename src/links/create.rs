@@ -29,6 +29,10 @@ pub const MAX_BATCH: usize = 1000;
 /// Longer than any wait for a lock, so that only a database that has stopped answering meets it.
 const COMMIT_TIMEOUT: Duration = Duration::from_secs(15);
 
+/// The passwords of one request, with their hashes. Hashing is slow on purpose, so links that share a
+/// password share its hash.
+type Hashes = HashMap<String, String>;
+
 /// A checked link that has no ID yet. Its code is generated if it is empty.
 #[derive(Clone, Debug)]
 pub struct Draft {
@@ -86,13 +90,13 @@ impl Links {
         caller.require(Scope::Create)?;
         at_most("links", requests.len(), MAX_BATCH)?;
         admission::reserve(memory_for(requests.len(), 0)).await?;
-        let (mut drafts, mut settled) = (Vec::new(), Vec::new());
+        let (mut drafts, mut settled, mut hashes) = (Vec::new(), Vec::new(), Hashes::default());
         for (place, fields) in requests.enumerate() {
             if let Some(created) = made.remove(&place) {
                 settled.push(Some(Ok(created)));
                 continue;
             }
-            match async { self.draft(caller, &fields?).await }.await {
+            match async { self.draft_among(caller, &fields?, &mut hashes).await }.await {
                 Ok(mut draft) => {
                     draft.new.receipt = keyed.map(|request| Receipt { request, place });
                     drafts.push(draft);
@@ -109,6 +113,15 @@ impl Links {
 
     /// Checks a request to create a link, storing nothing.
     pub async fn draft(&self, caller: &Caller, fields: &LinkFields) -> Result<Draft> {
+        self.draft_among(caller, fields, &mut Hashes::default()).await
+    }
+
+    async fn draft_among(
+        &self,
+        caller: &Caller,
+        fields: &LinkFields,
+        hashes: &mut Hashes,
+    ) -> Result<Draft> {
         caller.require(Scope::Create)?;
         if let Some(address) = caller.anonymous {
             self.limiter.check(address)?;
@@ -152,7 +165,10 @@ impl Links {
             Box::pin(self.refuse_diversion(caller, &link.domain, &link.code)).await?;
         }
         if let Some(Some(password)) = &fields.password {
-            link.password_hash = Some(self.passwords.hash(password, 1).await?);
+            if !hashes.contains_key(password) {
+                hashes.insert(password.clone(), self.passwords.hash(password, 1).await?);
+            }
+            link.password_hash = hashes.get(password).cloned();
         }
         Ok(Draft {
             code_length: fields.code_length.or(self.ids.default_length()),
@@ -173,7 +189,12 @@ impl Links {
 
     /// Stores drafts, and answers once they are durable.
     pub async fn commit(&self, drafts: Vec<Draft>) -> Result<Vec<Result<Created>>> {
+        let is_below_a_code = drafts.iter().any(|draft| draft.new.link.code.contains('/'));
         let stored = Store::within(COMMIT_TIMEOUT, self.writer.ask(drafts)).await??;
+        // A cached link that forwards paths would go on answering for the new one.
+        if is_below_a_code {
+            Box::pin(self.cache.catch_up()).await;
+        }
         // A reused link may hold far more than the request did. Nothing was made for it, so it can fail.
         let weight =
             |stored: &Stored| if let Stored::Before(link) = stored { link.weight() } else { 0 };

@@ -124,6 +124,24 @@ async fn a_password_combines_with_a_limit_and_is_never_posted_on() {
 }
 
 #[tokio::test]
+async fn links_of_a_batch_that_share_a_password_are_hashed_once() {
+    let server = TestServer::start().await;
+    let passwords = ["north", "south", "north", "north"];
+    let links = passwords.iter().zip(1..).map(|(password, number)| {
+        json!({ "url": TARGET, "slug": format!("door-{number}"), "password": password })
+    });
+    server.admin.post("/api/v1/links/batch", json!({ "links": Vec::from_iter(links) })).await;
+
+    let hashes = "(SELECT DISTINCT password_hash FROM url_mappings) hashes";
+    assert_eq!(server.database.count(hashes).await, 2);
+    for (password, number) in passwords.into_iter().zip(1..) {
+        let path = format!("/door-{number}");
+        let reply = server.anonymous.submit(&path, &[("password", password)]).await;
+        assert_eq!(reply.expect(303).location(), TARGET);
+    }
+}
+
+#[tokio::test]
 async fn guesses_are_throttled_but_a_crowd_with_the_password_is_not() {
     let server = TestServer::start().await;
     let path = link(&server, json!({ "password": "right" })).await;

@@ -53,7 +53,11 @@ async fn a_cached_link_forwards_without_the_database_and_yields_to_a_new_longer_
         assert_eq!(landing(node, "docs/other").await, "docs/other");
         assert_eq!(node.app.metrics.cache_misses.get(), 1);
     }
-    import(&here.admin, &["docs/intro"]).await;
+    let add = async |slug: &str| {
+        let url = format!("https://example.com/to-{}", slug.replace('/', "-"));
+        here.admin.create(json!({ "url": url, "slug": slug })).await
+    };
+    add("docs/intro").await;
     assert_eq!(landing(&here, "docs/intro").await, "docs-intro");
     eventually("the other node follows", async || {
         landing(&there, "docs/intro").await == "docs-intro"
@@ -61,7 +65,9 @@ async fn a_cached_link_forwards_without_the_database_and_yields_to_a_new_longer_
     .await;
 
     let many: Vec<_> = (0..50).map(|number| format!("docs/page{number}")).collect();
-    import(&here.admin, &Vec::from_iter(many.iter().map(String::as_str))).await;
+    for slug in &many {
+        add(slug).await;
+    }
     for code in many {
         assert_eq!(landing(&here, "docs/other").await, "docs/other");
         assert_eq!(landing(&here, &code).await, code.replace('/', "-"));
