@@ -6,7 +6,12 @@ use reqwest::{Method, multipart};
 use serde_json::json;
 use snowlink::{
     accounts::NewKey,
-    model::account::{Caller, Role, Scope, User},
+    clicks::Tokens,
+    model::{
+        account::{Caller, Role, Scope, User},
+        conversion::MarkedClick,
+        time::Time,
+    },
 };
 
 use crate::{
@@ -134,6 +139,15 @@ impl World {
             id = accounts.create_key(operator, key).await.unwrap().0.id.to_string();
         } else if has("/users/") {
             id = self.users[1].id.to_string();
+        } else if has("/share") {
+            let share = self.owner.post("/api/v1/shares", json!({ "code": code })).await;
+            let share = share.expect(201).json();
+            token = share["url"].as_str().unwrap().rsplit('/').next().unwrap().into();
+            id = share["id"].as_str().unwrap().into();
+        } else if has("/conversions") {
+            let (link_id, mark) = (id.parse().unwrap(), Tokens::mark(rand::random()));
+            let click = MarkedClick { link_id, at: Time::now(), mark };
+            token = self.server.app.clicks.tokens.seal(click);
         } else if has("/-/reset/") {
             let user = self.server.user(&code, Role::Viewer).await;
             let link = accounts.reset_link(operator, &user).await.unwrap();

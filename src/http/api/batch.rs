@@ -72,7 +72,7 @@ struct BatchResults {
 /// Create many links
 ///
 /// Each link succeeds or fails alone. If some are beyond the rate, the answer has `Retry-After`; if
-/// all are, it is a 429.
+/// all are beyond a key's, it is a 429.
 #[utoipa::path(post, path = "/api/v1/links/batch", tag = "Links", request_body = Batch,
     params(IdempotencyKey),
     security((), ("key" = [])),
@@ -102,7 +102,8 @@ async fn create_links(
         None => app.links.create_many(&caller, requests).await?,
     };
     let waits = Vec::from_iter(outcomes.iter().filter_map(|it| wait_for(it.as_ref().err()?)));
-    if let Some(Err(error)) = outcomes.last().filter(|_| waits.len() == outcomes.len()) {
+    let is_key_spent = caller.key.is_some() && waits.len() == outcomes.len();
+    if let Some(Err(error)) = outcomes.last().filter(|_| is_key_spent) {
         return Err(error.clone());
     }
     let retry_after = waits.last().map(|seconds| [(header::RETRY_AFTER, seconds.to_string())]);

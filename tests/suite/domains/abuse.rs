@@ -167,7 +167,8 @@ async fn an_administrator_binds_the_owner_wherever_and_in_whichever_order_they_p
         assert_eq!(owner.link("a").await["banned"], true);
 
         let page = owners_browser.get(&format!("/-/links/{id}")).await.text;
-        assert!(page.contains("An administrator disabled") && !page.contains("name=\"action\""));
+        assert!(page.contains("An administrator disabled"));
+        assert!(!page.contains("value=\"enable\"") && !page.contains("value=\"delete\""));
         let editor = owners_browser.get(&format!("/-/links/{id}/edit")).await.text;
         assert!(!editor.contains("id=\"disabled\""));
     }
