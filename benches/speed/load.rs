@@ -7,6 +7,7 @@ use snowlink::model::link::fields::LinkFields;
 use crate::{
     Options,
     data::{self, ACTIVE_LINKS, Data, Stored},
+    https::Https,
     median,
     nginx::Nginx,
     server::{Server, busy_seconds, check_answers, free_address},
@@ -24,6 +25,8 @@ pub struct Scenario {
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Traffic {
     Spread,
+    /// Spread, over TLS 1.3.
+    Encrypted,
     Hot,
     Skewed,
     /// Many user agents, referrers and client addresses.
@@ -48,6 +51,7 @@ const DEAD_WEBHOOK: &[&str] = &["--webhook-allow-private", "true"];
 
 pub const SCENARIOS: &[Scenario] = &[
     Scenario { name: "spread", traffic: Traffic::Spread, flags: &[] },
+    Scenario { name: "https", traffic: Traffic::Encrypted, flags: &[] },
     Scenario { name: "hot", traffic: Traffic::Hot, flags: &[] },
     Scenario { name: "skewed", traffic: Traffic::Skewed, flags: &[] },
     Scenario {
@@ -138,7 +142,9 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
         Traffic::Rules => &data.links[..100],
         _ => &links[..links.len().min(ACTIVE_LINKS)],
     };
-    let (nginx, for_nginx) = (Nginx::start(data, mapped).await, visits_of(data, mapped, traffic));
+    let https = (traffic == Traffic::Encrypted).then(|| Https::new(data));
+    let nginx = Nginx::start(data, mapped, https.as_ref()).await;
+    let for_nginx = visits_of(data, mapped, traffic);
     let unknown: Vec<_> = (0..200_000).map(|_| format!("{:010x}", rand::random::<u32>())).collect();
     let requests = match traffic {
         Traffic::Creates => Requests::creates(data),
@@ -153,7 +159,7 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
         _ => "SELECT CAST(coalesce(max(value), 0) AS BIGINT) FROM counters WHERE name = 'clicks'",
     };
     let rows_before = data.integer(table).await;
-    let server = Server::start(data, "0", flags).await;
+    let server = Server::start(data, "0", &https.as_ref().map_or(flags.into(), Https::flags)).await;
     let webhook =
         if flags == DEAD_WEBHOOK { Some(add_dead_webhook(data, &server).await) } else { None };
     // A HEAD request gets no redirect from a link with a limit.
@@ -161,18 +167,22 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     check_answers(&server.http, &server.origin, checked).await;
     let checks = server.redirects().await;
 
+    let [origin, yardstick] = match https {
+        Some(https) => https.origins(),
+        None if traffic == Traffic::Rules => [server.origin.clone(), server.origin.clone()],
+        None => [server.origin.clone(), nginx.origin.clone()],
+    };
     // The first run fills the cache, and is not counted.
-    let mut answered = requests.send(&server.origin, CONNECTIONS, 3).await.requests;
+    let mut answered = requests.send(&origin, CONNECTIONS, 3).await.requests;
     server.settle(checks).await;
-    let yardstick = if traffic == Traffic::Rules { &server.origin } else { &nginx.origin };
     let mut rounds = Vec::new();
     for _ in 0..options.rounds {
         let before = busy_seconds();
-        let theirs = for_nginx.send(yardstick, CONNECTIONS, options.seconds).await;
+        let theirs = for_nginx.send(&yardstick, CONNECTIONS, options.seconds).await;
         let their_end = busy_seconds();
         server.settle(checks).await;
         let between = busy_seconds();
-        let ours = requests.send(&server.origin, CONNECTIONS, options.seconds).await;
+        let ours = requests.send(&origin, CONNECTIONS, options.seconds).await;
         let at_end = busy_seconds();
         server.settle(checks).await;
         let after = busy_seconds();

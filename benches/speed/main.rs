@@ -7,6 +7,7 @@
 
 mod data;
 mod generator;
+mod https;
 mod latency;
 mod load;
 mod nginx;

@@ -6,6 +6,7 @@ use tokio::process::Child;
 
 use crate::{
     data::{Data, Stored},
+    https::Https,
     server::{check_answers, free_address, http_client, on_core, wait_for},
 };
 
@@ -15,7 +16,8 @@ pub struct Nginx {
 }
 
 impl Nginx {
-    pub async fn start(data: &Data, links: &[Stored]) -> Self {
+    pub async fn start(data: &Data, links: &[Stored], https: Option<&Https>) -> Self {
+        let tls = https.map(Https::nginx_directives).unwrap_or_default();
         let (listen, folder) = (free_address(), data.path("").display().to_string());
         let map: String =
             links.iter().map(|it| format!("/{} \"{}\";\n", it.code, it.url)).collect();
@@ -30,7 +32,7 @@ impl Nginx {
                  map_hash_max_size 1048576; map_hash_bucket_size 256;
                  map $uri $target {{ {map} }}
                  server {{
-                     listen {listen};
+                     listen {listen}; {tls}
                      if ($target) {{ return 302 $target; }}
                      return 404;
                  }}
