@@ -70,6 +70,7 @@ async fn serve(State(site): State<Arc<Site>>, uri: Uri) -> Response {
     let status = StatusCode::from_u16(site.status.load(Ordering::Relaxed)).unwrap();
     match uri.path() {
         "/to" => Redirect::to(uri.query().unwrap()).into_response(),
+        "/cookie" => ([("set-cookie", "seen=1")], Redirect::to("/cookie")).into_response(),
         "/gone" => StatusCode::GONE.into_response(),
         "/stall" => std::future::pending().await,
         "/endless" => {
@@ -164,12 +165,20 @@ async fn two_failures_in_a_row_mark_a_link_and_announce_it_once_and_it_still_red
 async fn a_site_that_turns_programs_away_is_not_broken() {
     let (site, server) = (Site::start().await, TestServer::with(&PRIVATE).await);
     let code = server.admin.create(json!({ "url": site.url("/a") })).await;
-    for status in [401, 403, 429] {
+    for status in [401, 403, 429, 999] {
         site.answer(status);
         assert!(matches!(check(&server, &code).await, Finding::Unknown(_)));
     }
     let link = server.admin.link(&code).await;
     assert_eq!([&link["broken"], &link["title"]], [&json!(false), &Value::Null]);
+}
+
+#[tokio::test]
+async fn a_site_that_redirects_until_its_cookie_comes_back_is_not_broken() {
+    let (site, server) = (Site::start().await, TestServer::with(&PRIVATE).await);
+    let code = server.admin.create(json!({ "url": site.url("/cookie") })).await;
+    let cause = site.url("/cookie: it needs cookies");
+    assert_eq!(check(&server, &code).await, Finding::Unknown(cause));
 }
 
 #[tokio::test]

@@ -112,6 +112,8 @@ const SYSTEMS: &[(System, &[&str])] = &[
 /// Every browser names one of these. Scripts and most previewers name none.
 const ENGINES: &[&str] = &["AppleWebKit", "Gecko", "Trident/", "MSIE ", "Opera", "Lynx/", "Links "];
 
+/// This list is from 2022, but newer ones fit worse: `iscrawl` finds fewer bots and takes more people for
+/// them, and `crawler-user-agents` lists the in-app browsers of Facebook and Instagram.
 static KNOWN_BOTS: LazyLock<isbot::Bots> = LazyLock::new(isbot::Bots::default);
 
 /// How a crawler that the list does not know yet gives itself away.
