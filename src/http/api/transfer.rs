@@ -38,7 +38,7 @@ pub(super) fn routes() -> ApiRouter {
 /// ours, a YOURLS dump or click log, a table with a URL column as CSV, `.xlsx` or `.ods`, or a list of
 /// URLs. Text may be gzipped. The links belong to the key's user. Check the report's `complete`.
 #[utoipa::path(post, path = "/api/v1/import", tag = "Links", params(ImportOptions),
-    request_body(content((String = "text/csv"), (String = "text/plain"))),
+    request_body(content = inline(super::document::File), content_type = "application/octet-stream"),
     responses((status = 200, description = "The report, also if some rows were not taken", body = ImportSummary)))]
 async fn import_links(
     State(app): State<Arc<App>>,
