@@ -26,6 +26,7 @@ import-first-rows = The first rows, as they will be read
 import-details = Details
 import-new-code = gets a new code
 import-columns = What each column holds
+import-answer = To answer, choose below what each column holds, and check again.
 import-sheet = Sheet
 import-sheet-hint = The name of the sheet to read.
 import-register = Register the file’s domains
@@ -40,6 +41,8 @@ import-interrupted = The server stopped during this import. Import again to fini
 import-upload-gone = This file is no longer kept. Please upload it again.
 export-text-own = Download your links.
 export-passwords = Passwords are left out, so a link that has one comes back disabled if you import the file.
+export-filtered = Only those that fit the list’s filters:
+export-unfiltered = Remove the filters
 export-team = Also the links that teammates have shared
 
 ## What a column holds

@@ -28,6 +28,7 @@ import-first-rows = 前几行的读取结果
 import-details = 详情
 import-new-code = 将生成新短码
 import-columns = 各列的内容
+import-answer = 请在下方选择每一列的内容，然后再次检查。
 import-sheet = 工作表
 import-sheet-hint = 要读取的工作表的名称。
 import-register = 注册文件中的域名
@@ -42,6 +43,8 @@ import-interrupted = 服务器在导入期间停止了。请再次导入以完�
 import-upload-gone = 此文件已不再保留，请重新上传。
 export-text-own = 下载你的链接。
 export-passwords = 文件不含密码，因此带密码的链接再次导入时会被停用。
+export-filtered = 仅限符合列表筛选条件的链接：
+export-unfiltered = 清除筛选条件
 export-team = 同时包含队友共享的链接
 
 ## What a column holds

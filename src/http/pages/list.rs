@@ -50,6 +50,9 @@ pub struct Row {
 
 /// A filter that is on.
 pub struct Chip {
+    /// What a [`LinkQuery`] calls it.
+    pub parameter: &'static str,
+    pub value: String,
     pub text: String,
     /// The query of the list without it.
     pub without: String,
@@ -62,6 +65,22 @@ pub fn place_in(query: &Form) -> Form {
         place.set(name, query.get(name));
     }
     place
+}
+
+pub fn chips(page: &Page, form: &Form) -> Vec<Chip> {
+    let chip = |&(name, label): &(&'static str, &str)| {
+        let value = form.text(name)?;
+        let choice =
+            ["state", "broken"].contains(&name).then(|| Message::new(format!("{name}-{value}")));
+        let shown = choice.and_then(|it| it.try_translate(page.language));
+        Some(Chip {
+            parameter: if name == "in" { "domain" } else { name },
+            text: labelled(page, &page.t(label), shown.as_ref().unwrap_or(&value)),
+            without: form.query_with(&[(name, ""), ("cursor", "")]),
+            value,
+        })
+    };
+    FILTERS.iter().filter_map(chip).collect()
 }
 
 impl List {
@@ -98,16 +117,7 @@ impl List {
     }
 
     pub fn chips(&self, page: &Page) -> Vec<Chip> {
-        let chip = |&(name, label): &(&str, &str)| {
-            let value = self.form.text(name)?;
-            let choice = ["state", "broken"]
-                .contains(&name)
-                .then(|| Message::new(format!("{name}-{value}")));
-            let value = choice.and_then(|it| it.try_translate(page.language)).unwrap_or(value);
-            let text = labelled(page, &page.t(label), &value);
-            Some(Chip { text, without: self.with(name, "") })
-        };
-        FILTERS.iter().filter_map(chip).collect()
+        chips(page, &self.form)
     }
 
     /// The query of the list's first page, with one filter changed.

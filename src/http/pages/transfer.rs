@@ -15,7 +15,11 @@ use axum::{
 };
 use futures_util::{Stream, StreamExt, stream};
 
-use super::{Page, PageRouter, form::Form};
+use super::{
+    Page, PageRouter,
+    form::Form,
+    list::{Chip, chips},
+};
 use crate::{
     Error, Result,
     http::{extract::Query, peer},
@@ -44,15 +48,18 @@ struct Start<'a> {
     page: &'a Page,
     form: &'a Form,
     may_import: bool,
+    /// Those of the list of links, if the user came from there.
+    filters: Vec<Chip>,
 }
 
 fn render(page: &Page, form: &Form) -> Response {
-    form.status(page.render(&Start { page, form, may_import: page.caller.may(Scope::Write) }))
+    let (may_import, filters) = (page.caller.may(Scope::Write), chips(page, form));
+    form.status(page.render(&Start { page, form, may_import, filters }))
 }
 
-async fn show(page: Page) -> Result<Response> {
+async fn show(page: Page, form: Form) -> Result<Response> {
     page.require_user()?;
-    Ok(render(&page, &Form::default()))
+    Ok(render(&page, &form))
 }
 
 async fn receive(page: Page, request: Request) -> Result<Response> {

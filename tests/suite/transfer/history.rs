@@ -1,11 +1,13 @@
 //! Logs of single clicks.
 
-use serde_json::json;
+use std::collections::HashSet;
+
+use serde_json::{Value, json};
 
 use super::{
     assert_fields, assert_remarks, click_counts, clicks_of, counts, import, member, upload,
 };
-use crate::support::{BROWSER, TestServer};
+use crate::support::{BROWSER, Database, TestServer};
 
 const HEADER: &str = "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n";
 
@@ -45,8 +47,39 @@ async fn a_total_that_comes_after_the_log_does_not_count_its_clicks_again() {
 }
 
 #[tokio::test]
+async fn the_feed_passes_over_imported_clicks() {
+    let server = with_link(0).await;
+    import(&server.admin, row("2021-03-04 05:06:07", "menu", "").repeat(3)).await;
+    server.anonymous.visit("menu").await.expect(302);
+    server.flush().await;
+    let feed = server.admin.get("/api/v1/clicks").await.expect(200).json();
+    assert_eq!(feed["clicks"].as_array().unwrap().len(), 1, "{feed}");
+    assert_eq!(clicks_of(&server, "menu").await.len(), 4);
+}
+
+#[tokio::test]
+async fn our_own_export_of_clicks_is_a_log() {
+    let first = with_link(0).await;
+    first.anonymous.with("referer", "https://blog.example/a").visit("menu").await.expect(302);
+    first.anonymous.with("user-agent", "curl/8").visit("menu").await.expect(302);
+    first.flush().await;
+    let second = TestServer::start().await;
+    import(&second.admin, first.admin.get("/api/v1/export").await.bytes).await;
+    for (format, expected) in [("csv", [2, 0, 0]), ("jsonl", [0, 2, 0])] {
+        let file = first.admin.get(&format!("/api/v1/clicks/export?format={format}")).await.bytes;
+        assert_eq!(click_counts(&import(&second.admin, file).await), expected);
+    }
+    assert_eq!(second.admin.link("menu").await["clicks"], 1);
+    let told = async |server| {
+        let fields = |click: &Value| ["at", "referrer", "user_agent"].map(|it| click[it].clone());
+        HashSet::<_>::from_iter(clicks_of(server, "menu").await.iter().map(fields))
+    };
+    assert_eq!(told(&first).await, told(&second).await);
+}
+
+#[tokio::test]
 async fn no_address_reaches_the_database() {
-    let server = TestServer::on(crate::support::Database::sqlite().into(), &[]).await;
+    let server = TestServer::on(Database::sqlite().into(), &[]).await;
     import(&server.admin, "code,url\nmenu,example.com\n").await;
     let log = row("2021-03-04 05:06:07", "menu", "198.51.100.77");
     assert_eq!(click_counts(&import(&server.admin, log).await), [1, 0, 0]);
