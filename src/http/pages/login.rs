@@ -16,7 +16,7 @@ use crate::{
     model::{account::User, slug::encode_component},
 };
 
-const PENDING_COOKIE: &str = "snowlink_pending";
+pub(super) const PENDING_COOKIE: &str = "snowlink_pending";
 const SECOND_STEP_PATH: &str = "/-/login/code";
 
 pub(super) fn routes() -> PageRouter {

@@ -15,7 +15,7 @@ use axum::{
 };
 use serde::{Deserialize, Serialize};
 
-use super::{Page, explain, form::Form, page::SESSION_COOKIE, resume};
+use super::{Page, explain, form::Form, login::PENDING_COOKIE, page::SESSION_COOKIE, resume};
 use crate::{
     Error, Result, admission,
     http::{extract::Limited, peer},
@@ -131,7 +131,7 @@ async fn keep(page: &Page, key: Key, response: Response) -> Result<Response> {
         body: String::from_utf8_lossy(&body).into(),
         shown_at: parts.extensions.remove().map_or_else(own_path, |ShownAt(path)| path),
         token: page.form_token().to_string(),
-        session: new_session.or_else(|| page.session()),
+        session: new_session.or_else(|| login_of(page)),
     };
     Ok(match submissions.keep(key, &answer).await {
         true => answer.in_reply(page, key),
@@ -139,9 +139,14 @@ async fn keep(page: &Page, key: Key, response: Response) -> Result<Response> {
     })
 }
 
+/// A login that waits for its second step counts, since the page that sets that up holds a secret.
+fn login_of(page: &Page) -> Option<String> {
+    page.session().or_else(|| page.cookie(PENDING_COOKIE))
+}
+
 async fn show_again(page: &Page, key: Key, request: Request, next: Next) -> Result<Response> {
     let kept = page.app.submissions.kept::<Answer>(key).await?;
-    if let Some(answer) = kept.filter(|it| it.session.is_none() || it.session == page.session()) {
+    if let Some(answer) = kept.filter(|it| it.session.is_none() || it.session == login_of(page)) {
         let body = answer.body.replace(&answer.token, &page.form_token().to_string());
         return Ok(answer.add_headers(
             |name| name != header::SET_COOKIE,

@@ -220,3 +220,16 @@ async fn where_it_is_required_every_way_in_leads_to_setting_it_up() {
     let stopped = browser.submit(SETTINGS, &[("action", "stop"), ("code", &app.code(1))]).await;
     assert!(stopped.location().starts_with(SECOND_STEP) && !is_logged_in(&browser).await);
 }
+
+#[tokio::test]
+async fn the_address_of_a_refused_set_up_shows_its_secret_to_no_other_browser() {
+    let server = TestServer::with(&["--require-two-step", "true"]).await;
+    server.user("member", Role::Member).await;
+    let browser = half_way(&server, "member").await;
+    let page = browser.get(SECOND_STEP).await;
+    let (once, app) = (between(&page.text, "name=\"once\" value=\"", "\""), App::scan(&page));
+    let refused = browser.submit(SECOND_STEP, &[("once", once), ("code", &app.code(5))]).await;
+    assert_eq!(App::scan(&browser.get(refused.location()).await.expect(422)).0, app.0);
+    let elsewhere = server.anonymous.get(refused.location()).await.expect(303);
+    assert!(elsewhere.location().starts_with("/-/login?"));
+}
