@@ -93,4 +93,4 @@ clock-behind = Links cannot be created right now: this server’s clock is behin
 
 link-banned = An administrator disabled this link, and only an administrator can enable or delete it.
 bulk-refused = Nothing was changed, because of { $code }: { $cause }
-edited-meanwhile = Somebody changed this link after you opened it; its history says how. Saving again replaces their changes with this form.
+edited-meanwhile = This was edited after you opened the form: { $fields }. The link’s history says how. Saving again replaces it with what stands here.

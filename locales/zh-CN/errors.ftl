@@ -95,4 +95,4 @@ clock-behind = 目前无法创建链接：本服务器的时钟落后于已发�
 
 link-banned = 管理员已停用此链接，只有管理员才能启用或删除它。
 bulk-refused = 由于 { $code }，未做任何更改：{ $cause }
-edited-meanwhile = 在您打开之后有人修改了此链接，详情见修改记录。再次保存将以本表单覆盖对方的修改。
+edited-meanwhile = 在您打开表单之后，以下内容已被修改：{ $fields }。详情见修改记录。再次保存将以本表单的内容覆盖它。

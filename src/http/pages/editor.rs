@@ -10,7 +10,7 @@ use super::{
     link_words,
 };
 use crate::{
-    Error, Kind, Result,
+    Result,
     http::extract::Path,
     links::Landing,
     model::{
@@ -18,7 +18,6 @@ use crate::{
         click::client::{Browser, Device, System},
         link::{Link, State, routing::REDIRECT_STATUSES},
     },
-    msg,
 };
 
 pub(super) fn routes() -> PageRouter {
@@ -121,11 +120,7 @@ async fn store(page: &Page, form: &mut Form, link: &Link) -> Result<String> {
     if is_copy(page) {
         return Ok(format!("/-/?made={}", link_form::create(form, page).await?.id));
     }
-    if form.text("version").is_some_and(|seen| seen != link_form::version(link)) {
-        // The form sends every field, and would silently undo the other edit.
-        form.set("version", link_form::version(link));
-        return Err(Error::new(Kind::Conflict, msg!("edited-meanwhile")));
-    }
+    link_form::take_in_other_edits(form, page, link).await?;
     Ok(format!("/-/links/{}?done=saved", link_form::save(form, page, link).await?.id))
 }
 

@@ -3,6 +3,7 @@
 
 mod campaign;
 mod filled;
+mod merge;
 mod rows;
 pub mod sections;
 mod suggestions;
@@ -10,7 +11,8 @@ mod suggestions;
 use jiff::tz::TimeZone;
 
 pub use self::{
-    filled::{filled, version},
+    filled::filled,
+    merge::take_in_other_edits,
     rows::{RULES, SPLITS, arrange, described_visitor, rule},
     suggestions::Suggestions,
 };

@@ -4,6 +4,7 @@ use serde_json::json;
 use snowlink::model::account::Role;
 
 use super::with_link;
+use crate::support::{Client, Reply};
 
 #[tokio::test]
 async fn the_editor_reads_times_in_the_users_zone_and_keeps_a_password_left_blank() {
@@ -58,28 +59,59 @@ async fn the_editor_tries_and_reorders_rules_without_saving_them() {
     assert_eq!(api.link("a").await["rules"], json!([]));
 }
 
+/// Sends the form on an editor's `page`, with some fields changed.
+async fn save(browser: &Client, path: &str, page: &str, changes: &[(&str, &str)]) -> Reply {
+    let fields = fields_of(page);
+    let kept = fields.iter().map(|(name, value)| (&**name, &**value));
+    let kept = kept.filter(|(name, _)| *name != "once" && changes.iter().all(|it| it.0 != *name));
+    browser
+        .submit(&format!("{path}/edit"), &Vec::from_iter(kept.chain(changes.iter().copied())))
+        .await
+}
+
 #[tokio::test]
-async fn a_stale_editor_does_not_silently_undo_another_edit() {
-    let (_server, browser, api, path) =
+async fn a_stale_editor_keeps_what_others_changed_in_other_fields() {
+    let rules = json!([{ "when": { "language": "es" }, "url": "example.com/es" }]);
+    let link = json!({ "url": "example.com?utm_source=mail", "slug": "a", "rules": rules, "expires_at": "2099-01-01T00:00:00Z" });
+    let (server, browser, api, path) = with_link(&[], link).await;
+    let arm = |url| json!({ "url": url, "weight": 1 });
+    for (title, edit) in [
+        ("One", json!({ "url": "example.org", "disabled": true, "expires_at": null, "rules": [] })),
+        ("Two", json!({ "splits": [arm("example.org/a"), arm("example.org/b")], "slug": "b" })),
+        ("Three", json!({ "splits": [], "card": { "title": "A card" }, "password": "x" })),
+    ] {
+        let opened = browser.get(&format!("{path}/edit")).await.text;
+        let mut expected = server.admin.patch("/api/v1/links/a", edit).await.expect(200).json();
+        save(&browser, &path, &opened, &[("title", title)]).await.expect(303);
+        expected["title"] = title.into();
+        assert_eq!(api.link("a").await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_field_that_two_people_change_is_named_before_it_is_replaced() {
+    let (server, browser, api, path) =
         with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
-    let path = format!("{path}/edit");
-    let version = |page: &str| {
-        page.split_once("name=\"version\" value=\"")
-            .unwrap()
-            .1
-            .split('"')
-            .next()
-            .unwrap()
-            .to_owned()
-    };
-    let save = async |version: String| {
-        browser.submit(&path, &[("url", "example.com/new"), ("version", &version)]).await
-    };
-    let opened = version(&browser.get(&path).await.text);
-    api.patch("/api/v1/links/a", json!({ "disabled": true })).await.expect(200);
-    let warned = save(opened).await.expect(409).text;
-    assert!(warned.contains("example.com/new") && api.link("a").await["disabled"] == true);
-    save(version(&warned)).await.expect(303);
+    let opened = browser.get(&format!("{path}/edit")).await.text;
+    let theirs = json!({ "url": "example.org", "title": "Theirs" });
+    server.admin.patch("/api/v1/links/a", theirs).await.expect(200);
+    let warned = save(&browser, &path, &opened, &[("title", "Mine")]).await.expect(409).text;
+    assert!(warned.contains("opened the form: Title."));
+    assert_eq!(api.link("a").await["title"], "Theirs");
+    save(&browser, &path, &warned, &[]).await.expect(303);
+    let link = api.link("a").await;
+    assert_eq!([&link["url"], &link["title"]], ["https://example.org", "Mine"]);
+}
+
+#[tokio::test]
+async fn going_back_to_undo_ones_own_edit_is_not_taken_for_no_change() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a", "title": "Old" })).await;
+    let opened = browser.get(&format!("{path}/edit")).await.text;
+    save(&browser, &path, &opened, &[("title", "New")]).await.expect(303);
+    let warned = save(&browser, &path, &opened, &[]).await.expect(409).text;
+    save(&browser, &path, &warned, &[]).await.expect(303);
+    assert_eq!(api.link("a").await["title"], "Old");
 }
 
 #[tokio::test]
@@ -311,10 +343,9 @@ async fn saving_the_editor_as_it_was_shown_changes_nothing() {
         "splits": [{ "url": "example.com/a", "weight": 3 }, { "url": "example.com/b", "weight": 1 }],
     });
     let (_server, browser, api, path) = with_link(&[], link).await;
-    let (before, editor) = (api.link("team%2Fhr").await, format!("{path}/edit"));
-    let fields = fields_of(&browser.get(&editor).await.text);
-    let fields = Vec::from_iter(fields.iter().map(|(name, value)| (&**name, &**value)));
-    browser.submit(&editor, &fields).await.expect(303);
+    let before = api.link("team%2Fhr").await;
+    let opened = browser.get(&format!("{path}/edit")).await.text;
+    save(&browser, &path, &opened, &[]).await.expect(303);
     assert_eq!(api.link("team%2Fhr").await, before);
 }
 

@@ -1,8 +1,8 @@
 //! Fills the editor in from a link.
 
-use siphasher::sip::SipHasher13;
+use jiff::tz::TimeZone;
 
-use super::{Form, Page, RULES, SPLITS, campaign, shown};
+use super::{Form, Page, RULES, SPLITS, campaign, merge, shown};
 use crate::model::{
     link::{
         Link,
@@ -13,10 +13,14 @@ use crate::model::{
 };
 
 pub fn filled(link: &Link, page: &Page) -> Form {
+    filled_in_zone(link, page, &page.zone)
+}
+
+pub(super) fn filled_in_zone(link: &Link, page: &Page, zone: &TimeZone) -> Form {
     fn text(value: Option<impl ToString>) -> String {
         value.map(|value| value.to_string()).unwrap_or_default()
     }
-    let time = |time: Option<Time>| text(time.map(|time| shown(time, &page.zone)));
+    let time = |time: Option<Time>| text(time.map(|time| shown(time, zone)));
     let tick = |on: bool| text(on.then_some("on"));
     // A new field or option stops the build here, until it has its place in the form.
     let Link {
@@ -81,7 +85,7 @@ pub fn filled(link: &Link, page: &Page) -> Form {
         ("disabled", tick(disabled)),
         ("starts_at", time(starts_at)),
         ("expires_at", time(expires_at)),
-        ("tz", page.zone_name().into()),
+        ("tz", zone.iana_name().unwrap_or("UTC").into()),
         ("max_clicks", text(max_clicks)),
         ("fallback_url", text(fallback_url)),
         ("forward_query", tick(forward_query)),
@@ -111,18 +115,6 @@ pub fn filled(link: &Link, page: &Page) -> Form {
     let split_row = |split: &Split| vec![split.url.clone(), split.weight.to_string()];
     SPLITS.write(&mut form, splits.iter().map(split_row).collect());
     campaign::show(&mut form, link.destinations()[0]);
-    form.set("version", version(link));
+    form.set("version", merge::version(&form));
     form
-}
-
-/// Changes with every edit, and with no visit or check of the target.
-pub fn version(link: &Link) -> String {
-    let edited = serde_json::to_vec(&Link {
-        clicks: 0,
-        used_clicks: 0,
-        broken: false,
-        broken_reason: None,
-        ..link.clone()
-    });
-    format!("{:x}", SipHasher13::new().hash(&edited.unwrap_or_default()))
 }
