@@ -61,6 +61,8 @@ test("the pages that need no login", async (t) => {
     await page.fill("#url", url);
     await checkAfter(page, () => page.press("#url", "Enter"));
   }
+  const once = [["user", "reset-link", LONG], ["share", "create", "--tag", LONG]].map((command) => server.run(command));
+  await checkAll(page, server, once.map((printed) => printed.match(/\/-\/\S+/)[0]));
   await checkAll(await openPage(t, { userAgent: "curl/8.5.0" }), server, ["/limited"]);
   await checkAll(page, await startServer(t, { SNOWLINK_PUBLIC: "false" }), ["/"]);
 });
@@ -68,10 +70,14 @@ test("the pages that need no login", async (t) => {
 for (const locale of ["en", "zh-CN"]) {
   test(`the pages of an administrator, in ${locale}`, async (t) => {
     const server = await startServer(t);
-    const link = `/-/links/${await fill(server)}`;
+    const id = await fill(server);
+    const link = `/-/links/${id}`;
     const page = await openPage(t, { locale });
     await logIn(page, server, "admin");
     await checkAll(page, server, ["/", `/?q=nothing&tag=${LONG}`, "/-/stats", "/-/stats?country=DE", `${link}/edit`, `${link}/duplicate`, `${link}/stats?device=desktop`]);
+    await checkAll(page, server, ["/-/admin/users/2", "/-/admin/appearance", "/-/admin/files", "/-/admin/webhooks", "/-/account/two-step"]);
+    await checkAll(page, server, ["/-/tools/transfer", "/-/tools/move", `${link}/qr/design`, `/-/qr-sheet?link=${id}`, `/${LONG}x`, `/-/?made=${id}`]);
+    await checkAll(page, server, [`/-/stats/compare?code=${LONG}&tag=${LONG}`, `/-/stats/shares?code=${LONG}`]);
     await checkAll(page, server, ["/-/account", "/-/tools", "/-/admin/domains", "/-/admin/abuse", "/-/admin/cluster?code=off", link]);
     await checkAfter(page, () => page.click("button[value=delete]"));
     await page.goto(`${server.url}/-/tools/keys`);
