@@ -2,6 +2,9 @@
 
 continue = Weiter
 logo = Logo
+home-closed = Dieser Kurzlink-Dienst ist privat
+home-closed-text = Melden Sie sich an, um Kurzlinks zu erstellen. Ein Administrator kann Sie einladen.
+log-in = Anmelden
 notice-unknown = Diesen Link gibt es nicht
 notice-unknown-text = Prüfen Sie ihn auf Tippfehler. Groß- und Kleinschreibung kann eine Rolle spielen.
 notice-deleted = Dieser Link wurde gelöscht
@@ -21,6 +24,8 @@ gate-limited-text = Wenn Sie fortfahren, verbrauchen Sie einen Aufruf.
 gate-confirm = Diesen Link öffnen?
 gate-confirm-text = Die Rückfrage verhindert, dass Programme ihn öffnen, die Links prüfen.
 field-password = Passwort
+show-password = Anzeigen
+hide-password = Verbergen
 password-wrong = Das Passwort ist falsch.
 preview = Wohin dieser Link führt
 preview-varies = Andere werden möglicherweise woandershin geleitet, und Sie zu einer anderen Zeit auch.

@@ -13,6 +13,7 @@ nav-cluster = Cluster
 nav-shortcuts = Shortcuts
 nav-keys = API keys
 nav-transfer = Import and export
+nav-export = Export
 report-link = Report a link
 go-home = Back to the start
 copy = Copy

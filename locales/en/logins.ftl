@@ -74,6 +74,7 @@ hint-heir = Statistics and history go with each link.
 heir-unfit = Choose another user, who is not disabled, to take the links.
 successor = Also hand all their links over to
 links-go-to = All their links go to { $value }.
+disabled-with-links = The user is disabled, but still has links. { $cause }
 confirm-hand-over-all = Hand over all this user’s links?
 confirm-hand-over-all-text = They and their keys lose those that are not shared. The links join the new owner’s, and can only be handed back by picking them out.
 user-enable = Enable

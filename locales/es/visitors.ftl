@@ -2,6 +2,9 @@
 
 continue = Continuar
 logo = Logotipo
+home-closed = Este acortador de enlaces es privado
+home-closed-text = Inicie sesión para crear enlaces cortos. Un administrador puede invitarle.
+log-in = Iniciar sesión
 notice-unknown = Este enlace no existe
 notice-unknown-text = Comprueba que esté bien escrito. Las mayúsculas y minúsculas pueden importar.
 notice-deleted = Este enlace se ha eliminado
@@ -21,6 +24,8 @@ gate-limited-text = Si continúas, gastarás uno.
 gate-confirm = ¿Abrir este enlace?
 gate-confirm-text = Se pregunta primero para que no lo abran los programas que analizan enlaces.
 field-password = Contraseña
+show-password = Mostrar
+hide-password = Ocultar
 password-wrong = La contraseña es incorrecta.
 preview = Adónde lleva este enlace
 preview-varies = Otros visitantes pueden ir a otro sitio, y tú también en otro momento.

@@ -2,6 +2,9 @@
 
 continue = Continuer
 logo = Logo
+home-closed = Ce raccourcisseur de liens est privé
+home-closed-text = Connectez-vous pour créer des liens courts. Un administrateur peut vous inviter.
+log-in = Se connecter
 notice-unknown = Ce lien n’existe pas
 notice-unknown-text = Vérifiez qu’il ne contient pas de faute de frappe. Les majuscules et les minuscules peuvent compter.
 notice-deleted = Ce lien a été supprimé
@@ -21,6 +24,8 @@ gate-limited-text = En continuant, vous en utilisez une.
 gate-confirm = Ouvrir ce lien ?
 gate-confirm-text = Cette confirmation empêche les programmes qui analysent les liens de l’ouvrir.
 field-password = Mot de passe
+show-password = Afficher
+hide-password = Masquer
 password-wrong = Le mot de passe est incorrect.
 preview = Où mène ce lien
 preview-varies = D’autres visiteurs peuvent être envoyés ailleurs, et vous aussi à un autre moment.

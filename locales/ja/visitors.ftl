@@ -2,6 +2,9 @@
 
 continue = 続ける
 logo = ロゴ
+home-closed = この短縮リンクサービスは非公開です
+home-closed-text = 短縮リンクを作成するにはログインしてください。管理者から招待を受けられます。
+log-in = ログイン
 notice-unknown = このリンクは存在しません
 notice-unknown-text = 入力に誤りがないかご確認ください。大文字と小文字が区別される場合があります。
 notice-deleted = このリンクは削除されました
@@ -21,6 +24,8 @@ gate-limited-text = 続けると、1 回分が使用されます。
 gate-confirm = このリンクを開きますか？
 gate-confirm-text = リンクを検査するプログラムが開いてしまわないよう、先に確認しています。
 field-password = パスワード
+show-password = 表示
+hide-password = 非表示
 password-wrong = パスワードが正しくありません。
 preview = このリンクの移動先
 preview-varies = 訪問者や時間によって、移動先が変わる場合があります。

@@ -2,6 +2,9 @@
 
 continue = Continuar
 logo = Logotipo
+home-closed = Este encurtador de links é privado
+home-closed-text = Entre para criar links curtos. Um administrador pode enviar um convite.
+log-in = Entrar
 notice-unknown = Este link não existe
 notice-unknown-text = Verifique se está bem escrito. Maiúsculas e minúsculas podem fazer diferença.
 notice-deleted = Este link foi removido
@@ -21,6 +24,8 @@ gate-limited-text = Ao continuar, você gasta um deles.
 gate-confirm = Abrir este link?
 gate-confirm-text = Esta confirmação impede que programas que analisam links o abram.
 field-password = Senha
+show-password = Mostrar
+hide-password = Ocultar
 password-wrong = A senha está incorreta.
 preview = Para onde este link leva
 preview-varies = Outros visitantes podem ser levados a outro lugar, e você também em outro momento.

@@ -15,6 +15,7 @@ nav-cluster = 集群
 nav-shortcuts = 快捷工具
 nav-keys = API 密钥
 nav-transfer = 导入与导出
+nav-export = 导出
 report-link = 举报链接
 go-home = 返回首页
 copy = 复制

@@ -74,6 +74,7 @@ hint-heir = 统计数据和历史记录会随链接一起移交。
 heir-unfit = 请选择另一位未被停用的用户来接收链接。
 successor = 同时将其所有链接移交给
 links-go-to = 其所有链接将移交给 { $value }。
+disabled-with-links = 该用户已停用，但名下仍有链接。{ $cause }
 confirm-hand-over-all = 要移交该用户的所有链接吗？
 confirm-hand-over-all-text = 该用户及其密钥将无法再访问其中未共享的链接。这些链接会并入新所有者的链接，只能逐一挑选后移交回去。
 user-enable = 启用

@@ -9,7 +9,7 @@ use crate::{
         account::{Caller, Scope},
         link::{
             Link,
-            fields::{LinkFields, parse_tag},
+            fields::{LinkFields, parse_tag, split_tags},
             query::{LinkFilter, Sort},
         },
         named::named_enum,
@@ -75,9 +75,9 @@ impl Links {
         caller.require(Scope::Write)?;
         links.iter().try_for_each(|link| action.check(caller, link))?;
         let ids: Vec<_> = links.into_iter().map(|link| link.id).collect();
-        let (mut tag, mut owner) = (String::new(), None);
+        let (mut tags, mut owner) = (Vec::new(), None);
         match action {
-            BulkAction::Tag | BulkAction::Untag => tag = parse_tag("tag", value)?,
+            BulkAction::Tag | BulkAction::Untag => tags = tags_in(value)?,
             BulkAction::Transfer => owner = Some(self.owner_named("owner", value).await?),
             BulkAction::Disable | BulkAction::Enable => {}
             BulkAction::Delete => {
@@ -90,8 +90,8 @@ impl Links {
             let mut fields = LinkFields::default();
             match action {
                 BulkAction::Tag | BulkAction::Untag => {
-                    let others = link.tags.iter().filter(|it| **it != tag);
-                    let added = (action == BulkAction::Tag).then_some(&tag);
+                    let others = link.tags.iter().filter(|it| !tags.contains(it));
+                    let added = tags.iter().filter(|_| action == BulkAction::Tag);
                     fields.tags = Some(Some(others.chain(added).cloned().collect()));
                 }
                 BulkAction::Disable | BulkAction::Enable => {
@@ -148,6 +148,15 @@ impl Links {
         });
         task.await?
     }
+}
+
+/// One tag, or several that are joined by commas.
+fn tags_in(value: &str) -> Result<Vec<String>> {
+    let typed = split_tags(value);
+    if typed.is_empty() {
+        return Err(Error::invalid("tag", msg!("required")));
+    }
+    typed.iter().map(|tag| parse_tag("tag", tag)).collect()
 }
 
 fn blame(code: &str, error: Error) -> Error {

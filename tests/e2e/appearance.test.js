@@ -9,6 +9,7 @@ test("a name, a pale accent and a logo reach visitors, whose pages stay readable
   const server = await startServer(t);
   server.run(["user", "add", "admin"], PASSWORD);
   server.run(["shorten", "example.com", "--slug", "ask", "--confirm"]);
+  await fetch(`${server.url}/api/v1/links`, { method: "POST", body: JSON.stringify({ url: "example.com", slug: "locked", password: "secret" }) });
   const page = await openPage(t);
   await logIn(page, server, "admin");
   await page.goto(`${server.url}/-/admin/appearance`);
@@ -30,4 +31,7 @@ test("a name, a pale accent and a logo reach visitors, whose pages stay readable
     assert.doesNotMatch(await visitor.innerText("body"), /Snowlink|404/);
     await assertSound(visitor);
   }
+  await visitor.goto(`${server.url}/locked`);
+  await visitor.getByRole("button", { name: "Anzeigen" }).click();
+  assert.equal(await visitor.getAttribute("#password", "type"), "text");
 });

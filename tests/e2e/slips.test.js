@@ -196,6 +196,30 @@ test("the editor says what an edit will do", async (t) => {
   assert.deepEqual([url, splits], ["https://example.com/b?utm_source=news", []]);
 });
 
+test("saving the editor keeps what a colleague changed meanwhile", async (t) => {
+  const { page, api, ids, open } = await start(t, ["a"]);
+  await api("PATCH", "links/a", { expires_at: "2099-01-01T00:00:00Z", card: { description: "Two\nlines" } });
+  await open(`/-/links/${ids.a}/edit`);
+  await api("PATCH", "links/a", { url: "example.org", expires_at: null, card: null });
+  await page.fill("#title", "Mine");
+  await press(page, "Save");
+  const { url, title, expires_at, card } = await api("GET", "links/a");
+  assert.deepEqual([url, title, expires_at, card], ["https://example.org", "Mine", null, null]);
+});
+
+test("Back from a link's target shows its gate again, also after a wrong password", async (t) => {
+  const { page, api, open } = await start(t);
+  await api("POST", "links", { url: await serve(t, (_, response) => response.end("arrived")), slug: "locked", password: "secret" });
+  await open("/locked");
+  for (const password of ["wrong", "secret"]) {
+    await page.fill("#password", password);
+    await press(page, "Continue");
+  }
+  assert.equal(await page.innerText("body"), "arrived");
+  await page.goBack();
+  assert.equal(await page.innerText("h1"), "This link needs a password");
+});
+
 test("a domain is not added twice, renamed by accident or removed unasked", async (t) => {
   const { page, api, open } = await start(t);
   await api("PUT", "domains/go.example", { root_url: "example.com/home" });

@@ -121,6 +121,35 @@ async fn visitors_get_their_language_and_users_one_that_has_every_page() {
 }
 
 #[tokio::test]
+async fn the_bare_address_of_a_private_server_is_a_visitors_page() {
+    let server = TestServer::with(&["--public=false"]).await;
+    server.user("chief", Role::Admin).await;
+    server.admin.put("/api/v1/appearance", json!({ "name": "Acme" })).await.expect(200);
+    let page = server.anonymous.with("accept-language", "de").get("/").await.expect(200).text;
+    assert!(page.contains("<span>Acme</span>") && page.contains("/-/login\">Anmelden"), "{page}");
+    assert!(!page.to_lowercase().contains("snowlink"), "{page}");
+}
+
+#[tokio::test]
+async fn a_preview_shows_the_slug_as_it_was_typed() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({ "url": "example.com", "slug": "报告" })).await;
+    assert!(server.anonymous.get("/报告+").await.expect(200).text.contains("/报告</p>"));
+}
+
+#[tokio::test]
+async fn the_logo_is_removed_only_after_a_question() {
+    let server = TestServer::start().await;
+    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    put_logo(&server.admin, png(8, 8, [0; 3])).await;
+    for (confirmed, status, logo_status) in [("", 200, 200), ("yes", 303, 404)] {
+        let fields = [("confirmed", confirmed)];
+        browser.submit("/-/admin/appearance/logo/remove", &fields).await.expect(status);
+        server.anonymous.get("/-/logo.png").await.expect(logo_status);
+    }
+}
+
+#[tokio::test]
 async fn a_wait_reads_in_words() {
     let server = TestServer::start().await;
     server.admin.create(json!({ "url": "example.com", "slug": "a", "password": "secret" })).await;
@@ -135,8 +164,12 @@ async fn a_wait_reads_in_words() {
 async fn a_bad_line_in_the_blocklist_box_is_named() {
     let server = TestServer::start().await;
     let browser = server.browser(&server.user("chief", Role::Admin).await).await;
-    let reply = browser.submit("/-/admin/abuse", &[("host", "bad.example\nwor$e..example")]).await;
-    assert!(reply.expect(422).text.contains("“wor$e..example” is not a host name"));
+    for line in ["wor$e..example", "spam site", "example com"] {
+        let hosts = format!("bad.example\r\n{line}");
+        let reply = browser.submit("/-/admin/abuse", &[("host", &hosts)]).await.expect(422);
+        assert!(reply.text.contains(&format!("“{line}” is not a host name")), "{line}");
+    }
+    assert_eq!(server.admin.get("/api/v1/blocklist").await.json()["hosts"], json!([]));
 }
 
 #[tokio::test]

@@ -4,7 +4,9 @@ use std::collections::BTreeSet;
 
 use axum::{response::Response, routing::post};
 
-use super::{Page, PageRouter, confirm::Confirm, form::Form, home, list, once::ShownAt};
+use super::{
+    Page, PageRouter, confirm::Confirm, form::Form, home, link_words::labelled, list, once::ShownAt,
+};
 use crate::{
     Error, Result,
     http::extract::Path,
@@ -73,17 +75,22 @@ async fn act(page: &Page, form: &Form, list: &str) -> Result<Response> {
         BulkAction::Transfer if !page.caller.is_admin() => Some("hand-over"),
         _ => None,
     };
-    let subjects = links.iter().map(|link| page.link_label(link)).collect();
+    let heir =
+        (action == BulkAction::Transfer).then(|| labelled(page, &page.t("new-owner"), value));
+    let subjects = links.iter().map(|link| page.link_label(link)).chain(heir).collect();
     if let Some(question) = what.and_then(|what| Confirm { page, form, what, subjects, back }.ask())
     {
         return Ok(question);
     }
+    let done = match action {
+        BulkAction::Disable if links.iter().any(|link| page.caller.would_ban(link)) => "ban",
+        _ => action.name(),
+    };
     page.app.links.bulk(&page.caller, links, action, value).await?;
     // After those two, the link's own page may be gone.
     let next = if what.is_some() { list } else { back };
     let joint = if next.ends_with('?') { "" } else { "&" };
-    let done = if action == BulkAction::Delete { "deleted" } else { "saved" };
-    Ok(page.redirect(&format!("{next}{joint}done={done}")))
+    Ok(page.redirect(&format!("{next}{joint}done=bulk-{done}")))
 }
 
 /// The ticked links, of which there is at least one.

@@ -1,7 +1,7 @@
 //! The home page: the form that shortens and, for a user, the list of links under it.
 
 use askama::Template;
-use axum::{response::Response, routing::get};
+use axum::{http::request::Parts, response::Response, routing::get};
 
 use super::{
     Page, PageRouter,
@@ -44,6 +44,25 @@ impl Home<'_> {
     }
 }
 
+/// What is at the bare address for those who may not shorten, who are mostly the operator's visitors.
+#[derive(Template)]
+#[template(path = "visitor/closed.html")]
+struct Closed<'a> {
+    page: &'a Page,
+    /// How to set the server up, until somebody has.
+    advice: Option<String>,
+}
+
+fn is_closed(page: &Page) -> bool {
+    page.user.is_none() && !page.may_create()
+}
+
+async fn render_closed(page: &Page, parts: &Parts) -> Result<Response> {
+    let advice = (!page.app.accounts.has_users().await?).then(|| page.t("home-closed-operator"));
+    let page = &Page::for_visitor(&page.app, parts);
+    Ok(page.render(&Closed { page, advice }))
+}
+
 /// The link that the form has just made.
 struct Made {
     link: Link,
@@ -52,7 +71,7 @@ struct Made {
 }
 
 /// The query string holds the list's filters, and what other pages put into the form.
-async fn show(page: Page, query: Form) -> Result<Response> {
+async fn show(page: Page, parts: Parts, query: Form) -> Result<Response> {
     let mut form = blank_form(&page);
     for name in ["url", "slug", "domain"] {
         form.set(name, query.get(name));
@@ -63,6 +82,9 @@ async fn show(page: Page, query: Form) -> Result<Response> {
     if (form.has("url") || form.has("slug")) && !page.may_create() {
         page.require_user()?;
     }
+    if is_closed(&page) {
+        return render_closed(&page, &parts).await;
+    }
     let made = match query.get("made").parse() {
         Ok(id) if page.user.is_some() => page.app.links.get_all(&page.caller, &[id]).await?.pop(),
         _ => None,
@@ -70,7 +92,7 @@ async fn show(page: Page, query: Form) -> Result<Response> {
     render(&page, form, &query, made).await
 }
 
-async fn shorten(page: Page, mut form: Form) -> Result<Response> {
+async fn shorten(page: Page, parts: Parts, mut form: Form) -> Result<Response> {
     // Somebody whose login has lapsed does not mean to make a link that nobody owns.
     if page.cookie(SESSION_COOKIE).is_some() && !form.has("once") {
         page.require_user()?;
@@ -80,8 +102,10 @@ async fn shorten(page: Page, mut form: Form) -> Result<Response> {
         Ok(link) if page.user.is_some() => Ok(page.redirect(&format!("/-/?made={}", link.id))),
         Ok(link) => render(&page, blank_form(&page), &Form::default(), Some(link)).await,
         Err(error) => {
-            // A closed form explains itself, so that error is kept too.
             form.error = Some(error);
+            if is_closed(&page) {
+                return Ok(form.status(render_closed(&page, &parts).await?));
+            }
             render(&page, form, &Form::default(), None).await
         }
     }

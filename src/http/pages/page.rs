@@ -48,7 +48,7 @@ pub struct Context {
     pub here: String,
     /// Whether it answers a form, so that `here` may be no address to come back to.
     pub answers_form: bool,
-    /// Whether this is somebody following a short link, who gets no menus, script or cookies.
+    /// Whether this is somebody following a short link, who gets no menus or cookies.
     pub is_visitor: bool,
     nonce: u128,
     headers: HeaderMap,

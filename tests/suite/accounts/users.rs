@@ -81,6 +81,18 @@ async fn disabling_offers_to_hand_over_and_does_nothing_if_that_cannot_be() {
 }
 
 #[tokio::test]
+async fn a_hand_over_that_is_refused_after_disabling_says_which_half_was_done() {
+    let team = Team::new().await;
+    for owner in ["chief", "leaver & co"] {
+        let link = json!({ "url": "example.com", "owner": owner, "external_id": "order-7" });
+        team.server.admin.create(link).await;
+    }
+    let fields = [("action", "disable"), ("successor", "chief"), CONFIRMED];
+    let page = team.browser.submit(&page_of(&team.leaver), &fields).await.expect(409).text;
+    assert!(page.contains("is disabled, but still has links") && page.contains("order-7"));
+}
+
+#[tokio::test]
 async fn disabling_or_demoting_yourself_asks_first_and_the_only_administrator_is_offered_neither() {
     let team = Team::new().await;
     let path = page_of(&team.chief);

@@ -32,7 +32,7 @@ async fn a_bulk_action_and_its_cancel_lead_back_to_the_same_place() {
         let fields = [("link", id_in(&path)), ("action", action), ("list", "tag=news&sort=oldest")];
         browser.submit("/-/bulk", &fields).await
     };
-    assert_eq!(press("disable").await.location(), "/-/?tag=news&sort=oldest&done=saved");
+    assert_eq!(press("disable").await.location(), "/-/?tag=news&sort=oldest&done=bulk-disable");
     assert!(press("delete").await.text.contains("href=\"/-/?tag=news&#38;sort=oldest\">Cancel"));
 }
 
@@ -43,7 +43,7 @@ async fn a_refused_bulk_action_names_its_cause_and_keeps_the_filter_and_the_tick
     let id = id_in(&path);
     for (links, tag, status, cause) in [
         (&[id, "1"][..], "new", 404, "1 had been deleted"),
-        (&[id], "a,b", 422, "comma"),
+        (&[id], "a\nb", 422, "line break"),
         (&[id], " ", 422, "type the tag first"),
         (&[], "new", 422, "tick one or more links"),
     ] {
@@ -75,6 +75,8 @@ async fn each_role_is_offered_only_what_it_may_do() {
             "<option value=\"delete\"",
         ];
         assert_eq!(offers.map(|offer| page.contains(offer)), expected);
+        let tools = browser.get("/-/tools").await.text;
+        assert_eq!(tools.contains(">Import and export<"), expected[0]);
     }
 }
 
@@ -85,9 +87,31 @@ async fn a_member_is_asked_before_handing_a_link_over() {
     let made = member.submit("/-/", &[("url", "example.com"), ("slug", "mine")]).await.expect(303);
     let id = made.location().rsplit('=').next().unwrap();
     let fields = [("link", id), ("action", "transfer"), ("owner", "chief"), ("confirmed", "yes")];
-    assert!(member.submit("/-/bulk", &fields[..3]).await.expect(200).text.contains("Hand over?"));
+    let question = member.submit("/-/bulk", &fields[..3]).await.expect(200).text;
+    assert!(question.contains("Hand over?") && question.contains("New owner: chief"));
     assert_eq!(api.link("mine").await["owner"], "member");
     member.submit("/-/bulk", &fields).await.expect(303);
     assert_eq!(api.link("mine").await["owner"], "chief");
     assert!(!member.get(made.location()).await.expect(200).text.contains("/mine"));
+}
+
+#[tokio::test]
+async fn the_bulk_bar_takes_several_tags_with_the_commas_of_any_keyboard() {
+    let (_server, browser, api, path) =
+        with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
+    for (action, typed, tags) in
+        [("tag", "x，Y, z", json!(["x", "y", "z"])), ("untag", "x、z", json!(["y"]))]
+    {
+        let fields = [("link", id_in(&path)), ("action", action), ("tag", typed)];
+        browser.submit("/-/bulk", &fields).await.expect(303);
+        assert_eq!(api.link("a").await["tags"], tags);
+    }
+}
+
+#[tokio::test]
+async fn an_administrator_is_told_when_disabling_binds_the_owner() {
+    let (_server, browser, _, path) =
+        with_link(&[], json!({ "url": "example.com", "owner": null })).await;
+    let done = browser.submit("/-/bulk", &[("link", id_in(&path)), ("action", "disable")]).await;
+    assert!(browser.get(done.location()).await.text.contains("only an administrator can enable"));
 }

@@ -43,7 +43,8 @@ struct ConfirmBlock<'a> {
 /// Blocks the hosts in a field of the form, or returns the page that asks first.
 async fn block(page: &Page, form: &Form, field: &str) -> Result<Option<Response>> {
     let (site, caller) = (&page.app.site, &page.caller);
-    let hosts = form.get(field).split([' ', ',', '\t', '\r', '\n']).filter(|it| !it.is_empty());
+    // Not at spaces: each word of a remark would be blocked, as a whole top-level domain.
+    let hosts = form.get(field).split([',', '\n']).map(str::trim).filter(|it| !it.is_empty());
     let hosts = &Vec::from_iter(hosts);
     if !form.has("confirmed")
         && let links @ 1.. = site.count_links_to(caller, hosts).await?

@@ -14,7 +14,7 @@ use crate::{
     http::{
         appearance::{LOGO_PATH, read_upload},
         assets,
-        pages::{Page, PageRouter, form::Form},
+        pages::{Page, PageRouter, confirm::Confirm, form::Form},
     },
     model::{
         account::Scope,
@@ -137,7 +137,12 @@ async fn upload_logo(page: Page, request: Request) -> Result<Response> {
     conclude(&page, form, saving.await)
 }
 
-async fn remove_logo(page: Page) -> Result<Response> {
+async fn remove_logo(page: Page, form: Form) -> Result<Response> {
+    page.caller.require(Scope::Admin)?;
+    let (what, subjects, back) = ("remove-logo", vec![page.t("logo")], "/-/admin/appearance");
+    if let Some(question) = (Confirm { page: &page, form: &form, what, subjects, back }).ask() {
+        return Ok(question);
+    }
     page.app.site.remove_logo(&page.caller).await?;
     Ok(page.redirect("/-/admin/appearance?done=removed"))
 }

@@ -127,7 +127,10 @@ impl Change<'_> {
         }
         app.accounts.set_disabled(caller, self.user.id, true).await?;
         if let Some(heir) = &heir {
-            app.links.transfer(caller, &self.user, heir).await?;
+            app.links.transfer(caller, &self.user, heir).await.map_err(|error| {
+                let message = msg!("disabled-with-links", cause = &error.message);
+                error.saying(message)
+            })?;
         }
         Ok(match heir {
             _ if self.is_own() => self.page.redirect("/-/login"),
