@@ -26,6 +26,7 @@ too-many-points = This would give more than { $max } points. Use a wider interva
 url-empty = Enter the address to shorten.
 url-too-long = The address is longer than { $max } bytes.
 url-not-a-url = This is not an address. It should look like https://example.com/page.
+url-scheme-dangerous = This kind of address is not allowed, since it would run or read something on the visitor’s device.
 url-scheme = This kind of address is not allowed. It must start with one of: { $allowed }. The server’s operator can add to these in SNOWLINK_ALLOWED_SCHEMES.
 url-no-host = The address has no host name.
 url-no-slashes = The address must start with { $scheme }://

@@ -28,6 +28,7 @@ too-many-points = 数据点将超过 { $max } 个。请使用更大的间隔或�
 url-empty = 请输入要缩短的网址。
 url-too-long = 网址长度超过了 { $max } 字节。
 url-not-a-url = 这不是网址。网址应当形如 https://example.com/page。
+url-scheme-dangerous = 不允许这类网址，因为它会在访客的设备上运行或读取内容。
 url-scheme = 不允许这类网址。它必须以下列之一开头：{ $allowed }。服务器的运维人员可在 SNOWLINK_ALLOWED_SCHEMES 中添加其他类型。
 url-no-host = 网址缺少主机名。
 url-no-slashes = 网址必须以 { $scheme }:// 开头

@@ -16,6 +16,14 @@ CREATE TABLE imported_links (
     row_key BIGINT        -- a hash of a row without a code
 );
 
+-- The addresses that links had before they moved to another domain, by which an import knows them.
+CREATE TABLE moved_codes (
+    domain  TEXT NOT NULL,
+    code    TEXT NOT NULL,
+    link_id BIGINT NOT NULL,
+    PRIMARY KEY (domain, code)
+);
+
 -- Files that wait on the import page. Only the page's address has the key to `state` and `content`.
 CREATE TABLE uploads (
     id         BYTEA PRIMARY KEY,

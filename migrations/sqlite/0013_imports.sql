@@ -16,6 +16,14 @@ CREATE TABLE imported_links (
     row_key INTEGER        -- a hash of a row without a code
 ) STRICT;
 
+-- The addresses that links had before they moved to another domain, by which an import knows them.
+CREATE TABLE moved_codes (
+    domain  TEXT NOT NULL,
+    code    TEXT NOT NULL,
+    link_id INTEGER NOT NULL,
+    PRIMARY KEY (domain, code)
+) STRICT;
+
 -- Files that wait on the import page. Only the page's address has the key to `state` and `content`.
 CREATE TABLE uploads (
     id         BLOB PRIMARY KEY,

@@ -5,7 +5,7 @@ pub mod base_url;
 mod blocklist;
 pub mod files;
 mod own_addresses;
-mod placeholders;
+pub mod placeholders;
 
 use std::{collections::BTreeMap, sync::Arc};
 

@@ -51,7 +51,10 @@ impl Target {
             None => return Err(msg!("url-not-a-url")),
         };
         let lower = scheme.to_ascii_lowercase();
-        if DANGEROUS_SCHEMES.contains(&lower.as_str()) || !schemes.contains(&lower) {
+        if DANGEROUS_SCHEMES.contains(&lower.as_str()) {
+            return Err(msg!("url-scheme-dangerous"));
+        }
+        if !schemes.contains(&lower) {
             return Err(msg!("url-scheme", allowed = schemes.join(", ")));
         }
 

@@ -45,12 +45,15 @@ pub struct Holder {
     pub brought: i64,
 }
 
-/// The link that has just this code, as its own or as an alias.
+/// The link that has just this code, as its own or as an alias, or had it before it moved.
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct CodedLink {
     pub code: String,
     pub id: i64,
-    owner_id: Option<UserId>,
+    /// The one that it is in now.
+    pub domain: String,
+    pub target_hash: i64,
+    pub owner_id: Option<UserId>,
     pub came_from: Option<String>,
     /// How many of its clicks were imported singly.
     pub imported: i64,
@@ -73,13 +76,37 @@ impl Store {
         sql!(select, IMPORT_EDITOR).all_of(ids, &self.reader).await
     }
 
+    /// The links that have these codes, or were the last to have them and have moved.
     pub async fn links_with_codes(&self, domain: &str, codes: &[&str]) -> Result<Vec<CodedLink>> {
-        let select = "SELECT code, id, owner_id,
-                (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
-                coalesce((SELECT imported FROM link_counts WHERE link_id = m.id), 0) AS imported
-            FROM (SELECT code, coalesce(alias_of, id) AS id, owner_id FROM url_mappings
-                WHERE (url IS NOT NULL OR alias_of IS NOT NULL) AND domain = ? AND code IN";
-        sql!(select, domain).list(codes.iter().copied()).then(") m").all(&self.reader).await
+        let present = "FROM url_mappings c JOIN url_mappings m ON m.id = coalesce(c.alias_of, c.id)
+            WHERE m.url IS NOT NULL AND c.domain = ? AND c.code IN";
+        let mut links = self.coded_links(present, domain, codes).await?;
+        if links.len() < codes.len() {
+            links.extend(self.links_moved_from(domain, codes).await?);
+        }
+        Ok(links)
+    }
+
+    /// The links that have left these codes behind in `domain`, where no other has taken them.
+    pub async fn links_moved_from(&self, domain: &str, codes: &[&str]) -> Result<Vec<CodedLink>> {
+        let moved = "FROM moved_codes c JOIN url_mappings m ON m.id = c.link_id
+            WHERE m.url IS NOT NULL
+            AND NOT EXISTS (SELECT 1 FROM url_mappings t WHERE t.domain = c.domain AND t.code = c.code)
+            AND c.domain = ? AND c.code IN";
+        self.coded_links(moved, domain, codes).await
+    }
+
+    /// `from` joins a code `c` to its link `m`, and asks for a domain and a list of codes.
+    async fn coded_links(
+        &self,
+        from: &'static str,
+        domain: &str,
+        codes: &[&str],
+    ) -> Result<Vec<CodedLink>> {
+        let select = "SELECT c.code, m.id, m.domain, m.target_hash, m.owner_id,
+            (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
+            coalesce((SELECT imported FROM link_counts WHERE link_id = m.id), 0) AS imported";
+        sql!(select).then(sql!(from, domain)).list(codes.iter().copied()).all(&self.reader).await
     }
 
     /// The next codes, in their order, that have one of these lengths and may have a capital letter.

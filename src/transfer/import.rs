@@ -15,6 +15,7 @@ mod intake;
 mod kept;
 mod live;
 mod mapping;
+mod moved;
 mod options;
 mod questions;
 mod reading;
@@ -187,7 +188,7 @@ impl<'a> Run<'a> {
     async fn take_file(&mut self, file: Arc<ImportFile>, mut survey: Survey) -> Result<()> {
         let Self { transfer, caller, options, .. } = *self;
         survey.question.take().map_or(Ok(()), Err)?;
-        (self.report.source, self.report.has_new_domains) = (survey.source, survey.has_new_domains);
+        self.report.source = survey.source;
         if !self.is_live {
             self.report.describe(&file, &survey);
         }
@@ -216,10 +217,12 @@ impl<'a> Run<'a> {
                 remarks.extend(batch.remarks);
             }
             if options.verify {
+                self.follow_moves(&mut entries).await?;
                 self.verify(&entries, &mut remarks).await?;
             } else if !entries.is_empty() {
                 survey.spellings.apply(&mut entries).await?;
                 let _turn = transfer.turn.lock().await;
+                self.follow_moves(&mut entries).await?;
                 claims.load(&transfer.store, caller, &entries).await?;
                 self.take(entries, &mut claims, &mut remarks).await?;
             }

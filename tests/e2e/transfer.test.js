@@ -41,7 +41,8 @@ test("a file is sent once, corrected and imported", async (t) => {
   assert.match(await page.innerText("#check"), /“Slashtag” looks like a column of codes[^]*gets a new code/);
   await assertSound(page);
 
-  await page.getByLabel("Slashtag").selectOption("code");
+  assert.equal(await page.getByLabel("Slashtag").inputValue(), "code");
+  await page.getByLabel("campaign").selectOption("tags");
   await press(page, "Check again");
   assert.match(await page.innerText("#date_order-note"), /01\/02\/2024/);
   await page.selectOption("#date_order", "dmy");
@@ -51,8 +52,8 @@ test("a file is sent once, corrected and imported", async (t) => {
   await assertSound(page);
 
   await page.getByRole("button", { name: "Import", exact: true }).dblclick();
-  assert.match(await page.innerText("#report"), /2 added, 0 already here, 1 not taken[^]*campaign[^]*4\s+broken[^]*protected/);
-  assert.match(server.run(["export"]), /\nmenu,.*2024-02-01T08:00:00Z/);
+  assert.match(await page.innerText("#report"), /2 added, 0 already here, 1 not taken[^]*4\s+broken[^]*protected/);
+  assert.match(server.run(["export"]), /\nmenu,.*spring,2024-02-01T08:00:00Z/);
   await assertSound(page);
 });
 

@@ -60,7 +60,8 @@ fn the_settings_reference_is_what_the_code_declares() {
 
 #[test]
 fn the_docs_name_only_settings_and_files_that_exist() {
-    let reference = settings_reference();
+    // The key of `import --from` is no setting, and has no flag.
+    let reference = settings_reference() + "`SNOWLINK_IMPORT_KEY`";
     for (path, text) in pages() {
         for rest in text.split("SNOWLINK_").skip(1) {
             let name = rest.split(|c: char| !c.is_ascii_uppercase() && c != '_').next().unwrap();

@@ -31,7 +31,7 @@ pub(in crate::cli) struct Import {
     #[arg(value_name = "FILE|URL")]
     source: PathBuf,
     /// Read a running shlink or kutt, with the API key in SNOWLINK_IMPORT_KEY
-    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["column", "encoding", "sheet"])]
+    #[arg(long, value_name = "PROGRAM", conflicts_with_all = ["column", "encoding", "sheet", "tz"])]
     from: Option<LiveSource>,
     /// Report what would happen, and store nothing
     #[arg(long)]

@@ -9,7 +9,7 @@ use crate::model::{
 
 /// The URL for a visitor who asked `host` for `path`, which starts with a slash. Only the URL's path
 /// and query are filled, so that no request can choose the host that it is sent to.
-pub(super) fn fill<'a>(url: &'a str, host: &str, path: &str) -> Cow<'a, str> {
+pub fn fill<'a>(url: &'a str, host: &str, path: &str) -> Cow<'a, str> {
     if !url.contains("DOMAIN") && !url.contains("ORIGINAL_PATH") {
         return url.into();
     }

@@ -9,7 +9,7 @@ use crate::{
         Change,
         changes::publish,
         engine::{Tx, is_duplicate},
-        sql::sql,
+        sql::{row, sql},
     },
 };
 
@@ -17,10 +17,12 @@ use crate::{
 /// their old addresses. Each link is given as it was and as it is.
 pub(super) async fn follow_domains(tx: &mut Tx, edited: &[(&Link, &Link)]) -> Result<()> {
     let (mut ids, mut old, mut new) = (Vec::new(), Vec::new(), Vec::new());
+    let mut left = Vec::new();
     for (before, link) in edited.iter().filter(|(before, link)| before.domain != link.domain) {
         ids.push(link.id);
         for code in link.aliases.iter().chain([&link.code]) {
             old.push((before.domain.clone(), code.clone()));
+            left.push(row![&before.domain, code, link.id]);
             new.push((&*link.domain, &**code));
         }
     }
@@ -34,6 +36,8 @@ pub(super) async fn follow_domains(tx: &mut Tx, edited: &[(&Link, &Link)]) -> Re
         true => Error::new(Kind::SlugTaken, msg!("slug-taken")),
         false => error,
     })?;
+    let replace = "ON CONFLICT (domain, code) DO UPDATE SET link_id = excluded.link_id";
+    tx.insert("moved_codes (domain, code, link_id)", left, replace).await?;
     announce_longer_codes(tx, &new).await?;
     publish(tx, &Change::Links { codes: old, with_aliases: Vec::new() }).await.map(drop)
 }

@@ -31,7 +31,7 @@ pub struct Check {
 pub struct CheckedColumn {
     pub label: String,
     pub example: String,
-    /// One of the [`column_roles`].
+    /// One of the [`column_roles`]: what it is read as, or the likely answer if it is asked about.
     pub role: &'static str,
 }
 
@@ -79,8 +79,12 @@ impl Transfer {
                 Err(remark) => rows.push(Err(remark)),
             }
         }
-        let columns =
+        let mut columns =
             if survey.source == Program::List { Vec::new() } else { columns(&survey.samples) };
+        for column in &mut columns {
+            let answer = survey.likely_answer.iter().find(|(label, _)| *label == column.label);
+            column.role = answer.map_or(column.role, |(_, field)| field.name());
+        }
         let zone = drafter.zone.iana_name().unwrap_or("UTC");
         Ok(Check {
             columns,

@@ -196,7 +196,9 @@ impl Claims {
         if !domain.is_empty() {
             let mut strays = store.links_with_codes("", codes).await?;
             strays.retain(|it| {
-                it.is_within_reach_of(caller) && it.came_from.as_deref() == Some(domain)
+                it.domain.is_empty()
+                    && it.is_within_reach_of(caller)
+                    && it.came_from.as_deref() == Some(domain)
             });
             let strays =
                 Vec::from_iter(strays.iter().map(|it| (self.code_key(domain, &it.code), it.id)));

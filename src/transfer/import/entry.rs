@@ -35,6 +35,8 @@ pub(super) struct Entry {
     pub aliases: Vec<Code>,
     /// The row's domain, if it is not registered here.
     pub foreign_domain: Option<String>,
+    /// The domain that the row names, if its link has left that for the one that it has here.
+    pub moved_from: Option<String>,
     /// Its `typed` codes match in any case only if they have no [rival](super::spellings).
     pub case_is_open: bool,
     /// Whether the row says when its link was made.
@@ -53,6 +55,11 @@ impl Entry {
 
     pub fn codes(&self) -> impl Iterator<Item = &str> {
         [&*self.link().code].into_iter().chain(self.aliases.iter().map(|alias| &*alias.text))
+    }
+
+    /// Of its old short link, if the row names one.
+    pub fn host(&self) -> Option<&str> {
+        Some(&*self.draft.new.provenance.as_ref()?.host).filter(|host| !host.is_empty())
     }
 
     pub fn row_key(&self) -> Option<i64> {
@@ -145,6 +152,7 @@ impl Drafter {
                 draft,
                 aliases: codes.collect(),
                 foreign_domain,
+                moved_from: None,
                 case_is_open: !row.says_case(),
                 has_date,
                 lost_password: row.lost_password,

@@ -18,13 +18,13 @@ use std::{
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
 
-pub(super) use self::record::Record;
 use self::{
     dump::Protected,
     gzip::Unpacking,
     input::{Input, Place},
     record::Sink,
 };
+pub(super) use self::{record::Record, shape::is_target};
 use super::{ImportOptions, mapping::Mapping, shared_file::SharedFile};
 use crate::{Error, Result, i18n::Message, msg};
 

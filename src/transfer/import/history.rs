@@ -6,7 +6,7 @@ mod sorter;
 
 use std::hash::Hasher;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 use siphasher::sip::SipHasher13;
 use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
@@ -100,7 +100,9 @@ fn send_batches(
     size: usize,
     sender: &mpsc::Sender<Batch>,
 ) -> Result<()> {
-    let (runtime, mut previous, mut repeats) = (Handle::current(), None, 0);
+    let (runtime, mut previous) = (Handle::current(), None);
+    // By link, how many clicks have looked just like the latest.
+    let mut repeats = HashMap::<i64, i64>::default();
     loop {
         let (mut clicks, mut bytes) = (Vec::with_capacity(size), 0);
         while clicks.len() < size
@@ -123,12 +125,18 @@ fn send_batches(
         for (click, link) in clicks.into_iter().zip(links) {
             // One visitor can click twice in a second, and both clicks count.
             let looks = Some((click.written, click.looks));
-            repeats =
-                if std::mem::replace(&mut previous, looks) == looks { repeats + 1 } else { 0 };
+            if std::mem::replace(&mut previous, looks) != looks {
+                repeats.clear();
+                repeats.shrink_to(4);
+            }
             match link {
                 None => batch.without_link += 1,
                 Some(FUTURE_LINK) => batch.foreseen += 1,
-                Some(link_id) => batch.clicks.push(past_click(click, link_id, repeats)),
+                Some(link_id) => {
+                    let earlier = repeats.entry(link_id).or_default();
+                    batch.clicks.push(past_click(click, link_id, *earlier));
+                    *earlier += 1;
+                }
             }
         }
         sender.blocking_send(batch).map_err(|_| Error::internal("the import ended"))?;

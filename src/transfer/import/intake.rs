@@ -70,8 +70,9 @@ impl Run<'_> {
                 }
             };
             let link = &entry.draft.new.link;
+            let named_domain = entry.moved_from.as_ref().unwrap_or(&link.domain);
             let mut land = |code: &str| {
-                let key = self.landed.as_ref().map(|landed| landed.key(&link.domain, code));
+                let key = self.landed.as_ref().map(|landed| landed.key(named_domain, code));
                 load.landed.extend(key.map(|key| (row, key)));
             };
             land(&link.code);

@@ -60,6 +60,7 @@ impl Transfer {
                 let (domains, merged) = shlink.domains().await?;
                 let note = |host: String| msg!("import-one-not-found", domain = excerpt(&host));
                 run.report.notes.extend(merged.into_iter().map(note));
+                run.report.notes.extend((domains.len() > 1).then(|| msg!("import-domains-apart")));
                 (domains, shlink.links(&mut listing, on_page).await, Some(shlink))
             }
             LiveSource::Kutt => {
@@ -90,6 +91,10 @@ impl Transfer {
             run.take_file(file, survey).await?;
         } else if !options.verify {
             run.adopt_domains(&site).await?;
+        }
+        // That one is the server's default domain, which is meant to become ours.
+        if run.report.unregistered_domains.len() == 1 {
+            run.report.unregistered_domains.clear();
         }
         run.report.source = if shlink.is_some() { Program::Shlink } else { Program::Kutt };
         let failure = match shlink.filter(|_| failure.is_none() && !options.verify) {

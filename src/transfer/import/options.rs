@@ -73,11 +73,15 @@ impl ImportOptions {
         self.encoding.as_ref().map(named).transpose()
     }
 
-    /// YOURLS keeps its times in UTC, wherever its user is.
+    /// YOURLS and Kutt keep their times in UTC, wherever their users are.
     pub(super) fn zone(&self, source: Program) -> Result<TimeZone> {
         match (&self.tz, &self.interface) {
             (Some(name), _) => time::zone(name),
-            (None, Interface::Page { zone, .. }) if source != Program::Yourls => Ok(zone.clone()),
+            (None, Interface::Page { zone, .. })
+                if !matches!(source, Program::Yourls | Program::Kutt) =>
+            {
+                Ok(zone.clone())
+            }
             (None, _) => Ok(TimeZone::UTC),
         }
     }

@@ -1,12 +1,15 @@
 //! Notices when a file's columns may not mean what they are read as, and asks instead of guessing.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    hash::BuildHasher,
+};
 
-use foldhash::HashSet;
+use foldhash::{HashSet, quality::FixedState};
 
 use super::{
     ImportOptions, Interface,
-    formats::Record,
+    formats::{Record, is_target},
     mapping::{Mapping, Role},
     sources::{Field, plain},
     summary::{excerpt, joined, mention},
@@ -25,45 +28,63 @@ const SAMPLE_COLUMNS: usize = 100;
 
 #[derive(Default)]
 pub(super) struct Doubts {
-    rows: usize,
+    /// Hashes of the rows that were looked at. One that comes again says nothing new.
+    rows: HashSet<u64>,
     /// What the unread columns hold in the rows that would get a generated code.
     unread: BTreeMap<String, Values>,
     /// The same for the target's column, with its name, if that name does not settle it.
     target: Option<(String, Values)>,
+    target_is_guessed: bool,
     has_target_column: bool,
     columns: BTreeSet<String>,
     /// The columns that the caller named, and whether the file has each.
     named: BTreeMap<String, bool>,
 }
 
+/// A few odd values are usual, so a column is judged by most of them.
 #[derive(Default)]
 struct Values {
-    codes: HashSet<String>,
-    host: Option<String>,
-    is_no_code: bool,
-    is_no_url: bool,
+    count: usize,
+    /// Each after its row's domain and its own host.
+    codes: HashSet<[String; 3]>,
+    hosts: HashSet<String>,
+    /// How many are shaped like codes, also if they come twice.
+    shaped: usize,
+    urls: usize,
+    has_letters: bool,
+    /// It stands beside a column of codes.
+    is_spare: bool,
 }
 
 impl Values {
-    fn see(&mut self, text: &str, site: &Site) {
+    fn see(&mut self, record: &Record, column: usize, site: &Site) {
+        let text = record.cell(column);
         if is_nothing(text) {
             return;
         }
-        self.is_no_url |= !text.contains("://");
+        self.count += 1;
+        self.urls += usize::from(text.contains("://") || is_target(text) && !text.contains('@'));
+        self.has_letters |= text.contains(char::is_alphabetic);
         let (host, code) = split_short_link(text, site);
-        self.is_no_code = self.is_no_code
-            || text.contains(['?', '#'])
-            || *self.host.get_or_insert_with(|| excerpt(host)) != excerpt(host)
-            || !is_shaped_like_code(&code)
-            || !self.codes.insert(code);
+        if !text.contains(['?', '#']) && is_shaped_like_code(&code) {
+            self.shaped += 1;
+            self.hosts.insert(excerpt(host));
+            self.codes.insert([excerpt(record.get(Field::Domain)), excerpt(host), code]);
+        }
     }
 
+    /// Short links have few hosts between them.
     fn are_codes(&self) -> bool {
-        !self.is_no_code && !self.codes.is_empty()
+        let Self { count, shaped, .. } = *self;
+        !self.is_spare
+            && shaped > 0
+            && 3 * shaped >= 2 * count
+            && 10 * self.codes.len() >= 9 * shaped
+            && 2 * self.hosts.len() <= shaped.max(2)
     }
 
     fn are_urls(&self) -> bool {
-        !self.is_no_url && self.host.is_some()
+        self.urls > 0 && 2 * self.urls >= self.count
     }
 }
 
@@ -90,17 +111,17 @@ impl Doubts {
         // A target that ends in the row's own code may well be the row's short link.
         let is_own_link = |code| split_short_link(record.get(Field::Url), site).1 == code;
         let may_be_swapped = || layout.target_is_vague && code.is_some_and(is_own_link);
-        if self.rows >= SAMPLE_ROWS
+        if self.rows.len() >= SAMPLE_ROWS
             || !(code.is_none() || layout.target_is_guessed || may_be_swapped())
+            || !self.rows.insert(FixedState::default().hash_one(record.cells.as_slice()))
         {
             return;
         }
-        self.rows += 1;
-        if let Some(at) = target.filter(|_| layout.target_is_vague || layout.target_is_guessed) {
+        if let Some(at) = target.filter(|_| layout.target_is_vague) {
             let (_, values) =
                 self.target.get_or_insert_with(|| (layout.label(at), Values::default()));
-            values.see(record.cell(at), site);
-            values.is_no_url |= !layout.target_is_guessed;
+            values.see(record, at, site);
+            self.target_is_guessed |= layout.target_is_guessed;
         }
         // Programs for go links call the code a name, and bookmarks the title.
         let name = layout.column(Field::Title).filter(|&at| {
@@ -110,8 +131,8 @@ impl Doubts {
             let label = layout.label(at);
             if self.unread.len() < SAMPLE_COLUMNS || self.unread.contains_key(&label) {
                 let values = self.unread.entry(label).or_default();
-                values.see(record.cell(at), site);
-                values.is_no_code |= code.is_some();
+                values.see(record, at, site);
+                values.is_spare |= code.is_some();
             }
         }
     }
@@ -137,18 +158,40 @@ impl Doubts {
         if matches!(options.interface, Interface::Page { confirmed: true, .. }) {
             return None;
         }
-        let unread = |fits: fn(&Values) -> bool| {
-            self.unread.iter().find(|(_, values)| fits(values)).map(|(name, _)| excerpt(name))
-        };
-        // `are_urls` is left true only for a column that was guessed among several.
-        let doubtful = self.target.as_ref().filter(|(_, it)| it.are_codes() || it.are_urls());
-        if let Some(((target, _), other)) = doubtful.zip(unread(Values::are_urls)) {
-            let target = excerpt(target);
+        if let Some((target, other)) = self.rival_targets() {
+            let (target, other) = (excerpt(target), excerpt(other));
             let question = msg!("import-ask-target", target = &target, other = &other);
             return ask(question, msg!("import-say-which", target = target, other = other));
         }
-        let column =
-            unread(Values::are_codes).filter(|_| !mapping.settles(Role::Field(Field::Code)))?;
+        let column = self.unread_with(Values::are_codes);
+        let column = excerpt(column.filter(|_| !mapping.settles(Role::Field(Field::Code)))?);
         ask(msg!("import-ask-code", column = &column), msg!("import-say-code", column = column))
+    }
+
+    /// What the columns that are asked about most likely hold.
+    pub fn likely_answer(&self) -> Vec<(String, Field)> {
+        match (self.rival_targets(), self.unread_with(Values::are_codes)) {
+            // A target that was guessed is the later of the two, as it is in most files.
+            (Some((target, other)), _) if !self.target_is_guessed => {
+                vec![(target.into(), Field::ShortUrl), (other.into(), Field::Url)]
+            }
+            (_, Some(codes)) if self.unread[codes].are_urls() => {
+                vec![(codes.into(), Field::ShortUrl)]
+            }
+            (_, codes) => Vec::from_iter(codes.map(|codes| (codes.into(), Field::Code))),
+        }
+    }
+
+    /// The column that is read as the target, and another that may be it instead.
+    fn rival_targets(&self) -> Option<(&str, &str)> {
+        let (target, values) = self.target.as_ref()?;
+        let is_doubtful = self.target_is_guessed || values.are_codes();
+        self.unread_with(Values::are_urls).filter(|_| is_doubtful).map(|other| (&**target, other))
+    }
+
+    /// Of the columns that fit, one of numbers is more likely one of IDs.
+    fn unread_with(&self, fits: fn(&Values) -> bool) -> Option<&str> {
+        let fitting = self.unread.iter().filter(|(_, values)| fits(values));
+        fitting.min_by_key(|(_, values)| !values.has_letters).map(|(name, _)| &**name)
     }
 }

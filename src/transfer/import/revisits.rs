@@ -54,8 +54,8 @@ fn update(link: &mut Link, row: &Link) {
 
 impl Run<'_> {
     pub(super) fn may_update(&self, entry: &Entry, holder: &Holder) -> bool {
-        let host = entry.draft.new.provenance.as_ref().map(|it| &it.host);
-        self.is_live && !holder.is_edited && host.is_some() && holder.came_from.as_ref() == host
+        let host = entry.host();
+        self.is_live && !holder.is_edited && host.is_some() && holder.came_from.as_deref() == host
     }
 
     pub(super) fn revisit(
@@ -89,7 +89,8 @@ impl Run<'_> {
 
     fn skip_plainly(&mut self, entry: &Entry, remarks: &mut Vec<Remark>) {
         self.plainly_skipped += 1;
-        if self.plainly_skipped <= MAX_PLAINLY_SKIPPED {
+        // A running server is read again on purpose, for the sake of what has changed.
+        if self.plainly_skipped <= MAX_PLAINLY_SKIPPED && !self.is_live {
             remarks.push(entry.remark(Remark::skip, msg!("import-here")));
         }
     }

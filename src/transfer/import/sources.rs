@@ -124,8 +124,9 @@ impl Field {
 pub(super) struct Columns {
     pub source: Program,
     pub is_log: bool,
-    /// The target's column has one of the [`VAGUE_TARGETS`], or was picked from several with URLs.
+    /// The target's column has one of the [`VAGUE_TARGETS`], or a name that says nothing.
     pub target_is_vague: bool,
+    /// It was picked from several with URLs.
     pub target_is_guessed: bool,
     names: Vec<String>,
     /// By column. Each of a link's options is read from the column that has its name.
@@ -155,7 +156,8 @@ impl Columns {
             column.filter(|_| !mapping.settles(role)).inspect(|&it| layout.assign(it, role))
         };
         for (at, option) in OPTIONS.iter().enumerate().filter(|_| !is_log) {
-            offer(Role::Option(at), &mut [&*plain(option.name)].iter());
+            let dubs: &[&str] = if option.name == "fallback_url" { &["expiredurl"] } else { &[] };
+            offer(Role::Option(at), &mut [&*plain(option.name)].iter().chain(dubs));
         }
         let mut target_is_vague = false;
         for &(field, _, names) in NAMES.iter().filter(|it| it.0.belongs_in(is_log)) {
@@ -186,7 +188,7 @@ impl Columns {
 
     pub fn with_url_in(mut self, column: usize, target_is_guessed: bool) -> Self {
         self.assign(column, Role::Field(Field::Url));
-        Self { target_is_guessed, ..self }
+        Self { target_is_vague: true, target_is_guessed, ..self }
     }
 
     pub fn column(&self, field: Field) -> Option<usize> {

@@ -60,6 +60,9 @@ pub struct ImportSummary {
     pub(super) has_gap: bool,
     #[serde(skip)]
     pub(super) has_new_domains: bool,
+    /// Where links of the source have moved to since an earlier import.
+    #[serde(skip)]
+    pub(super) moved_domains: BTreeSet<String>,
 }
 
 /// Single clicks, from a log or a running server.
@@ -129,7 +132,8 @@ impl ImportSummary {
         let findings = &survey.findings;
         self.ignored_columns.clone_from(&survey.ignored_columns);
         self.missing += findings.missing;
-        self.has_gap |= findings.has_more;
+        self.has_gap |= findings.has_more || file.note.is_some();
+        self.has_new_domains = survey.has_new_domains;
         let kind = match survey.link_rows {
             0 if survey.click_rows > 0 => msg!("import-read-as-log"),
             _ => Message::new(format!("import-source-{}", self.source)),
@@ -161,6 +165,7 @@ impl ImportSummary {
         let lists = [
             (msg!("import-ignored-columns"), &self.ignored_columns),
             (registered, &self.registered_domains),
+            (msg!("import-moved-since"), &self.moved_domains),
             (msg!("import-unregistered-domains"), &self.unregistered_domains),
         ];
         for (message, names) in lists.into_iter().filter(|(_, names)| !names.is_empty()) {
@@ -192,7 +197,8 @@ impl ImportSummary {
         let clicks = clicks.filter(|_| added + existing > 0);
         let clicks = clicks.map(|it| it.with("added", added).with("existing", existing));
         let rows = rows.with("added", self.added).with("existing", self.existing);
-        clicks.into_iter().chain([rows.with("refused", self.refused)]).collect()
+        let has_rows = clicks.is_none() || self.added + self.existing + self.refused > 0;
+        clicks.into_iter().chain(has_rows.then(|| rows.with("refused", self.refused))).collect()
     }
 }
 

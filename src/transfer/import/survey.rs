@@ -57,6 +57,8 @@ pub(super) struct Survey {
     pub spellings: Spellings,
     /// What the caller must settle before any row is stored.
     pub question: Option<Error>,
+    /// If the question is about columns, what they most likely hold, by their labels.
+    pub likely_answer: Vec<(String, Field)>,
     /// Whether a domain of the file could be registered, and is not.
     pub has_new_domains: bool,
 }
@@ -115,7 +117,9 @@ pub(super) fn survey(file: &ImportFile, options: &ImportOptions, mut site: Site)
 
     let has_local_times = dates.has_local_times;
     let date_order = options.date_order.map_or_else(|| dates.verdict(), |order| Ok(Some(order)));
-    let mut question = doubts.question(&file.mapping, options).or(date_order.clone().err());
+    let about_columns = doubts.question(&file.mapping, options);
+    let likely_answer = about_columns.iter().flat_map(|_| doubts.likely_answer()).collect();
+    let mut question = about_columns.or(date_order.clone().err());
     // A verification stores nothing, and names the second of two such links by itself.
     if question.is_none() && !options.verify {
         question = hosts.clash(file, &site)?;
@@ -136,6 +140,7 @@ pub(super) fn survey(file: &ImportFile, options: &ImportOptions, mut site: Site)
         has_local_times,
         spellings,
         question,
+        likely_answer,
         has_new_domains,
     })
 }

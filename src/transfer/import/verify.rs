@@ -38,7 +38,7 @@ impl Run<'_> {
             for codes in codes.chunks(MAX_BATCH) {
                 for ((entry, code), fault) in codes.iter().zip(self.faults(domain, codes).await?) {
                     self.report.existing += u64::from(fault.is_none());
-                    let host = entry.draft.new.provenance.as_ref().map(|it| &*it.host);
+                    let host = entry.host();
                     let short_link = host.map_or(code.to_string(), |host| format!("{host}/{code}"));
                     remarks.extend(
                         fault.map(|it| Remark::refusal(entry.line, &short_link, it).about(code)),
@@ -56,7 +56,7 @@ impl Run<'_> {
         for (position, found) in store.look_up(domain, &readings).await?.into_iter().enumerate() {
             faults.push(Some(match found {
                 None => msg!("import-verify-unknown"),
-                Some(found) if found.tail != Tail::Nothing => msg!("import-code-diverts"),
+                Some(found) if found.tail != Tail::Nothing => msg!("import-verify-below"),
                 Some(found) => {
                     reached.entry(found.candidate.id).or_default().push(position);
                     msg!("import-code-deleted")

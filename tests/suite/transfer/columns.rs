@@ -8,6 +8,11 @@ async fn a_column_that_looks_like_codes_is_asked_about_before_any_is_generated()
     let cases = [
         ("Slashtag,Destination\nmenu,example.com/m\nmap,example.com/p\n", "Slashtag"),
         ("Name,URL\nmenu,example.com/m\nmap,example.com/p\n", "Name"),
+        (
+            "id,Handle,Destination\n1,menu,example.com/m\n2,a b,example.org\n3,map,example.net\n",
+            "Handle",
+        ),
+        ("Handle,URL\nmenu,example.com/m\nmap,example.org\nmap,example.org\n", "Handle"),
         ("from,to\n/menu,https://example.com/m\n/map,https://example.com/p\n", "from"),
         (
             r#"[{"path": "menu", "url": "example.com/m"}, {"path": "map", "url": "example.com/p"}]"#,
@@ -23,6 +28,12 @@ async fn a_column_that_looks_like_codes_is_asked_about_before_any_is_generated()
         upload(&server.admin, &format!("column=code={column}"), file).await.expect(200);
         assert_eq!(server.anonymous.visit("menu").await.location(), "https://example.com/m");
     }
+}
+
+#[tokio::test]
+async fn a_code_may_come_once_in_each_domain() {
+    let file = "Handle,Domain,Destination\na,x.example,example.com\na,y.example,example.org\n";
+    upload(&TestServer::start().await.admin, "", file).await.expect_problem(422, "column");
 }
 
 #[tokio::test]
@@ -52,8 +63,14 @@ async fn a_column_that_cannot_hold_codes_raises_no_question() {
 
 #[tokio::test]
 async fn of_two_columns_with_urls_the_caller_names_the_target() {
-    let rows = "https://s.example/menu,https://example.com/m\nhttps://s.example/map,https://example.org/\n";
-    for (first, second) in [("url", "redirect"), ("old", "new")] {
+    for (first, second, targets) in [
+        ("url", "redirect", ["https://example.com/m", "https://example.org/"]),
+        ("url", "redirect", ["https://example.com/m", "TBD"]),
+        ("old", "new", ["https://example.com/m", "https://example.org/"]),
+        ("url", "redirect", ["example.com/m", "www.example.org"]),
+    ] {
+        let [menu, map] = targets;
+        let rows = format!("https://s.example/menu,{menu}\nhttps://s.example/map,{map}\n");
         let server = TestServer::start().await;
         let file = format!("{first},{second}\n{rows}");
         let question = upload(&server.admin, "", &file).await.expect_problem(422, "column");

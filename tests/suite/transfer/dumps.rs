@@ -65,6 +65,14 @@ async fn a_link_that_a_plugin_protected_never_arrives_open() {
 }
 
 #[tokio::test]
+async fn a_list_of_passwords_protects_the_keywords_from_zero_on() {
+    let dump = DUMP.replace(r#"{\"payroll\":\"open sesame\"}"#, r#"[\"open sesame\"]"#);
+    let server = TestServer::start().await;
+    import(&server.admin, dump.replace("('payroll'", "('0'")).await;
+    assert_eq!(server.admin.link("0").await["state"], "disabled");
+}
+
+#[tokio::test]
 async fn phpmyadmins_dump_names_its_columns_and_a_row_that_is_no_data_fails_alone() {
     let server = TestServer::start().await;
     let report = import(&server.admin, PHPMYADMIN).await;
@@ -85,7 +93,11 @@ async fn a_dump_of_data_alone_is_read_by_its_tables_names() {
 async fn a_dump_that_is_cut_off_or_unclear_is_refused_whole() {
     let up_to = |text| DUMP[..DUMP.rfind(text).unwrap()].into();
     let packed = gzipped(DUMP);
-    let cases: [(Vec<u8>, _); 6] = [
+    let cases: [(Vec<u8>, _); 7] = [
+        (
+            r#"[{"type":"header","comment":"Export to JSON plugin for PHPMyAdmin"}]"#.into(),
+            "as SQL",
+        ),
         (up_to("('payroll'"), "cut off"),
         (up_to("Payroll"), "cut off"),
         (up_to("UNLOCK TABLES"), "cut off"),
@@ -111,14 +123,21 @@ async fn the_clicks_of_a_refused_row_do_not_go_to_the_link_that_has_its_code() {
 }
 
 #[tokio::test]
-async fn a_later_dump_adds_only_what_happened_since() {
+async fn a_later_dump_adds_only_what_happened_since_also_to_a_link_that_has_moved() {
     let server = TestServer::start().await;
     import(&server.admin, DUMP).await;
     server.anonymous.visit("spring").await.expect(302);
     server.flush().await;
+    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.post("/api/v1/move", json!({"to": "go.example", "q": "spring"})).await.expect(200);
     let click =
         "(6,'2021-04-01 00:00:00','spring','direct','Mozilla/5.0 Gecko/1 Firefox/86.0','','')";
     let later = DUMP.replace("'DE');", &format!("'DE'),{click};")).replace("200',5)", "200',6)");
-    assert_eq!(click_counts(&import(&server.admin, later).await), [1, 4, 1]);
-    assert_eq!(server.admin.link("spring").await["clicks"], 7);
+    let report = import(&server.admin, later).await;
+    assert_eq!((counts(&report), click_counts(&report)), ([0, 4, 0], [1, 4, 1]));
+    assert!(has_note(&report, "stay there: go.example"), "{report}");
+    assert_eq!(server.admin.link("spring?domain=go.example").await["clicks"], 7);
+
+    let other = import(&server.admin, "code,url\nspring,example.org\n").await;
+    assert_eq!(counts(&other), [1, 0, 0]);
 }

@@ -109,6 +109,18 @@ async fn logs_that_overlap_count_each_click_once_in_any_order_and_at_once() {
 }
 
 #[tokio::test]
+async fn clicks_that_look_the_same_on_two_domains_are_counted_apart() {
+    let server = TestServer::start().await;
+    let links = "short url,url\na.example/x,example.com\nb.example/x,example.org\n";
+    upload(&server.admin, "register_domains=true", links).await.expect(200);
+    let [a, b] = ["a.example/x", "b.example/x"].map(|it| row("2021-03-04 05:06:07", it, ""));
+    assert_eq!(click_counts(&import(&server.admin, [&*a, &b].concat()).await), [2, 0, 0]);
+    for log in [a, b] {
+        assert_eq!(click_counts(&import(&server.admin, log).await), [0, 1, 0]);
+    }
+}
+
+#[tokio::test]
 async fn a_log_read_again_in_another_zone_adds_nothing() {
     let server = with_link(0).await;
     let log = row("2021-03-04 09:00:00", "menu", "");

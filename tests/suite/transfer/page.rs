@@ -3,16 +3,17 @@
 use reqwest::{Method, multipart};
 use snowlink::model::account::Role;
 
+use super::workbooks::WORKBOOKS;
 use crate::support::{Client, Reply, TestServer, eventually};
 
-pub(super) async fn submit(browser: &Client, file: &str) -> Reply {
-    let part = multipart::Part::text(file.to_owned()).file_name("links.csv");
+pub(super) async fn submit(browser: &Client, file: impl AsRef<[u8]>) -> Reply {
+    let part = multipart::Part::bytes(file.as_ref().to_vec()).file_name("links.csv");
     let form = multipart::Form::new().part("file", part);
     Reply::to(browser.request(Method::POST, "/-/tools/transfer").multipart(form)).await
 }
 
 /// A member's browser, and the page of the file that they have sent.
-async fn sent(server: &TestServer, file: &str) -> (Client, String) {
+async fn sent(server: &TestServer, file: impl AsRef<[u8]>) -> (Client, String) {
     let browser = server.browser(&server.user("member", Role::Member).await).await;
     let path = submit(&browser, file).await.expect(303).location().to_owned();
     (browser, path)
@@ -50,12 +51,22 @@ async fn a_question_stands_in_place_of_the_button_until_a_column_is_corrected() 
     let (browser, path) = sent(&server, "Slashtag,Destination\nmenu,example.com\n").await;
     let check = browser.get(&path).await.expect(200).text;
     assert!(check.contains("looks like a column of codes") && !check.contains("name=\"import\""));
+    assert!(check.contains(r#"value="code" selected"#) && !check.contains("typed_codes"));
 
     let columns = [("column:Slashtag", "code"), ("column:Destination", "url")];
     let corrected = browser.submit(&path, &columns).await.expect(303);
     assert!(browser.get(corrected.location()).await.text.contains("name=\"import\""));
     import(&browser, &path, &columns).await;
     server.anonymous.visit("menu").await.expect(302);
+}
+
+#[tokio::test]
+async fn another_sheet_is_read_by_its_own_columns() {
+    let server = TestServer::start().await;
+    let (browser, path) = sent(&server, WORKBOOKS[0]).await;
+    let fields = [("shown_sheet", ""), ("column:Clicks", "clicks"), ("sheet", "Old")];
+    let chosen = browser.submit(&path, &fields).await.expect(303);
+    assert!(browser.get(chosen.location()).await.text.contains("1 to add, 0 already here"));
 }
 
 #[tokio::test]

@@ -189,7 +189,7 @@ async fn a_page_of_an_answer_says_how_many_links_are_missing_and_which_had_rules
     let server = TestServer::start().await;
     let run = server.database.run_with_input(&["import", "-"], &page).await;
     assert_eq!(run.code, Some(1));
-    assert!(run.out.contains("230 of its links are missing"), "{}", run.out);
+    assert!(run.out.contains("lacks 230 of its links"), "{}", run.out);
     assert!(run.out.contains("(c3): changed: https://example.com/: It had rules"), "{}", run.out);
 
     let twice = import(&server.admin, page.repeat(2)).await;
@@ -214,10 +214,12 @@ async fn an_answer_is_complete_once_it_has_all_its_pages() {
 
 #[tokio::test]
 async fn dubs_links_match_in_any_case_and_forward_the_query() {
-    let file = "Short link,Destination URL\nhttps://d.example/GalaNight,https://example.com/gala\n";
+    let file = "Short link,Destination URL,Expired URL\n\
+        https://d.example/GalaNight,https://example.com/gala,https://example.com/over\n";
     let (server, _) = imported(file, "dub", 1).await;
     let reply = server.anonymous.get("/galanight?a=1").await;
     assert_eq!(reply.location(), "https://example.com/gala?a=1");
+    assert_eq!(server.admin.link("GalaNight").await["fallback_url"], "https://example.com/over");
 }
 
 #[tokio::test]

@@ -58,7 +58,7 @@ async fn other_sheets_with_links_are_named_and_can_be_chosen() {
         let detail =
             upload(&server.admin, "sheet=New", workbook).await.expect_problem(422, "sheet");
         assert!(detail.contains("Links, Notes, Old"), "{detail}");
-        upload(&server.admin, "sheet=Old", workbook).await.expect(200);
+        assert_eq!(upload(&server.admin, "sheet=Old", workbook).await.json()["complete"], true);
         assert_eq!(server.anonymous.visit("old").await.location(), "https://example.com/old");
     }
 }
@@ -83,4 +83,20 @@ async fn a_workbook_that_is_too_large_or_none_is_refused_with_the_cause() {
         let detail = upload(&server.admin, "", file).await.expect_problem(422, "file");
         assert!(detail.contains(cause), "{detail}");
     }
+}
+
+#[tokio::test]
+async fn a_code_keeps_the_zeros_that_it_shows_and_a_sheet_left_out_is_a_gap() {
+    let row = |first: &str, second: &str| {
+        format!(
+            "<table:table-row><table:table-cell {first}</text:p></table:table-cell>\
+            <table:table-cell><text:p>{second}</text:p></table:table-cell></table:table-row>"
+        )
+    };
+    let rows = row("><text:p>code", "url") + &row(r#"office:value="7"><text:p>007"#, "example.com");
+    let sheet = |name| format!(r#"<table:table table:name="{name}">{rows}</table:table>"#);
+    let server = TestServer::start().await;
+    let report = import(&server.admin, zipped(&[("content.xml", sheet("A") + &sheet("B"))])).await;
+    assert_fields(&report, json!({"added": 1, "refused": 0, "complete": false}));
+    server.anonymous.visit("007").await.expect(302);
 }

@@ -58,14 +58,19 @@ struct CheckPage<'a> {
 }
 
 impl CheckPage<'_> {
-    /// Each role with its label. Those that few files have go by their names.
+    /// Each role with its label. One that has none is offered only if a column has it, by its name.
     fn roles(&self) -> Vec<(&'static str, String)> {
         let label = |role: &'static str| {
-            let id = format!("import-role-{}", role.replace('_', "-"));
-            (role, Message::new(id).try_translate(self.page.language))
+            let ids = [format!("import-role-{}", role.replace('_', "-")), format!("field-{role}")];
+            (
+                role,
+                ids.into_iter().find_map(|id| Message::new(id).try_translate(self.page.language)),
+            )
         };
         let is_log = self.check.is_some_and(|check| check.is_log);
         let mut roles = Vec::from_iter(column_roles(is_log).into_iter().map(label));
+        let columns = self.check.map_or(&[][..], |check| &check.columns);
+        roles.retain(|(role, label)| label.is_some() || columns.iter().any(|it| it.is(role)));
         roles.sort_by_key(|(role, label)| {
             (label.is_none(), !["ignore", "url", "code"].contains(role))
         });

@@ -77,6 +77,9 @@ impl<'de> Visitor<'de> for Object {
 
 /// JSON below other text is refused, since it would pass for a table or a list.
 pub(super) fn is_json(head: &str) -> Result<bool> {
+    if starts_json(head) && head.contains("\"Export to JSON plugin for ") {
+        return Err(Error::invalid("file", msg!("import-phpmyadmin-json")));
+    }
     let mut rest = head;
     for line in 1..=MAX_PREAMBLE {
         if starts_json(rest) {

@@ -135,7 +135,7 @@ fn is_url(cell: &str) -> bool {
 }
 
 /// A URL, or something like `mailto:a@example.com` or `www.example.com/a`.
-pub(super) fn is_target(cell: &str) -> bool {
+pub fn is_target(cell: &str) -> bool {
     let cell = cell.trim();
     let is_word = |text: &str| text.len() > 1 && text.chars().all(|c| c.is_ascii_alphabetic());
     let has_scheme = cell.split_once(':').is_some_and(|(it, rest)| is_word(it) && !rest.is_empty());

@@ -54,7 +54,7 @@ pub struct LoggedClick<'a> {
 #[derive(Serialize, Deserialize)]
 pub struct SortedClick<Text = Arc<str>> {
     pub written: i64,
-    /// A hash of its code, agent and referrer, so that clicks which look the same come together.
+    /// A hash of its agent and referrer, so that clicks which look the same come together.
     pub looks: u64,
     pub offset: i64,
     pub line: u64,
@@ -128,7 +128,7 @@ impl Sorter {
         [address, region, city].iter().for_each(|it| visitor.write(it.as_bytes()));
         std::hash::Hash::hash(&country, &mut visitor);
         let mut looks = SipHasher13::new();
-        [code, "\n", agent, "\n", referrer].iter().for_each(|it| looks.write(it.as_bytes()));
+        [agent, "\n", referrer].iter().for_each(|it| looks.write(it.as_bytes()));
 
         let (written, offset) = (written.0, at.0 - written.0);
         let (looks, visitor) = (looks.finish(), visitor.finish());

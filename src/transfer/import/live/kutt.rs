@@ -12,6 +12,9 @@ use crate::{Kind, Result};
 /// The most that Kutt gives.
 const PAGE_SIZE: &str = "50";
 
+/// A link that is deleted meanwhile pulls the later ones forward, so pages overlap by this many.
+const OVERLAP: usize = 5;
+
 const KEYS: [&str; 2] = ["domain", "address"];
 const READ: [&str; 9] = [
     "address",
@@ -98,7 +101,7 @@ impl Kutt {
             listing.total = if skip == 0 { total } else { listing.total.min(total) };
             let (is_last, before) =
                 (data.is_empty() || (skip + data.len()) as u64 >= total, listing.count());
-            skip += data.len();
+            skip += data.len().saturating_sub(OVERLAP).max(1);
             for mut link in data {
                 link.retain(|key, _| READ.contains(&&**key));
                 if text(&link, "domain").is_empty() {

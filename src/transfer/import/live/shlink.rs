@@ -1,7 +1,9 @@
 //! Reads a running Shlink's domains, links and rules.
 
+use foldhash::HashMap;
 use serde::{Deserialize, de::DeserializeOwned};
 use serde_json::{Value, json};
+use url::Url;
 
 use super::{
     ForeignDomain,
@@ -10,9 +12,13 @@ use super::{
 };
 use crate::{
     Kind, Result,
-    model::link::{
-        rule::Rule,
-        shlink::{self, Condition},
+    model::{
+        click::client::Device,
+        link::{
+            rule::{Conditions, Rule},
+            shlink::{self, Condition},
+        },
+        site::placeholders,
     },
     msg,
 };
@@ -90,12 +96,15 @@ pub(super) struct Shlink {
     version: &'static str,
     /// Shlink before 4.3 does not say which links have rules, and before 4.0 it has none.
     may_have_rules: bool,
+    /// By domain, where visitors of a link that has ended go. The default domain's name is empty.
+    fallbacks: HashMap<String, String>,
 }
 
 impl Shlink {
     pub async fn connect(address: &str, key: &str) -> Result<Self> {
         let api = Api::new(address, "rest", key)?;
-        let mut shlink = Self { api, version: "v3", may_have_rules: true };
+        let mut shlink =
+            Self { api, version: "v3", may_have_rules: true, fallbacks: HashMap::default() };
         let query = [("itemsPerPage", "1")];
         if let Err(error) = shlink.get::<Links>(&["short-urls"], &query).await {
             // Version 3 of the API came with Shlink 3.3.
@@ -118,7 +127,7 @@ impl Shlink {
     }
 
     /// Also returns the domains whose two kinds of unknown paths lead to different places.
-    pub async fn domains(&self) -> Result<(Vec<ForeignDomain>, Vec<String>)> {
+    pub async fn domains(&mut self) -> Result<(Vec<ForeignDomain>, Vec<String>)> {
         let DomainList { data, default_redirects } =
             self.get::<Domains>(&["domains"], &[]).await?.domains;
         let (mut domains, mut merged) = (Vec::new(), Vec::new());
@@ -131,6 +140,8 @@ impl Shlink {
             if invalid.is_some() && regular.is_some() && invalid != regular {
                 merged.push(host.clone());
             }
+            let name = if is_default { String::new() } else { host.clone() };
+            self.fallbacks.extend(invalid.clone().map(|url| (name, url)));
             let root_url = own_or_default(|it| &it.base_url_redirect);
             domains.push(ForeignDomain {
                 host,
@@ -142,19 +153,21 @@ impl Shlink {
         Ok((domains, merged))
     }
 
-    /// By age, new links go to the end and shift no page. But links of the same second have no fixed
-    /// order, so any that are still missing then are looked for by their codes.
+    /// By age, new links go to the end and shift no page. But one that is deleted meanwhile hides
+    /// another, and those of one second have no fixed order, so a long list is read again by its codes.
     pub async fn links(&mut self, listing: &mut Listing, on_page: impl Fn(&Listing)) -> Result<()> {
         for order in ["dateCreated-ASC", "shortCode-ASC"] {
+            let mut pages = 0;
             for page in 1.. {
                 let query =
                     [("page", &*page.to_string()), ("itemsPerPage", PAGE_SIZE), ("orderBy", order)];
                 let List { data, pagination } =
                     self.get::<Links>(&["short-urls"], &query).await?.short_urls;
                 let is_last = data.is_empty() || page >= pagination.pages_count;
-                listing.total = pagination.total_items;
+                (listing.total, pages) = (pagination.total_items, page);
                 for link in data {
                     if listing.lacks(&link, KEYS) {
+                        let link = self.with_fallback(link);
                         listing.add(&self.with_rules(link).await?, KEYS)?;
                     }
                 }
@@ -163,11 +176,24 @@ impl Shlink {
                     break;
                 }
             }
-            if listing.count() >= listing.total {
+            if pages == 1 {
                 break;
             }
         }
         Ok(())
+    }
+
+    /// Shlink treats a link that has expired or is used up as an unknown code.
+    fn with_fallback(&self, mut link: Object) -> Object {
+        let has = |limit| link.get("meta").is_some_and(|meta| !meta[limit].is_null());
+        if (has("validUntil") || has("maxVisits"))
+            && let Some(url) = self.fallbacks.get(text(&link, "domain"))
+            && let Ok(own) = Url::parse(text(&link, "shortUrl"))
+        {
+            let url = placeholders::fill(url, super::host_of(&own), own.path());
+            link.insert("fallbackUrl".into(), url.into());
+        }
+        link
     }
 
     /// The link with its rules in our form, and with the reason for each that has none.
@@ -188,7 +214,13 @@ impl Shlink {
         let (mut kept, mut lost) = (Vec::new(), Vec::new());
         for (ShlinkRule { long_url, conditions, .. }, number) in rules.into_iter().zip(1..) {
             match shlink::read("", &conditions).and_then(|when| when.check("").map(|()| when)) {
-                Ok(when) => kept.push(Rule { when, url: long_url }),
+                Ok(when) => {
+                    // To Shlink, a tablet is mobile too.
+                    let tablets = (when.device == Some(Device::Mobile))
+                        .then(|| Conditions { device: Some(Device::Tablet), ..when.clone() });
+                    let rule = |when| Rule { when, url: long_url.clone() };
+                    kept.extend([when].into_iter().chain(tablets).map(rule));
+                }
                 Err(error) => {
                     lost.push(
                         msg!("import-rule-lost", number = number, cause = error.message)

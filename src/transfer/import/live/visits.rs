@@ -117,7 +117,7 @@ impl Run<'_> {
         Wanted { name: (link.short_code, link.domain), domain, code, total, missing: total }
     }
 
-    /// Those of the links that were taken and have fewer visits here than there.
+    /// Those of the links that were taken and do not have the same number of visits here as there.
     async fn with_missing_visits(&self, links: Vec<Wanted>) -> Result<Vec<Wanted>> {
         let Some(landed) = &self.landed else { return Ok(Vec::new()) };
         let key = |link: &Wanted| landed.key(&link.domain, &link.code);
@@ -134,7 +134,9 @@ impl Run<'_> {
             let here: HashMap<_, _> =
                 stored.into_iter().map(|it| (it.code, it.imported as u64)).collect();
             for link in links {
-                let missing = link.total.saturating_sub(here.get(&link.code).copied().unwrap_or(0));
+                // With more here than there, visits were deleted there, and any may be new.
+                let here = here.get(&link.code).copied().unwrap_or(0);
+                let missing = link.total.checked_sub(here).unwrap_or(link.total);
                 wanted.extend((missing > 0).then_some(Wanted { missing, ..link }));
             }
         }

@@ -38,7 +38,12 @@ fn answer(kutt: &mut Kutt, call: &Call) -> Result<Value, StatusCode> {
     };
     match &*call.path {
         path if path.ends_with("/admin") && !kutt.is_admin => Err(StatusCode::UNAUTHORIZED),
-        "/api/v2/links" | "/api/v2/links/admin" => page(&kutt.links),
+        "/api/v2/links" | "/api/v2/links/admin" => {
+            if call.number("skip") > Some(0) {
+                kutt.links.retain(|link| link["address"] != "deleted-meanwhile");
+            }
+            page(&kutt.links)
+        }
         "/api/v2/domains/admin" => page(&domains),
         "/api/v2/users" => Ok(json!({"domains": domains[..1]})),
         _ => Err(StatusCode::NOT_FOUND),
@@ -53,11 +58,12 @@ async fn every_page_arrives_with_its_domains_for_either_kind_of_key() {
         let count = if is_admin { json!("1,234") } else { json!(1234) };
         links.push(link("c0", json!({"domain": "go.example", "visit_count": count})));
         links.push(link("locked", json!({"password": true})));
+        links.insert(0, link("deleted-meanwhile", json!({})));
         let old = OldServer::start(Kutt { is_admin, links }, answer).await;
         let server = TestServer::start().await;
         let report = old.import("kutt", &server.database, &[]).await;
         let expected =
-            json!({"source": "kutt", "added": 122, "registered_domains": ["go.example"]});
+            json!({"source": "kutt", "added": 123, "registered_domains": ["go.example"]});
         assert_fields(&report, expected);
         assert_eq!(has_note(&report, "only its own user’s links"), !is_admin);
 

@@ -9,6 +9,9 @@ use crate::{
     transfer::{assert_fields, click_counts, clicks_of, counts, has_note},
 };
 
+const TABLET: &str = "Mozilla/5.0 (iPad; CPU OS 17_0 like Mac OS X) AppleWebKit/605.1.15 \
+    (KHTML, like Gecko) Version/17.0 Mobile/15E148 Safari/604.1";
+
 #[derive(Default)]
 struct Shlink {
     /// Each with its visits, oldest first.
@@ -19,6 +22,8 @@ struct Shlink {
     /// Each call for visits brings the link this many new ones.
     visits_per_call: usize,
     visit_calls: usize,
+    /// The oldest link goes just before the second page of links is asked for.
+    deletes_meanwhile: bool,
 }
 
 impl Shlink {
@@ -57,6 +62,9 @@ impl Shlink {
                 ],
             }}),
             ["short-urls"] => {
+                if call.number("page") == Some(2) && std::mem::take(&mut self.deletes_meanwhile) {
+                    self.links.remove(0);
+                }
                 let links = self.links.iter().map(|(link, visits)| {
                     let mut link = link.clone();
                     link["visitsSummary"] = json!({"total": visits.len(), "bots": 0});
@@ -116,6 +124,7 @@ async fn links_domains_limits_rules_and_visits_arrive() {
         2,
         json!({"meta": {"maxVisits": 3, "validUntil": "2099-01-01T00:00:00+00:00"}}),
     );
+    shlink.add("over", 0, json!({"domain": "go.example", "meta": {"validUntil": "2021-01-01"}}));
     shlink.add("app", 0, json!({"hasRedirectRules": true}));
     let rule = |priority: u8, kind: &str, value: &str| {
         let conditions = json!([{"type": kind, "matchKey": null, "matchValue": value}]);
@@ -124,6 +133,7 @@ async fn links_domains_limits_rules_and_visits_arrive() {
     };
     shlink.rules = vec![
         rule(3, "device", "windows"),
+        rule(4, "device", "mobile"),
         rule(1, "language", "es"),
         rule(2, "geolocation-city-name", "Lyon"),
     ];
@@ -133,12 +143,16 @@ async fn links_domains_limits_rules_and_visits_arrive() {
     assert_eq!(server.database.count("url_mappings").await, 0);
     assert_eq!(server.database.count("domains WHERE name <> '' OR root_url IS NOT NULL").await, 0);
     for report in [dry, old.import("shlink", &server.database, &[]).await] {
-        assert_eq!((counts(&report), click_counts(&report)), ([4, 0, 0], [5, 0, 0]), "{report}");
+        assert_eq!((counts(&report), click_counts(&report)), ([5, 0, 0], [5, 0, 0]), "{report}");
         assert_fields(
             &report,
             json!({"registered_domains": ["go.example"], "ignored_columns": []}),
         );
         assert!(report["changes"][0]["reason"].as_str().unwrap().contains("Rule 2"), "{report}");
+        assert!(
+            !has_note(&report, "register-domains") && !has_note(&report, "s.example"),
+            "{report}"
+        );
         assert!(has_note(&report, "go.example had one redirect for unknown codes"), "{report}");
     }
 
@@ -158,6 +172,8 @@ async fn links_domains_limits_rules_and_visits_arrive() {
         (other, "/menu?a=1", "https://example.org/?a=1"),
         (own, "/app", "https://example.com/windows"),
         (&own.with("accept-language", "es"), "/app", "https://example.com/es"),
+        (&own.with("user-agent", TABLET), "/app", "https://example.com/mobile"),
+        (other, "/over", "https://example.com/lost?path=%2Fover"),
         (own, "/Few", "https://example.com/Few"),
         (own, "/Few", ""),
     ] {
@@ -233,4 +249,20 @@ async fn a_short_outage_is_waited_out_and_a_long_one_is_mended_by_the_next_run()
     assert_eq!((click_counts(&report)[0], &report["complete"]), (500, &json!(true)), "{report}");
     assert_eq!(server.database.clicks().await, 2500);
     assert_eq!(server.admin.link("menu").await["clicks"], 2500);
+}
+
+#[tokio::test]
+async fn what_is_deleted_at_the_source_hides_no_other_link_or_visit() {
+    let mut shlink = Shlink { deletes_meanwhile: true, ..Shlink::default() };
+    (0..510).for_each(|at| shlink.add(&format!("c{at}"), if at == 1 { 5 } else { 0 }, json!({})));
+    let (old, server) = (shlink.serve().await, TestServer::start().await);
+    old.import("shlink", &server.database, &[]).await;
+    server.admin.link("c500").await;
+
+    {
+        let visits = &mut old.data.lock().links[0].1;
+        add_visits(visits, 4);
+        visits.drain(..6);
+    }
+    assert_eq!(click_counts(&old.import("shlink", &server.database, &[]).await), [3, 0, 0]);
 }

@@ -5,7 +5,10 @@ use std::collections::{BTreeMap, BTreeSet};
 use foldhash::HashSet;
 use serde::de::IgnoredAny;
 
-use crate::transfer::import::summary::mention;
+use crate::transfer::import::{
+    summary::mention,
+    values::{MAX_ITEMS, array_length},
+};
 
 /// The plugins that come with YOURLS, and change nothing about where a stored link leads.
 const HARMLESS: [&str; 5] =
@@ -51,6 +54,10 @@ impl Plugins {
         let Protected { codes, all } = &mut self.protected;
         match serde_json::from_str::<BTreeMap<String, IgnoredAny>>(value) {
             Ok(list) => codes.extend(list.into_keys()),
+            // PHP writes a JSON array if the keywords are 0, 1 and so on.
+            Err(_) if let Ok(length) = array_length(value) => {
+                codes.extend((0..length.min(MAX_ITEMS)).map(|number| number.to_string()));
+            }
             Err(_) if value.starts_with("a:") => {
                 // PHP turns a key of digits into a number.
                 let numbers = value.split([';', '{']).filter_map(|it| it.strip_prefix("i:"));

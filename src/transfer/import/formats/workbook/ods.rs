@@ -88,7 +88,11 @@ fn read_cell(
                     _ => {}
                 }
             }
-            Event::End(_) if depth == 0 => return Ok(Cell { text: value.unwrap_or(text), link }),
+            Event::End(_) if depth == 0 => {
+                // A code such as 007 is a number that its format fills up.
+                let value = value.filter(|value| value != text.trim_start_matches('0'));
+                return Ok(Cell { text: value.unwrap_or(text), link });
+            }
             Event::End(_) => {
                 depth -= 1;
                 in_paragraph &= depth > 0;

@@ -65,7 +65,8 @@ fn text_of(value: DataRef) -> String {
         }
         DataRef::DateTime(time) => {
             let (year, month, day, hour, minute, second, milli) = time.to_ymd_hms_milli();
-            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}.{milli:03}")
+            let fraction = if milli == 0 { String::new() } else { format!(".{milli:03}") };
+            format!("{year:04}-{month:02}-{day:02} {hour:02}:{minute:02}:{second:02}{fraction}")
         }
         DataRef::Empty => String::new(),
     }
