@@ -122,6 +122,7 @@ import-other-sheets = Only the sheet “{ $sheet }” was read. These have URLs 
 import-no-options = The dump has no table of options, so it does not show whether a plugin put passwords on links. If one did, dump the whole database.
 import-plugins = These plugins were active. Whatever they did to visitors does not come along: { $names }.
 import-live-missing = The server did not give { $count } of its links. Run the import again.
+import-departed = The server no longer lists { $count } of the links that came from it. They stay open here, so delete them if they are to end. The first are: { $names }.
 import-live-stopped = The import stopped early ({ $cause }). What it took is kept; run it again for the rest.
 import-kutt-own-links = The key is not an administrator’s, so only its own user’s links were read.
 import-domains-apart = Shlink also answered to the default domain’s codes on its other domains. Here each domain has only its own.

@@ -124,6 +124,7 @@ import-other-sheets = 只读取了工作表“{ $sheet }”。以下工作表也
 import-no-options = 转储中没有选项表，因此无法得知是否有插件为链接设置了密码。若有，请转储整个数据库。
 import-plugins = 以下插件处于启用状态，它们对访问者的作用不会随之迁移：{ $names }。
 import-live-missing = 服务器统计的链接数多于实际返回的：缺少 { $count } 条。请再次运行导入。
+import-departed = 此前导入的链接中，有 { $count } 条已不在该服务器的列表里。它们在这里仍然有效，如需停用请删除。其中包括：{ $names }。
 import-live-stopped = 导入提前中止（{ $cause }）。已导入的内容会保留，请再次运行以导入其余部分。
 import-kutt-own-links = 此密钥不属于管理员，因此只读取了其所属用户的链接。
 import-domains-apart = Shlink 在其他域名下也响应默认域名的短码。这里每个域名只有自己的短码。

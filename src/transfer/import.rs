@@ -50,6 +50,7 @@ use self::{
     entry::Drafter,
     formats::ImportFile,
     history::Landed,
+    live::Roll,
     reading::send_batches,
     survey::{Survey, survey},
 };
@@ -123,6 +124,8 @@ struct Run<'a> {
     site_to_be: Option<Arc<Site>>,
     /// Kept only if the source has both links and clicks.
     landed: Option<Landed>,
+    /// Kept only if a running server has listed all its links.
+    roll: Option<Roll>,
     /// How many rows were listed only as being here already.
     plainly_skipped: usize,
     report: ImportSummary,
@@ -149,6 +152,7 @@ impl<'a> Run<'a> {
             is_live: false,
             site_to_be: None,
             landed: None,
+            roll: None,
             plainly_skipped: 0,
             report: ImportSummary::new(options),
         })
@@ -215,6 +219,9 @@ impl<'a> Run<'a> {
                 done += batch.rows;
                 entries.extend(batch.entries);
                 remarks.extend(batch.remarks);
+            }
+            if let Some(roll) = &mut self.roll {
+                roll.see(&entries).await?;
             }
             if options.verify {
                 self.follow_moves(&mut entries).await?;

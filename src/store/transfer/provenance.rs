@@ -2,9 +2,9 @@
 
 use crate::{
     Result,
-    model::link::Link,
+    model::{account::UserId, link::Link},
     store::{
-        Store,
+        IMPORT_EDITOR, Store,
         engine::Tx,
         sql::{row, sql},
     },
@@ -62,6 +62,23 @@ impl Store {
             .list(ids.iter().copied())
             .column(&self.reader)
             .await
+    }
+
+    /// The next IDs and codes of an owner's links from `host` that are enabled, and that nothing but an
+    /// import has changed.
+    pub async fn untouched_imports(
+        &self,
+        host: &str,
+        owner: Option<UserId>,
+        after: i64,
+    ) -> Result<Vec<(i64, String)>> {
+        let select =
+            "SELECT m.id, m.code FROM imported_links i JOIN url_mappings m ON m.id = i.link_id
+            WHERE i.host = ? AND i.link_id > ? AND coalesce(m.owner_id, 0) = ?
+                AND m.url IS NOT NULL AND NOT m.disabled
+                AND NOT EXISTS (SELECT 1 FROM link_edits WHERE link_id = m.id AND editor <> ?)
+            ORDER BY i.link_id LIMIT 1000";
+        sql!(select, host, after, owner.unwrap_or(0), IMPORT_EDITOR).all(&self.reader).await
     }
 
     /// Whether a link that was imported from `host` is in another domain.

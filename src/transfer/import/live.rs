@@ -2,6 +2,7 @@
 //! is not here yet, so one that was cut off is resumed by repeating it.
 
 mod api;
+mod departed;
 mod kutt;
 mod listing;
 mod shlink;
@@ -9,6 +10,7 @@ mod visits;
 
 use url::{Position, Url};
 
+pub(super) use self::departed::Roll;
 use self::{kutt::Kutt, listing::Listing, shlink::Shlink};
 use super::{
     ImportOptions, ImportSummary, OnProgress, Program, Progress, Run, Stage, codes::domain_of,
@@ -79,6 +81,9 @@ impl Transfer {
             listed => listed.err(),
         };
         run.report.missing = missing;
+        if failure.is_none() && missing == 0 {
+            run.roll = Some(Roll::new().await?);
+        }
         run.report
             .notes
             .extend((missing > 0).then(|| msg!("import-live-missing", count = missing)));
@@ -91,6 +96,9 @@ impl Transfer {
             run.take_file(file, survey).await?;
         } else if !options.verify {
             run.adopt_domains(&site).await?;
+        }
+        if let Some(roll) = run.roll.take() {
+            run.report.notes.extend(roll.departed(&self.store, caller).await?);
         }
         // That one is the server's default domain, which is meant to become ours.
         if run.report.unregistered_domains.len() == 1 {

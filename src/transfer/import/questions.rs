@@ -189,9 +189,11 @@ impl Doubts {
         self.unread_with(Values::are_urls).filter(|_| is_doubtful).map(|other| (&**target, other))
     }
 
-    /// Of the columns that fit, one of numbers is more likely one of IDs.
+    /// Of the columns that fit, one of numbers, or with such a name, is more likely one of IDs.
     fn unread_with(&self, fits: fn(&Values) -> bool) -> Option<&str> {
         let fitting = self.unread.iter().filter(|(_, values)| fits(values));
-        fitting.min_by_key(|(_, values)| !values.has_letters).map(|(name, _)| &**name)
+        fitting
+            .min_by_key(|(name, values)| (!values.has_letters, plain(name).ends_with("id")))
+            .map(|(name, _)| &**name)
     }
 }

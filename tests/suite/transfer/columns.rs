@@ -13,6 +13,7 @@ async fn a_column_that_looks_like_codes_is_asked_about_before_any_is_generated()
             "Handle",
         ),
         ("Handle,URL\nmenu,example.com/m\nmap,example.org\nmap,example.org\n", "Handle"),
+        ("id,slashtag,url\n9f3c,menu,example.com/m\n07ab,map,example.org\n", "slashtag"),
         ("from,to\n/menu,https://example.com/m\n/map,https://example.com/p\n", "from"),
         (
             r#"[{"path": "menu", "url": "example.com/m"}, {"path": "map", "url": "example.com/p"}]"#,

@@ -76,8 +76,10 @@ async fn every_page_arrives_with_its_domains_for_either_kind_of_key() {
 }
 
 #[tokio::test]
-async fn a_second_run_raises_totals_and_closes_a_link_that_has_got_a_password() {
-    let links = vec![link("a", json!({"visit_count": 3})), link("b", json!({}))];
+async fn a_second_run_raises_totals_closes_a_link_that_has_got_a_password_and_names_a_deleted_one()
+{
+    let links =
+        vec![link("a", json!({"visit_count": 3})), link("b", json!({})), link("gone", json!({}))];
     let old = OldServer::start(Kutt { is_admin: true, links }, answer).await;
     let server = TestServer::start().await;
     old.import("kutt", &server.database, &[]).await;
@@ -86,7 +88,9 @@ async fn a_second_run_raises_totals_and_closes_a_link_that_has_got_a_password() 
         link("a", json!({"visit_count": 5})),
         link("b", json!({"password": true})),
     ];
-    assert_eq!(counts(&old.import("kutt", &server.database, &[]).await), [1, 2, 0]);
+    let report = old.import("kutt", &server.database, &[]).await;
+    assert_eq!(counts(&report), [1, 2, 0]);
+    assert!(has_note(&report, "no longer lists 1 of") && has_note(&report, "/gone."), "{report}");
     assert_eq!(server.admin.link("a").await["clicks"], 5);
     assert_eq!(server.admin.link("b").await["state"], "disabled");
 }

@@ -1,0 +1,63 @@
+//! Names the links that an earlier import brought, and that the server no longer lists.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    Result,
+    i18n::Message,
+    model::account::Caller,
+    msg,
+    store::Store,
+    transfer::import::{
+        entry::Entry,
+        history::Landed,
+        summary::{joined, mention},
+        values::MAX_ITEMS,
+    },
+};
+
+/// The short links that the server has listed.
+pub struct Roll {
+    hosts: BTreeSet<String>,
+    /// By their hosts there, not by their domains here.
+    codes: Landed,
+}
+
+impl Roll {
+    pub async fn new() -> Result<Self> {
+        Ok(Self { hosts: BTreeSet::new(), codes: Landed::new().await? })
+    }
+
+    pub async fn see(&mut self, entries: &[Entry]) -> Result<()> {
+        let mut keys = Vec::new();
+        for (host, entry) in entries.iter().filter_map(|entry| Some((entry.host()?, entry))) {
+            keys.push(self.codes.key(host, &entry.link().code));
+            if self.hosts.len() < MAX_ITEMS && !self.hosts.contains(host) {
+                self.hosts.insert(host.into());
+            }
+        }
+        self.codes.add(keys).await
+    }
+
+    /// They are not closed, since a key with fewer rights would be given fewer links too.
+    pub async fn departed(&self, store: &Store, caller: &Caller) -> Result<Option<Message>> {
+        let (mut count, mut names) = (0_u64, BTreeSet::new());
+        for host in &self.hosts {
+            let mut after = i64::MIN;
+            while let links = store.untouched_imports(host, caller.user, after).await?
+                && let Some(last) = links.last()
+            {
+                after = last.0;
+                let keys = Vec::from_iter(links.iter().map(|link| self.codes.key(host, &link.1)));
+                let listed = self.codes.among(keys.clone()).await?;
+                for ((_, code), key) in links.iter().zip(keys) {
+                    if !listed.contains_key(&key) {
+                        count += 1;
+                        mention(&mut names, &format!("{host}/{code}"));
+                    }
+                }
+            }
+        }
+        Ok((count > 0).then(|| msg!("import-departed", count = count, names = joined(&names))))
+    }
+}
