@@ -159,7 +159,7 @@ impl Links {
             link.leads_to(&site)
         };
         link.expires_at = link.expires_at.or(caller.limits.latest_end(&link));
-        caller.limits.check_life(&link)?;
+        caller.limits.check_life(&link, fields)?;
         self.rates.spend(caller)?;
         if link.code.contains('/') {
             Box::pin(self.refuse_diversion(caller, &link.domain, &link.code)).await?;

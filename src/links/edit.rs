@@ -102,7 +102,7 @@ impl Links {
         }
         let end = link.expires_at;
         fields.apply(link, &self.cache.site())?;
-        if link.expires_at == end { Ok(()) } else { caller.limits.check_life(link) }
+        if link.expires_at == end { Ok(()) } else { caller.limits.check_life(link, fields) }
     }
 
     /// Deletes a link that [`Links::get`] returned. Its codes answer 410 from now on.

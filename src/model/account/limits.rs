@@ -8,7 +8,7 @@ use super::Caller;
 use crate::{
     Error, Result,
     model::{
-        link::Link,
+        link::{Link, fields::LinkFields},
         site::Site,
         time::{SECOND, Time},
     },
@@ -35,12 +35,14 @@ impl KeyLimits {
         self.max_life.map(|seconds| link.created_at.plus(i64::from(seconds.get()) * SECOND))
     }
 
-    pub fn check_life(&self, link: &Link) -> Result<()> {
+    /// `fields` are what made the link so, and the error names the one to change.
+    pub fn check_life(&self, link: &Link, fields: &LinkFields) -> Result<()> {
         let Some(latest) = self.latest_end(link) else { return Ok(()) };
         let within = |time: Time| time <= latest;
         let field = match link.expires_at.is_some_and(within) {
             true if link.starts_at.is_none_or(within) => return Ok(()),
             true => "starts_at",
+            false if fields.expires_in.is_some() => "expires_in",
             false => "expires_at",
         };
         Err(Error::invalid(field, msg!("key-held-to-life", latest = latest)))

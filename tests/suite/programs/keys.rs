@@ -86,11 +86,11 @@ async fn no_link_of_a_key_outlives_its_longest_life() {
     assert_eq!(time("expires_at"), time("created_at").plus(2 * DAY));
     client.create(json!({ "url": "example.com", "expires_in": 172_800 })).await;
     let longer = json!({ "url": "example.com", "expires_in": 172_801 });
-    client.post(LINKS, longer).await.expect_problem(422, "expires_at");
+    client.post(LINKS, longer).await.expect_problem(422, "expires_in");
 
     let path = format!("{LINKS}/{code}");
-    for edit in [json!({ "expires_at": null }), json!({ "expires_in": 200_000 })] {
-        client.patch(&path, edit).await.expect_problem(422, "expires_at");
+    for (field, value) in [("expires_at", Value::Null), ("expires_in", json!(200_000))] {
+        client.patch(&path, json!({ field: value })).await.expect_problem(422, field);
     }
     client.patch(&path, json!({ "expires_in": 60 })).await.expect(200);
 }
