@@ -19,6 +19,7 @@ template-own-host = A template cannot lead to this server’s own short links.
 template-values-too-long = What follows this link’s name is too long.
 slug-slash = A slash must stand between two words, as in team/hr.
 slug-below-link = Somebody else’s link “{ $code }” takes every path below it. Choose another slug.
+slug-on-pixel = This address is the counting pixel of somebody else’s link “{ $code }”. Choose another slug.
 key-held-to-rate = This key is beyond its rate of links a minute, which is { $rate }.
 key-held-to-life = This key’s links must end by { $latest }.
 key-held-to-domain = This key reaches only links in { $domain }.

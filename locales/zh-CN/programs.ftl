@@ -21,6 +21,7 @@ template-own-host = 模板不能指向本服务器自己的短链接。
 template-values-too-long = 链接名称后面的内容过长。
 slug-slash = 斜杠必须位于两个词之间，如 team/hr。
 slug-below-link = 他人的链接“{ $code }”占用了其下的所有路径，请换一个短码。
+slug-on-pixel = 此地址是他人的链接“{ $code }”的计数像素，请换一个短码。
 key-held-to-rate = 此密钥已超出其速率：每分钟 { $rate } 个链接。
 key-held-to-life = 此密钥的链接必须在 { $latest } 之前结束。
 key-held-to-domain = 此密钥只能访问 { $domain } 下的链接。

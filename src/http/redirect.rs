@@ -29,9 +29,12 @@ use crate::{
     app::App,
     cache::Route,
     links::Resolution,
-    model::link::{
-        reading::{Tail, decode},
-        template::MAX_VALUES_BYTES,
+    model::{
+        link::{
+            reading::{Tail, decode},
+            template::MAX_VALUES_BYTES,
+        },
+        slug::PIXEL_SUFFIX,
     },
     msg,
 };
@@ -81,7 +84,7 @@ async fn answer(
         _ if let Some(file) = files::serve(app, &parts.headers, path) => {
             return require_visit(&parts.method).map(|()| file);
         }
-        Ok(Resolution::Unknown) if let Some(code) = path.strip_suffix(pixel::SUFFIX) => {
+        Ok(Resolution::Unknown) if let Some(code) = path.strip_suffix(PIXEL_SUFFIX) => {
             return Box::pin(pixel::serve(app, visitor, &domain, code)).await;
         }
         Ok(Resolution::Unknown) if missing::may_be_user(parts) => {

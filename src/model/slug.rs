@@ -14,6 +14,9 @@ pub const MAX_SLUG_CHARS: usize = 128;
 /// The shortest length that a generated code may be cut to.
 pub const MIN_CODE_LENGTH: u8 = 4;
 
+/// After a code, this asks for the picture that counts as a click, unless a link takes the path.
+pub const PIXEL_SUFFIX: &str = "/track";
+
 /// Paths that the server answers itself, whatever links exist.
 const SERVER_PATHS: [&str; 6] =
     ["-", "healthz", "readyz", "robots.txt", "favicon.ico", "yourls-api.php"];

@@ -5,6 +5,7 @@ mod checks;
 mod codes;
 mod creation;
 mod deletion;
+mod diversions;
 mod edits;
 mod external_ids;
 mod filters;

@@ -2,6 +2,7 @@
 //! links in short transactions, and then its clicks. Any step may be repeated, so running it again
 //! mends a crash.
 
+mod base_path;
 mod check;
 mod claims;
 mod codeless;
@@ -47,6 +48,7 @@ pub use self::{
 };
 use self::{
     claims::Claims,
+    codeless::Twins,
     entry::Drafter,
     formats::ImportFile,
     history::Landed,
@@ -206,6 +208,7 @@ impl<'a> Run<'a> {
         }
         let total = survey.link_rows + if takes_clicks { survey.click_rows } else { 0 };
         let mut claims = Claims::new(&file, &survey.site, options.dry_run).await?;
+        let mut twins = Twins::new().await?;
         let (drafter, size) =
             (self.drafter(&survey).await?, options.sized(COMMAND_WINDOW, SERVER_WINDOW));
         let (sender, mut batches) = mpsc::channel(size);
@@ -220,6 +223,9 @@ impl<'a> Run<'a> {
                 entries.extend(batch.entries);
                 remarks.extend(batch.remarks);
             }
+            if !options.verify {
+                self.shed_base_path(&mut entries, &mut remarks).await?;
+            }
             if let Some(roll) = &mut self.roll {
                 roll.see(&entries).await?;
             }
@@ -228,6 +234,7 @@ impl<'a> Run<'a> {
                 self.verify(&entries, &mut remarks).await?;
             } else if !entries.is_empty() {
                 survey.spellings.apply(&mut entries).await?;
+                twins.tell_apart(&mut entries).await?;
                 let _turn = transfer.turn.lock().await;
                 self.follow_moves(&mut entries).await?;
                 claims.load(&transfer.store, caller, &entries).await?;

@@ -11,8 +11,7 @@ use crate::{
     links::MAX_BULK,
     model::{
         account::{Caller, Scope},
-        link::{Link, query::LinkQuery, reading::Reading},
-        slug::encode_path,
+        link::{Link, query::LinkQuery},
     },
     msg,
 };
@@ -156,10 +155,9 @@ impl<'a> Mover<'a> {
         };
         store.visit_links(ids, sort).await?;
 
-        let codes = links.iter().flat_map(|link| &link.2);
-        let readings = Vec::from_iter(codes.map(|code| Reading::of_path(&encode_path(code))));
+        let codes = Vec::from_iter(links.iter().flat_map(|link| &link.2).map(String::as_str));
         let (mut found, mut free) =
-            (store.look_up(self.to, &readings).await?.into_iter(), Vec::new());
+            (store.reached_at(self.to, &codes).await?.into_iter(), Vec::new());
         for (id, is_wide, mut codes) in links {
             let reached = Vec::from_iter(found.by_ref().take(codes.len()));
             let is_taken = |at: &usize| {

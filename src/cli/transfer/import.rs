@@ -186,6 +186,7 @@ fn line(Remark { line, code, value, reason, kind }: &Remark, is_verifying: bool)
     let verdict = match kind {
         RemarkKind::Refusal if is_verifying => "fails",
         RemarkKind::Refusal => "not taken",
+        RemarkKind::Change if is_verifying => "differs",
         RemarkKind::Change => "changed",
         RemarkKind::Skip => "skipped",
     };

@@ -14,8 +14,6 @@ use crate::{
     model::link::reading::Tail,
 };
 
-pub(super) const SUFFIX: &str = "/track";
-
 /// A GIF of one transparent pixel: its header, two colours, which of them is clear, and the picture.
 const PIXEL: &[u8] = b"GIF89a\x01\0\x01\0\x80\0\0\
     \0\0\0\xff\xff\xff\

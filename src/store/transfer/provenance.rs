@@ -43,16 +43,21 @@ impl Store {
             .await
     }
 
-    /// Those of the rows from which a link was made that still has the target of one of `links`.
-    pub async fn imported_rows_among(&self, links: &[&Link], rows: Vec<i64>) -> Result<Vec<i64>> {
-        let select = "SELECT row_key FROM (
-            SELECT (SELECT row_key FROM imported_links WHERE link_id = m.id) AS row_key
+    /// Those of the rows from which a link was made that still has the target of one of `links`,
+    /// each with that link's ID.
+    pub async fn imported_rows_among(
+        &self,
+        links: &[&Link],
+        rows: Vec<i64>,
+    ) -> Result<Vec<(i64, i64)>> {
+        let select = "SELECT row_key, id FROM (
+            SELECT id, (SELECT row_key FROM imported_links WHERE link_id = m.id) AS row_key
             FROM url_mappings m WHERE url IS NOT NULL AND";
         sql!(select)
             .then(self.has_target_of(links.iter().copied()))
             .then(") made WHERE row_key IN")
             .list(rows)
-            .column(&self.reader)
+            .all(&self.reader)
             .await
     }
 

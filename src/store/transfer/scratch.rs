@@ -60,14 +60,14 @@ impl Scratch {
         let unwritten = keys.iter().filter_map(|key| Some((*key, *self.unwritten.get(key)?)));
         let mut found: HashMap<_, _> = unwritten.collect();
         let is_set = |(byte, mask)| self.filter.get(byte).is_some_and(|it: &u8| it & mask != 0);
-        keys.retain(|&key| filter_bits(key).into_iter().all(is_set));
+        keys.retain(|&key| !found.contains_key(&key) && filter_bits(key).into_iter().all(is_set));
         keys.sort_unstable();
         let select = sql!("SELECT key, value FROM map WHERE key IN");
         found.extend(select.all_of::<(i64, i64)>(&keys, &self.file).await?);
         Ok(found)
     }
 
-    /// Adds entries. A key that is there already must come with the value that it has.
+    /// Adds entries, or gives them new values.
     pub async fn add(&mut self, entries: HashMap<i64, i64>) -> Result<()> {
         self.unwritten.extend(entries);
         if self.unwritten.len() < ENTRIES_PER_WRITE {
@@ -79,10 +79,11 @@ impl Scratch {
         for (byte, mask) in entries.iter().flat_map(|entry| filter_bits(entry.0)) {
             self.filter[byte] |= mask;
         }
+        let replace = "ON CONFLICT (key) DO UPDATE SET value = excluded.value";
         let mut tx = self.file.begin().await?;
         for entries in entries.chunks(8192) {
             let rows = Vec::from_iter(entries.iter().map(|&(key, value)| row![key, value]));
-            tx.insert("map (key, value)", rows, "ON CONFLICT DO NOTHING").await?;
+            tx.insert("map (key, value)", rows, replace).await?;
         }
         tx.commit().await
     }
@@ -102,6 +103,11 @@ mod tests {
         assert_eq!(scratch.unwritten.len(), 1);
         let found = scratch.get([1, 77, many, many + 1].map(key).into()).await?;
         assert_eq!(found, [1, 77, many].into_iter().map(|number| (key(number), number)).collect());
+        // A new value holds, both before and after the next write.
+        for count in [1, many] {
+            scratch.add((0..count).map(|number| (key(number), -count)).collect()).await?;
+            assert_eq!(scratch.get(vec![key(0)]).await?[&key(0)], -count);
+        }
         Ok(())
     }
 }

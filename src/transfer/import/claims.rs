@@ -17,12 +17,8 @@ use crate::{
     links::MAX_BATCH,
     model::{
         account::Caller,
-        link::{
-            Link,
-            reading::{Reading, Tail},
-        },
+        link::{Link, reading::Tail},
         site::Site,
-        slug::encode_path,
     },
     store::{Found, Holder, Scratch, Store, target_hash_for},
 };
@@ -47,6 +43,8 @@ pub(super) struct Claims {
     strays: HashMap<i64, i64>,
     /// The codes that rows have, each with its target, and the rows' likenesses. All are hashes.
     claimed: HashMap<i64, i64>,
+    /// By their keys, the links that an earlier import made of the batch's rows without a code.
+    made: HashMap<i64, i64>,
     /// The claims of earlier batches. Only a dry run needs them: otherwise they are in the database.
     earlier: Option<Scratch>,
     file: Arc<ImportFile>,
@@ -58,7 +56,7 @@ pub(super) struct Claims {
 struct Reached {
     holder: Holder,
     is_exact: bool,
-    /// The code is read as a shorter one and a path to forward.
+    /// The code is read as a shorter one, with a path to forward or that of its pixel.
     is_below: bool,
     /// Whether it is the caller's. A ban takes that away.
     is_own: bool,
@@ -73,6 +71,7 @@ impl Claims {
             stored: HashMap::default(),
             strays: HashMap::default(),
             claimed: HashMap::default(),
+            made: HashMap::default(),
             earlier: if is_dry_run { Some(Scratch::new().await?) } else { None },
             file: file.clone(),
             site: site.clone(),
@@ -105,8 +104,9 @@ impl Claims {
             let keys = Vec::from_iter(codes.chain(codeless.iter().map(|it| likenesses.needed(it))));
             self.claimed = earlier.get(keys).await?;
         }
-        self.claimed
-            .extend(likenesses.stored(store, codeless).await?.into_iter().map(|it| (it, 0)));
+        let (here, made) = likenesses.stored(store, codeless).await?;
+        self.claimed.extend(here.into_iter().map(|it| (it, 0)));
+        self.made = made;
         self.stored.clear();
         self.strays.clear();
         for (domain, codes) in by_domain {
@@ -125,9 +125,7 @@ impl Claims {
         domain: &str,
         codes: &[&str],
     ) -> Result<()> {
-        let readings: Vec<_> =
-            codes.iter().map(|code| Reading::of_path(&encode_path(code))).collect();
-        let found = store.look_up(domain, &readings).await?;
+        let found = store.reached_at(domain, codes).await?;
         let holders = store
             .holders(&Vec::from_iter(found.iter().flatten().map(|it| it.candidate.id)))
             .await?;
@@ -222,6 +220,11 @@ impl Claims {
         self.strays.get(&self.code_key(&link.domain, &link.code)).copied()
     }
 
+    /// The link that an earlier import made of this row, which has no code.
+    pub fn made_of(&self, entry: &Entry) -> Option<i64> {
+        self.made.get(&entry.row_key()?).copied()
+    }
+
     /// Whether an open link answers at the address of a row that must not be open.
     pub fn is_exposed(&self, entry: &Entry) -> bool {
         entry.is_closed() && self.reached(entry.link()).is_some_and(|it| it.holder.is_open)
@@ -249,11 +252,12 @@ impl Claims {
         {
             let wanted = (!link.url.is_empty()).then(|| target_hash_for(holder.owner_id, link));
             match holder.target_hash {
+                _ if *is_below && !is_in_file => return Standing::Diverts,
                 // Another owner's target is not to be guessed at.
                 _ if !is_own => return Standing::Taken,
                 _ if *is_in_file => {}
                 None if !is_exact && !typed => {}
-                target if !is_below && target == wanted => return Standing::Same,
+                target if target == wanted => return Standing::Same,
                 None => return Standing::Deleted,
                 Some(_) if *is_exact => return Standing::Taken,
                 Some(_) => return Standing::Diverts,

@@ -3,7 +3,7 @@
 
 use std::hash::{BuildHasher, Hasher};
 
-use foldhash::{HashMap, HashSet, quality::RandomState};
+use foldhash::{HashMap, quality::RandomState};
 use siphasher::sip::SipHasher13;
 
 use super::entry::Entry;
@@ -11,21 +11,55 @@ use crate::{
     Result,
     links::MAX_BATCH,
     model::{link::Link, time::Time},
-    store::{Store, target_hash},
+    store::{Scratch, Store, target_hash},
 };
 
-/// A hash of all that a row says, which is the same in every import. Its link has not been stored.
+/// A hash of all that a row says but its clicks, which is the same in every import. Its link has not
+/// been stored.
 pub(super) fn row_key(link: &Link, has_date: bool) -> i64 {
+    let link = Link { clicks: 0, used_clicks: 0, ..link.clone() };
     let mut hasher = SipHasher13::new();
-    hasher.write(&target_hash(link).to_le_bytes());
-    if !is_bare(link, has_date) {
+    hasher.write(&target_hash(&link).to_le_bytes());
+    if !is_bare(&link, has_date) {
         let created_at = if has_date { link.created_at } else { Time::default() };
         // What the server's defaults or a user's name make of a row is no part of it.
-        let said =
-            Link { created_at, owner_name: None, shared: false, team_edit: false, ..link.clone() };
+        let said = Link { created_at, owner_name: None, shared: false, team_edit: false, ..link };
         hasher.write(&serde_json::to_vec(&said).unwrap_or_default());
     }
     hasher.finish().cast_signed()
+}
+
+/// Rows of one file that differ only in their clicks are different links. They are told apart by their
+/// order, since a later file has other totals.
+pub(super) struct Twins {
+    hasher: RandomState,
+    /// By a row's key, how many totals it has come with, and by the key and a total, which that was.
+    seen: Scratch,
+}
+
+impl Twins {
+    pub async fn new() -> Result<Self> {
+        Ok(Self { hasher: RandomState::default(), seen: Scratch::new().await? })
+    }
+
+    /// Gives each twin but the first a key of its own.
+    pub async fn tell_apart(&mut self, entries: &mut [Entry]) -> Result<()> {
+        let mut rows = Vec::new();
+        for entry in entries.iter_mut().filter(|entry| entry.has_total) {
+            let with_total = self.hasher.hash_one((entry.row_key(), entry.link().clicks));
+            let key = entry.draft.new.provenance.as_mut().and_then(|it| it.row_key.as_mut());
+            rows.extend(key.map(|key| (key, with_total.cast_signed())));
+        }
+        let keys = rows.iter().flat_map(|(key, with_total)| [**key, *with_total]).collect();
+        let mut seen = self.seen.get(keys).await?;
+        for (key, with_total) in rows {
+            let count = seen.get(key).copied().unwrap_or(0);
+            let place = *seen.entry(with_total).or_insert(count);
+            seen.insert(*key, count.max(place + 1));
+            *key = key.wrapping_add(place);
+        }
+        self.seen.add(seen).await
+    }
 }
 
 /// Whether a row says nothing but its target.
@@ -81,11 +115,15 @@ impl Likenesses {
         self.0.hash_one((link.owner, &link.domain, &link.url, title, tags)).cast_signed()
     }
 
-    /// What those of the rows need that are here already.
-    pub async fn stored(&self, store: &Store, mut entries: Vec<&Entry>) -> Result<Vec<i64>> {
+    /// What those of the rows need that are here already, and by their keys the links made of them.
+    pub async fn stored(
+        &self,
+        store: &Store,
+        mut entries: Vec<&Entry>,
+    ) -> Result<(Vec<i64>, HashMap<i64, i64>)> {
         // In the order of the index, each of its pages is read once.
         entries.sort_by_cached_key(|entry| target_hash(entry.link()));
-        let mut found = Vec::new();
+        let (mut found, mut made) = (Vec::new(), HashMap::default());
         for entries in entries.chunks(MAX_BATCH) {
             let links = Vec::from_iter(entries.iter().map(|entry| entry.link()));
             let candidates = store.first_links_like(&links).await?;
@@ -93,10 +131,10 @@ impl Likenesses {
                 continue;
             }
             let keys = Vec::from_iter(entries.iter().filter_map(|entry| entry.row_key()));
-            let made = HashSet::from_iter(store.imported_rows_among(&links, keys).await?);
+            made.extend(store.imported_rows_among(&links, keys).await?);
             let mut open = HashMap::<_, Vec<_>>::default();
             for &entry in entries {
-                match entry.row_key().is_some_and(|key| made.contains(&key)) {
+                match entry.row_key().is_some_and(|key| made.contains_key(&key)) {
                     true => found.push(self.needed(entry)),
                     false => open.entry(target_hash(entry.link())).or_default().push(entry),
                 }
@@ -108,6 +146,6 @@ impl Likenesses {
             };
             store.visit_links(&Vec::from_iter(ids), compare).await?;
         }
-        Ok(found)
+        Ok((found, made))
     }
 }

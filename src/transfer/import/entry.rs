@@ -41,6 +41,8 @@ pub(super) struct Entry {
     pub case_is_open: bool,
     /// Whether the row says when its link was made.
     pub has_date: bool,
+    /// Whether its file has a column of clicks.
+    pub has_total: bool,
     /// It is disabled only because its password could not come along.
     pub lost_password: bool,
     /// Says that it had rules which could not.
@@ -155,6 +157,7 @@ impl Drafter {
                 moved_from: None,
                 case_is_open: !row.says_case(),
                 has_date,
+                has_total: record.layout.column(Field::Clicks).is_some(),
                 lost_password: row.lost_password,
                 lost_rules: lost_rules.clone(),
                 changes: std::mem::take(&mut row.changes),

@@ -3,6 +3,7 @@
 
 mod api;
 mod departed;
+mod differences;
 mod kutt;
 mod listing;
 mod shlink;
@@ -62,7 +63,6 @@ impl Transfer {
                 let (domains, merged) = shlink.domains().await?;
                 let note = |host: String| msg!("import-one-not-found", domain = excerpt(&host));
                 run.report.notes.extend(merged.into_iter().map(note));
-                run.report.notes.extend((domains.len() > 1).then(|| msg!("import-domains-apart")));
                 (domains, shlink.links(&mut listing, on_page).await, Some(shlink))
             }
             LiveSource::Kutt => {
@@ -88,7 +88,8 @@ impl Transfer {
             .notes
             .extend((missing > 0).then(|| msg!("import-live-missing", count = missing)));
 
-        let (site, file) = (run.with_domains(domains), listing.into_file()?);
+        let (site, (file, seen)) = (run.with_domains(&domains), listing.finish()?);
+        let hosts_apart = differences::hosts_apart(&domains, &site);
         let listing = SharedFile::new(file.try_clone()?);
         if count > 0 {
             let (file, survey) = run.survey(file, site).await?;
@@ -97,6 +98,10 @@ impl Transfer {
         } else if !options.verify {
             run.adopt_domains(&site).await?;
         }
+        if let Some(shlink) = &shlink {
+            run.name_differences(shlink, (listing.at(0), &seen), &hosts_apart)?;
+        }
+        drop(seen);
         if let Some(roll) = run.roll.take() {
             run.report.notes.extend(roll.departed(&self.store, caller).await?);
         }
@@ -118,13 +123,13 @@ impl Transfer {
 impl Run<'_> {
     /// Our site with the source's domains. Its default domain becomes ours, unless its host is
     /// registered here. A redirect that is set here stays, and a different one is named.
-    fn with_domains(&mut self, domains: Vec<ForeignDomain>) -> Site {
+    fn with_domains(&mut self, domains: &[ForeignDomain]) -> Site {
         let mut site = Site::clone(&self.transfer.cache.site());
         for ForeignDomain { host, is_default, root_url, not_found_url } in domains {
-            let name = match domain_of(&host, &site) {
+            let name = match domain_of(host, &site) {
                 Some(name) => name.to_owned(),
-                None if is_default && !self.options.register_domains => String::new(),
-                None => match parse_host("domain", &host) {
+                None if *is_default && !self.options.register_domains => String::new(),
+                None => match parse_host("domain", host) {
                     Ok(name) if !self.options.verify => name,
                     _ => continue,
                 },
@@ -134,12 +139,13 @@ impl Run<'_> {
             for (own, theirs) in
                 [(&mut domain.root_url, root_url), (&mut domain.not_found_url, not_found_url)]
             {
-                let Some(url) = theirs.map(|url| site.target("url", &url).unwrap_or(url)) else {
+                let Some(url) = theirs.clone().map(|url| site.target("url", &url).unwrap_or(url))
+                else {
                     continue;
                 };
                 let is_lacking = own.is_none() && self.options.verify;
                 if *own.get_or_insert_with(|| url.clone()) != url || is_lacking {
-                    let (domain, url) = (excerpt(&host), excerpt(&url));
+                    let (domain, url) = (excerpt(host), excerpt(&url));
                     self.report.notes.push(msg!(
                         "import-redirect-differs",
                         domain = domain,

@@ -67,6 +67,8 @@ impl Run<'_> {
     ) {
         let link = entry.link();
         if link.code.is_empty() {
+            let made = claims.made_of(&entry).filter(|_| link.clicks > 0);
+            revisits.totals.extend(made.map(|id| (id, link.clicks)));
             return remarks.push(entry.remark(Remark::skip, msg!("import-adds-nothing")));
         }
         let holder = claims.holder(link);

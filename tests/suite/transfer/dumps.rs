@@ -141,3 +141,22 @@ async fn a_later_dump_adds_only_what_happened_since_also_to_a_link_that_has_move
     let other = import(&server.admin, "code,url\nspring,example.org\n").await;
     assert_eq!(counts(&other), [1, 0, 0]);
 }
+
+#[tokio::test]
+async fn phpmyadmins_csv_of_all_tables_is_refused_by_name() {
+    let rows = [
+        "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n",
+        "1,2021-03-04 05:06:07,a,direct,curl,192.0.2.1,FR\n",
+        "option_id,option_name,option_value\n",
+        "2,db_version,506\n",
+        "keyword,url,title,timestamp,ip,clicks\n",
+        "a,https://example.com/a,A,2020-01-01 10:00:00,192.0.2.1,1\n",
+    ];
+    let without_headers = String::from_iter(rows.into_iter().skip(1).step_by(2));
+    let server = TestServer::start().await;
+    for file in [rows.concat(), rows[2..].concat(), without_headers] {
+        let detail = upload(&server.admin, "", file).await.expect_problem(422, "file");
+        assert!(detail.contains("CSV of all tables") && detail.contains("as SQL"), "{detail}");
+    }
+    assert_eq!(server.database.count("url_mappings").await, 0);
+}

@@ -179,3 +179,21 @@ async fn the_report_counts_every_refusal_but_keeps_only_the_first() {
     assert_eq!(counts(&report), [0, 0, 1500]);
     assert_eq!(report["refusals"].as_array().unwrap().len(), 1000);
 }
+
+#[tokio::test]
+async fn a_row_without_a_code_whose_total_has_grown_is_the_same_link() {
+    let server = TestServer::start().await;
+    let file = |totals: [u32; 4]| {
+        let rows = ["Flyer", "Poster", "Poster", ""].into_iter().zip(totals);
+        let rows = rows.map(|(title, clicks)| format!("example.com/{title},{title},{clicks}\n"));
+        format!("url,title,clicks\n{}", String::from_iter(rows))
+    };
+    for (totals, expected) in [([5, 6, 7, 0], [4, 0, 0]), ([8, 7, 9, 2], [0, 4, 0])] {
+        assert_eq!(counts(&import(&server.admin, file(totals)).await), expected);
+    }
+    let listed = server.admin.get("/api/v1/links").await.json();
+    let links = listed["links"].as_array().unwrap().iter();
+    let mut totals = Vec::from_iter(links.map(|link| link["clicks"].as_u64().unwrap()));
+    totals.sort_unstable();
+    assert_eq!(totals, [2, 7, 8, 9]);
+}

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_remarks, counts, import};
+use super::{assert_remarks, counts, import, member};
 use crate::support::TestServer;
 
 #[tokio::test]
@@ -50,4 +50,30 @@ async fn codes_that_stood_side_by_side_at_the_source_do_so_here_whichever_came_f
     let report = import(&server.admin, "code,url\nab,example.com/1\nAb,example.com/2\n").await;
     assert_eq!(counts(&report), [1, 1, 0]);
     assert_eq!(server.anonymous.visit("Ab").await.location(), "https://example.com/2");
+}
+
+#[tokio::test]
+async fn only_its_owner_can_put_a_code_in_the_place_of_a_links_pixel() {
+    let server = TestServer::start().await;
+    let (owner, other) = (member(&server, "owner").await, member(&server, "other").await);
+    import(&owner, "code,url\npromo,example.com\naB3x,example.com\n").await;
+    for importer in [&other, &owner] {
+        let report = import(importer, "code,url\npromo/track,example.com\n").await;
+        assert_remarks(&report["refusals"], &[(2, "counting pixel")]);
+    }
+    let link = |slug: &str| json!({"url": "https://example.org/", "slug": slug});
+    let own = format!("/api/v1/links/{}", other.create(link("mine")).await);
+    for slug in ["promo/track", "Promo/TRACK"] {
+        let created = other.post("/api/v1/links", link(slug)).await;
+        for reply in [created, other.patch(&own, json!({"slug": slug})).await] {
+            assert!(reply.expect_problem(409, "slug").contains("counting pixel"));
+        }
+    }
+    other.create(link("promo/other")).await;
+    other.create(link("ab3x/other")).await;
+    for path in ["/promo/track", "/aB3x/track"] {
+        assert_eq!(server.anonymous.get(path).await.header("content-type"), "image/gif");
+    }
+    owner.create(link("promo/track")).await;
+    assert_eq!(server.anonymous.get("/promo/track").await.location(), "https://example.org/");
 }

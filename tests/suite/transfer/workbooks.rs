@@ -3,7 +3,7 @@
 use std::io::{Cursor, Write};
 
 use serde_json::json;
-use zip::{ZipWriter, write::SimpleFileOptions};
+use zip::{ZipArchive, ZipWriter, write::SimpleFileOptions};
 
 use super::{assert_fields, assert_remarks, counts, has_note, import, upload};
 use crate::support::TestServer;
@@ -93,10 +93,57 @@ async fn a_code_keeps_the_zeros_that_it_shows_and_a_sheet_left_out_is_a_gap() {
             <table:table-cell><text:p>{second}</text:p></table:table-cell></table:table-row>"
         )
     };
-    let rows = row("><text:p>code", "url") + &row(r#"office:value="7"><text:p>007"#, "example.com");
+    let rows = row("><text:p>code", "url")
+        + &row(r#"office:value="7"><text:p>007"#, "example.com")
+        + &row(r#"office:value="12"><text:p>A-012"#, "example.com")
+        + &row(r#"office:value="5678"><text:p>5,678"#, "example.com");
     let sheet = |name| format!(r#"<table:table table:name="{name}">{rows}</table:table>"#);
     let server = TestServer::start().await;
     let report = import(&server.admin, zipped(&[("content.xml", sheet("A") + &sheet("B"))])).await;
-    assert_fields(&report, json!({"added": 1, "refused": 0, "complete": false}));
-    server.anonymous.visit("007").await.expect(302);
+    assert_fields(&report, json!({"added": 3, "refused": 0, "complete": false}));
+    for code in ["007", "A-012", "5678"] {
+        server.anonymous.visit(code).await.expect(302);
+    }
+}
+
+#[tokio::test]
+async fn a_number_is_read_as_it_shows_if_it_is_a_code_and_by_its_value_if_it_is_a_count() {
+    let cases = [
+        ("000", 7, "007"),
+        ("000", 1234, "1234"),
+        ("&quot;A&quot;\\-000", 12, "A-012"),
+        ("00-00;@", 12345, "123-45"),
+        ("#,##0", 5678, "5678"),
+    ];
+    let text = |text: &str| format!(r#"<c t="inlineStr"><is><t>{text}</t></is></c>"#);
+    let mut rows = format!("<row>{}</row>", ["code", "clicks", "url"].map(text).concat());
+    let (mut formats, mut styles) = (String::new(), String::new());
+    for ((format, number, _), style) in cases.into_iter().zip(1..) {
+        formats += &format!(r#"<numFmt numFmtId="20{style}" formatCode="{format}"/>"#);
+        styles += &format!(r#"<xf numFmtId="20{style}"/>"#);
+        let cell = format!(r#"<c s="{style}"><v>{number}</v></c>"#);
+        rows += &format!("<row>{cell}{cell}{}</row>", text("https://example.com/"));
+    }
+    let mut sample = ZipArchive::new(Cursor::new(WORKBOOKS[0])).unwrap();
+    let parts = (0..sample.len()).map(|at| {
+        let part = sample.by_index(at).unwrap();
+        let name = part.name().unwrap().to_string();
+        let content = match &*name {
+            "xl/worksheets/sheet1.xml" => {
+                format!("<worksheet><sheetData>{rows}</sheetData></worksheet>")
+            }
+            "xl/styles.xml" => format!(
+                "<styleSheet><numFmts>{formats}</numFmts>\
+                <cellXfs><xf numFmtId=\"0\"/>{styles}</cellXfs></styleSheet>"
+            ),
+            _ => std::io::read_to_string(part).unwrap(),
+        };
+        (name, content)
+    });
+    let server = TestServer::start().await;
+    let report = upload(&server.admin, "sheet=Notes", zipped(&Vec::from_iter(parts))).await;
+    assert_eq!(counts(&report.expect(200).json()), [5, 0, 0]);
+    for (_, number, code) in cases {
+        assert_fields(&server.admin.link(code).await, json!({"code": code, "clicks": number}));
+    }
 }

@@ -6,7 +6,7 @@ use csv::{ReaderBuilder, StringRecord};
 
 use crate::transfer::import::{
     mapping::Mapping,
-    sources::{Columns, Field},
+    sources::{Columns, Field, Program},
 };
 
 const DELIMITERS: [u8; 4] = *b",;\t|";
@@ -83,6 +83,16 @@ fn log_without_header(rows: &[StringRecord], delimiter: u8, mapping: &Mapping) -
     let fits = row.len() == YOURLS_LOG_COLUMNS.len() && row[0].parse::<u64>().is_ok();
     let layout = Columns::of(YOURLS_LOG_COLUMNS, mapping);
     (fits && is_sql_time(&row[1])).then_some(Shape { delimiter, header: 0, layout })
+}
+
+/// Whether a row is the header of another of YOURLS's tables, or else an option that all its databases
+/// have. phpMyAdmin writes a database's tables one below the other, with or without their headers.
+pub(super) fn is_of_another_table(row: &StringRecord, layout: &Columns) -> bool {
+    let headers: [&[&str]; 3] =
+        [&YOURLS_COLUMNS, &YOURLS_LOG_COLUMNS, &["option_id", "option_name", "option_value"]];
+    row.len() != layout.names().len()
+        && (headers.iter().any(|names| row.iter().eq(names.iter().copied()))
+            || (layout.source == Program::Yourls && row.len() == 3 && &row[1] == "db_version"))
 }
 
 fn is_sql_time(cell: &str) -> bool {

@@ -8,7 +8,7 @@ use super::{
     ImportFile,
     input::{Input, not_unicode},
     record::{Record, Sink},
-    shape::{Shape, common_delimiter, filled, is_list, is_target, reader},
+    shape::{Shape, common_delimiter, filled, is_list, is_of_another_table, is_target, reader},
 };
 use crate::{
     Error, Result, msg,
@@ -62,6 +62,9 @@ fn read_table(shape: &Shape, input: Input<impl Read>, is_sheet: bool, sink: Sink
             return Err(Error::invalid("file", msg!("import-open-quote", line = line)));
         }
         let cells = StringRecord::from_byte_record(bytes).map_err(|_| not_unicode(line))?;
+        if is_of_another_table(&cells, layout) {
+            return Err(Error::invalid("file", msg!("import-several-tables", line = line)));
+        }
         let trimmed = || cells.iter().map(str::trim);
         let has_target = cells.get(url).is_some_and(is_target);
         let is_above = number < *header;

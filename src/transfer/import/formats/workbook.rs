@@ -2,6 +2,7 @@
 
 mod archive;
 mod grid;
+mod number_format;
 mod ods;
 mod xlsx;
 

@@ -31,7 +31,7 @@ impl Roll {
     pub async fn see(&mut self, entries: &[Entry]) -> Result<()> {
         let mut keys = Vec::new();
         for (host, entry) in entries.iter().filter_map(|entry| Some((entry.host()?, entry))) {
-            keys.push(self.codes.key(host, &entry.link().code));
+            keys.extend(entry.codes().map(|code| self.codes.key(host, code)));
             if self.hosts.len() < MAX_ITEMS && !self.hosts.contains(host) {
                 self.hosts.insert(host.into());
             }

@@ -183,14 +183,19 @@ impl Shlink {
         Ok(())
     }
 
+    /// Where Shlink sends the link's visitors while it is not valid.
+    pub fn not_found_url(&self, link: &Object) -> Option<String> {
+        let url = self.fallbacks.get(text(link, "domain"))?;
+        let own = Url::parse(text(link, "shortUrl")).ok()?;
+        Some(placeholders::fill(url, super::host_of(&own), own.path()).to_string())
+    }
+
     /// Shlink treats a link that has expired or is used up as an unknown code.
     fn with_fallback(&self, mut link: Object) -> Object {
         let has = |limit| link.get("meta").is_some_and(|meta| !meta[limit].is_null());
         if (has("validUntil") || has("maxVisits"))
-            && let Some(url) = self.fallbacks.get(text(&link, "domain"))
-            && let Ok(own) = Url::parse(text(&link, "shortUrl"))
+            && let Some(url) = self.not_found_url(&link)
         {
-            let url = placeholders::fill(url, super::host_of(&own), own.path());
             link.insert("fallbackUrl".into(), url.into());
         }
         link

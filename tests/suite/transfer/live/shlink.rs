@@ -5,8 +5,8 @@ use serde_json::{Value, json};
 
 use super::{Call, OldServer};
 use crate::{
-    support::{BROWSER, TestServer, eventually},
-    transfer::{assert_fields, click_counts, clicks_of, counts, has_note},
+    support::{BROWSER, Database, TestServer, eventually},
+    transfer::{assert_fields, assert_remarks, click_counts, clicks_of, counts, has_note},
 };
 
 const TABLET: &str = "Mozilla/5.0 (iPad; CPU OS 17_0 like Mac OS X) AppleWebKit/605.1.15 \
@@ -265,4 +265,55 @@ async fn what_is_deleted_at_the_source_hides_no_other_link_or_visit() {
         visits.drain(..6);
     }
     assert_eq!(click_counts(&old.import("shlink", &server.database, &[]).await), [3, 0, 0]);
+}
+
+#[tokio::test]
+async fn addresses_that_answer_otherwise_here_are_named_by_every_run() {
+    let mut shlink = with_visits(0);
+    shlink.add("menu", 0, json!({"domain": "go.example"}));
+    let from = |start: &str| json!({"domain": "go.example", "meta": {"validSince": start}});
+    shlink.add("soon", 0, from("2099-01-01T00:00:00+00:00"));
+    shlink.add("begun", 0, from("2020-01-01T00:00:00+00:00"));
+    shlink.add("app", 0, json!({"hasRedirectRules": true}));
+    let conditions = json!([{"type": "language", "matchValue": "es-ES"}]);
+    shlink.rules = vec![json!({"longUrl": "https://example.com/es", "conditions": conditions})];
+    let (old, database) = (shlink.serve().await, Database::new().await);
+    for flags in [&["--dry-run"][..], &[], &[], &["--verify"]] {
+        let report = old.import("shlink", &database, flags).await;
+        let changes = &report["changes"];
+        assert_remarks(changes, &[(0, "to https://example.com/lost?path=%2Fsoon"), (0, "es-ES")]);
+        assert_eq!(
+            [&changes[0]["value"], &changes[1]["value"]],
+            ["https://go.example/soon", "https://s.example/app"]
+        );
+        assert!(has_note(&report, "are 1, and the first are: go.example/app."), "{report}");
+        assert_eq!(report["complete"], true);
+    }
+}
+
+#[tokio::test]
+async fn links_that_came_before_the_base_url_had_its_path_get_their_codes_and_are_not_doubled() {
+    let mut shlink = Shlink::default();
+    for code in ["menu", "renamed"] {
+        shlink.add(code, 2, json!({"shortUrl": format!("https://s.example/go/{code}")}));
+    }
+    let (old, server) = (shlink.serve().await, TestServer::start().await);
+    old.import("shlink", &server.database, &[]).await;
+    server.admin.patch("/api/v1/links/go%2Frenamed", json!({"slug": "chosen"})).await.expect(200);
+    add_visits(&mut old.data.lock().links[0].1, 1);
+    let run = async |flags: &[&str]| {
+        let flags = [flags, &["--base-url", "https://s.example/go"]].concat();
+        old.import("shlink", &server.database, &flags).await
+    };
+    assert_eq!(counts(&run(&["--verify"]).await), [0, 0, 2]);
+    for flags in [&["--dry-run"][..], &[]] {
+        let report = run(flags).await;
+        assert_eq!(counts(&report), [0, 2, 0], "{report}");
+        assert_remarks(&report["changes"], &[(0, "“go/menu”"), (0, "“go/renamed”")]);
+        assert!(!has_note(&report, "no longer lists"), "{report}");
+    }
+    assert_eq!(counts(&run(&["--verify"]).await), [0, 2, 0]);
+    assert_fields(&run(&[]).await, json!({"added": 0, "changed": 0}));
+    assert_fields(&server.admin.link("menu").await, json!({"code": "menu", "clicks": 3}));
+    assert_fields(&server.admin.link("renamed").await, json!({"code": "chosen", "clicks": 2}));
 }

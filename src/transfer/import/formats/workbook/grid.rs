@@ -17,9 +17,15 @@ use crate::{
     },
 };
 
+/// In these fields a number is a name, and so is read as it is shown.
+const NAMES: [Field; 5] =
+    [Field::Code, Field::ShortUrl, Field::Aliases, Field::ExternalId, Field::Title];
+
 #[derive(Clone, Debug, Default)]
 pub(super) struct Cell {
     pub text: String,
+    /// A whole number as its format writes it, such as `007` or `A-007`.
+    pub shown: Option<String>,
     /// Where a click on it leads.
     pub link: Option<String>,
 }
@@ -30,7 +36,7 @@ impl Cell {
     }
 
     pub fn bytes(&self) -> usize {
-        1 + self.text.len() + self.link.as_ref().map_or(0, String::len)
+        1 + self.text.len() + self.link.iter().chain(&self.shown).map(String::len).sum::<usize>()
     }
 
     /// The hyperlink, unless the cell shows a whole address: copying a cell and typing over it keeps
@@ -102,12 +108,14 @@ impl<'a> Grid<'a> {
             }
         }
         // A title or a code stays what it shows, also if it is made a hyperlink.
-        let takes_address = |column| {
-            let holds = |field| self.layout.column(field) == Some(column);
-            !self.layout.uses(column) || holds(Field::Url) || holds(Field::ShortUrl)
+        let may_hold = |column, fields: &[Field]| {
+            let holds = |&field: &Field| self.layout.column(field) == Some(column);
+            !self.layout.uses(column) || fields.iter().any(holds)
         };
         let text = |column| match cells.get(column) {
-            Some(cell) if takes_address(column) => cell.address(),
+            Some(Cell { shown: Some(shown), link: None, .. }) if may_hold(column, &NAMES) => shown,
+            Some(cell) if may_hold(column, &[Field::Url, Field::ShortUrl]) => cell.address(),
+            Some(Cell { shown: Some(shown), .. }) if may_hold(column, &NAMES) => shown,
             Some(cell) => &cell.text,
             None => "",
         };

@@ -89,9 +89,9 @@ fn read_cell(
                 }
             }
             Event::End(_) if depth == 0 => {
-                // A code such as 007 is a number that its format fills up.
-                let value = value.filter(|value| value != text.trim_start_matches('0'));
-                return Ok(Cell { text: value.unwrap_or(text), link });
+                let Some(value) = value else { return Ok(Cell { text, shown: None, link }) };
+                let shown = Some(text).filter(|text| spells_out(text, &value));
+                return Ok(Cell { text: value, shown, link });
             }
             Event::End(_) => {
                 depth -= 1;
@@ -105,6 +105,13 @@ fn read_cell(
             _ => {}
         }
     }
+}
+
+/// Whether the text has all the digits of a whole number, neither rounded nor grouped by thousands.
+fn spells_out(text: &str, number: &str) -> bool {
+    let digits = String::from_iter(text.chars().filter(char::is_ascii_digit));
+    !text.contains(|c: char| c.is_whitespace() || ".,'’".contains(c))
+        && digits.trim_start_matches('0') == number.trim_start_matches('0')
 }
 
 fn attribute(tag: &BytesStart, name: &str) -> Result<Option<String>> {
