@@ -7,6 +7,7 @@ use std::{
 };
 
 use serde_json::Value;
+use url::Url;
 
 use super::{
     ForeignDomain,
@@ -53,10 +54,12 @@ impl Run<'_> {
             }
             // A domain of Shlink's answers with the default domain's link for each code that it lacks.
             let is_default = text(&link, "domain").is_empty();
+            let url = Url::parse(short_url).ok();
+            let path = url.map_or_else(|| format!("/{code}"), |url| url.path().into());
             for host in hosts_apart.iter().filter(|host| is_default && !seen.has([host, code])) {
                 let (count, names) = borrowed.entry(host).or_default();
                 *count += 1;
-                mention(names, &format!("{host}/{code}"));
+                mention(names, &format!("{host}{path}"));
             }
         }
         self.report.notes.extend(borrowed.into_iter().map(|(host, (count, names))| {

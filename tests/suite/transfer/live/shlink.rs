@@ -286,7 +286,7 @@ async fn addresses_that_answer_otherwise_here_are_named_by_every_run() {
             [&changes[0]["value"], &changes[1]["value"]],
             ["https://go.example/soon", "https://s.example/app"]
         );
-        assert!(has_note(&report, "are 1, and the first are: go.example/app."), "{report}");
+        assert!(has_note(&report, "1 in all, beginning with: go.example/app."), "{report}");
         assert_eq!(report["complete"], true);
     }
 }
@@ -311,6 +311,7 @@ async fn links_that_came_before_the_base_url_had_its_path_get_their_codes_and_ar
         assert_eq!(counts(&report), [0, 2, 0], "{report}");
         assert_remarks(&report["changes"], &[(0, "“go/menu”"), (0, "“go/renamed”")]);
         assert!(!has_note(&report, "no longer lists"), "{report}");
+        assert!(has_note(&report, "go.example/go/menu"), "{report}");
     }
     assert_eq!(counts(&run(&["--verify"]).await), [0, 2, 0]);
     assert_fields(&run(&[]).await, json!({"added": 0, "changed": 0}));
