@@ -88,7 +88,8 @@ fn spellings(text: &str) -> impl Iterator<Item = &str> {
 
 /// Cuts off punctuation, symbols, spaces and invisible characters, and the marks that sit on those.
 fn without_stuck_text(text: &str) -> &str {
-    let is_mark = |c: char| c.general_category_group() == GeneralCategoryGroup::Mark;
+    let is_mark =
+        |c: char| !c.is_ascii() && c.general_category_group() == GeneralCategoryGroup::Mark;
     let last_letter = text.trim_end_matches(|c| sticks(c) || is_mark(c)).len();
     let stuck = text[last_letter..].trim_start_matches(is_mark);
     &text[..text.len() - stuck.len()]
@@ -99,6 +100,7 @@ fn sticks(character: char) -> bool {
     match character {
         // A slug may end in the first two, `+` asks for a preview, and the last is a damaged letter.
         '-' | '_' | '+' | char::REPLACEMENT_CHARACTER => false,
+        _ if character.is_ascii_alphanumeric() => false,
         _ if character.is_control() || character.general_category() == GeneralCategory::Format => {
             true
         }
@@ -109,9 +111,9 @@ fn sticks(character: char) -> bool {
 /// Whether words after this character are the sentence going on, as in Chinese, which has no spaces.
 /// ASCII punctuation that a URL may hold could be part of a mistyped code instead.
 fn ends_a_link(character: char) -> bool {
-    match character.general_category_group() {
-        GeneralCategoryGroup::Separator => true,
-        GeneralCategoryGroup::Punctuation if !character.is_ascii() => true,
-        _ => matches!(character, '<' | '>' | '"'),
+    use GeneralCategoryGroup::{Punctuation, Separator};
+    match character.is_ascii() {
+        true => matches!(character, ' ' | '<' | '>' | '"'),
+        false => matches!(character.general_category_group(), Separator | Punctuation),
     }
 }

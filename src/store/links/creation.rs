@@ -11,7 +11,7 @@ use super::{
     loops::{self, Newcomer},
     receipts::{insert_receipts, refuse_repeats},
     reuse::target,
-    rows::{folded, insert_rows, insert_tags},
+    rows::{OnConflict, folded, insert_rows, insert_tags},
 };
 use crate::{
     Error, Result,
@@ -22,7 +22,7 @@ use crate::{
     },
     store::{
         Counter, Event, Provenance, Store,
-        engine::Tx,
+        engine::{Tx, is_duplicate},
         sql::{row, sql},
         transfer::insert_provenances,
     },
@@ -60,6 +60,24 @@ pub enum Insertion {
 impl Store {
     /// Returns, once the commit is durable, what became of each link.
     pub async fn insert_links(&self, site: &Site, new: &[&NewLink]) -> Result<Vec<Insertion>> {
+        // SQLite is slow to say which rows went in. Generated codes hardly ever collide, so a
+        // transaction of those is first tried without asking.
+        let has_chosen_code = |it: &&NewLink| it.link.typed || it.provenance.is_some();
+        if self.is_sqlite() && !new.iter().any(has_chosen_code) {
+            match self.commit_links(site, new, OnConflict::Fail).await {
+                Err(error) if is_duplicate(&error) => {}
+                outcome => return outcome,
+            }
+        }
+        self.commit_links(site, new, OnConflict::SkipTheRow).await
+    }
+
+    async fn commit_links(
+        &self,
+        site: &Site,
+        new: &[&NewLink],
+        on_conflict: OnConflict,
+    ) -> Result<Vec<Insertion>> {
         let mut tx = self.writer.begin().await?;
         let mut outcomes = vec![Insertion::CodeTaken; new.len()];
         refuse_repeats(&mut tx, new, &mut outcomes).await?;
@@ -82,7 +100,7 @@ impl Store {
             folded(&new[at].link).map(|code| (&new[at].link.domain, code))
         });
         let links: Vec<_> = fresh.iter().map(|&at| &new[at].link).collect();
-        let mut inserted = insert_rows(&mut tx, &links).await?;
+        let mut inserted = insert_rows(&mut tx, &links, on_conflict).await?;
         fresh.retain(|&at| {
             let done = inserted.remove(&(new[at].link.id, new[at].link.code.clone()));
             if done {
@@ -196,7 +214,7 @@ async fn settle_conflicts(
             outcomes[at] = Insertion::Refused(external_id::taken(holder));
         } else if let Some(reach) = *may_retake
             && free_deleted_code(tx, link, reach).await?
-            && !insert_rows(tx, &[link]).await?.is_empty()
+            && !insert_rows(tx, &[link], OnConflict::SkipTheRow).await?.is_empty()
         {
             outcomes[at] = Insertion::Inserted;
         }

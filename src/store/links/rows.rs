@@ -95,13 +95,32 @@ pub(super) fn folded(link: &Link) -> Option<String> {
     link.typed.then(|| fold_slug(&link.code))
 }
 
+/// What an insert does if a unique index already holds one of its values.
+#[derive(Clone, Copy)]
+pub(super) enum OnConflict {
+    Fail,
+    SkipTheRow,
+}
+
 /// Returns the ID and code of each row that went in.
-pub(super) async fn insert_rows(tx: &mut Tx, links: &[&Link]) -> Result<HashSet<(i64, String)>> {
+pub(super) async fn insert_rows(
+    tx: &mut Tx,
+    links: &[&Link],
+    on_conflict: OnConflict,
+) -> Result<HashSet<(i64, String)>> {
     static INTO: LazyLock<String> =
         LazyLock::new(|| format!("url_mappings ({})", NAMES.join(", ")));
     let rows: Vec<_> = links.iter().map(|link| columns(link).map(|(_, value)| value)).collect();
-    let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
-    Ok(tx.insert_returning(&INTO, rows, tail).await?.into_iter().collect())
+    match on_conflict {
+        OnConflict::Fail => {
+            tx.insert(&INTO, rows, "").await?;
+            Ok(links.iter().map(|link| (link.id, link.code.clone())).collect())
+        }
+        OnConflict::SkipTheRow => {
+            let tail = "ON CONFLICT DO NOTHING RETURNING id, code";
+            Ok(tx.insert_returning(&INTO, rows, tail).await?.into_iter().collect())
+        }
+    }
 }
 
 pub(super) async fn update_rows(tx: &mut Tx, links: &[&Link]) -> Result<()> {
