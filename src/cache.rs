@@ -7,7 +7,6 @@ use std::{
 };
 
 use arc_swap::{ArcSwap, Guard};
-use axum::http::HeaderValue;
 use compact_str::{CompactString, format_compact};
 use quick_cache::{Weighter, sync::Cache as Bounded};
 
@@ -30,13 +29,14 @@ const POLL_TIMEOUT: Duration = Duration::from_secs(2);
 const LINKS_PER_ALIAS_READ: usize = 32;
 
 /// What a cache entry costs beyond its text, in bytes.
-const ENTRY_OVERHEAD: usize = 176;
+const ENTRY_OVERHEAD: usize = 136;
 
 /// All that a redirect needs.
 #[derive(Clone, Debug)]
 pub struct Route {
     pub link_id: i64,
-    pub location: HeaderValue,
+    /// Not a `HeaderValue`, whose count of clones lies apart from its text: a second wait for memory.
+    pub location: Arc<str>,
     /// What a visit needs beyond a 302 to `location`, if anything.
     pub special: Option<Arc<Special>>,
     /// Whether the blocklist stops the link. A change to the blocklist empties the cache.
@@ -104,7 +104,7 @@ impl Cache {
                 logo: None,
                 files: Arc::default(),
             }),
-            routes: Bounded::with_weighter((bytes / 256) as usize, bytes, RouteSize),
+            routes: Bounded::with_weighter((bytes / 224) as usize, bytes, RouteSize),
             keys: Bounded::new(10_000),
             seen: store.latest_change().await?.into(),
         };

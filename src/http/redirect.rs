@@ -106,6 +106,7 @@ async fn answer(
     if visitor.is_prefetch() && parts.method != Method::POST {
         return Ok(decline_prefetch());
     }
+    let location = HeaderValue::from_str(&location).map_err(Error::internal)?;
     if is_the_requested_url(&location, parts) {
         return Err(Error::new(Kind::Conflict, msg!("redirect-loop")));
     }

@@ -6,12 +6,11 @@ use std::{
     time::Duration,
 };
 
-use axum::http::HeaderValue;
 use foldhash::HashMap;
 use futures_util::future::try_join_all;
 
 use crate::{
-    Error, Result,
+    Result,
     batcher::Batcher,
     cache::{Cache, Route, Special},
     model::{
@@ -79,22 +78,22 @@ async fn read(
 
     let (site, mut routes) = (cache.site(), HashMap::<_, Route>::default());
     let answer = |found: Option<Found>| {
-        let Some(Found { candidate, tail }) = found else { return Ok(Answer::Unknown) };
+        let Some(Found { candidate, tail }) = found else { return Answer::Unknown };
         let route = match (&candidate.plain_url, links.get(&candidate.id)) {
-            (Some(url), _) => route(candidate.id, url, None, site.blocks(url))?,
+            (Some(url), _) => route(candidate.id, url, None, site.blocks(url)),
             // A crowd that waits for one large link shares one copy of it.
             (_, Some(link)) => match routes.entry((link.id, candidate.code.clone())) {
                 Entry::Occupied(made) => made.get().clone(),
-                Entry::Vacant(new) => new.insert(route_of_link(link, &candidate, &site)?).clone(),
+                Entry::Vacant(new) => new.insert(route_of_link(link, &candidate, &site)).clone(),
             },
             _ if candidate.is_deleted() || ids.contains(&candidate.id) => {
-                return Ok(Answer::Deleted);
+                return Answer::Deleted;
             }
-            _ => return Ok(Answer::AskAgain),
+            _ => return Answer::AskAgain,
         };
-        Ok(Answer::Found { route, code: candidate.code, tail })
+        Answer::Found { route, code: candidate.code, tail }
     };
-    all_found.into_iter().map(answer).collect()
+    Ok(all_found.into_iter().map(answer).collect())
 }
 
 async fn find(store: &Store, requests: Vec<(String, Vec<Reading>)>) -> Result<Vec<Option<Found>>> {
@@ -114,7 +113,7 @@ async fn find(store: &Store, requests: Vec<(String, Vec<Reading>)>) -> Result<Ve
     Ok(all_found)
 }
 
-fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Result<Route> {
+fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Route {
     let special = link.is_special().then(|| Special {
         link: Link { code: candidate.code.clone(), ..link.clone() },
         // The link was read later than its code, and an edit may lie between.
@@ -123,7 +122,6 @@ fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Result<Rout
     route(link.id, &link.url, special, link.is_stopped_by(&site.blocklist))
 }
 
-fn route(link_id: i64, url: &str, special: Option<Special>, blocked: bool) -> Result<Route> {
-    let location = HeaderValue::from_str(url).map_err(Error::internal)?;
-    Ok(Route { link_id, location, special: special.map(Arc::new), blocked })
+fn route(link_id: i64, url: &str, special: Option<Special>, blocked: bool) -> Route {
+    Route { link_id, location: url.into(), special: special.map(Arc::new), blocked }
 }

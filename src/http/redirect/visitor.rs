@@ -26,12 +26,7 @@ use crate::{
 };
 
 /// How browsers say why they fetch something that nobody has clicked.
-static PURPOSE_HEADERS: [HeaderName; 4] = [
-    HeaderName::from_static("sec-purpose"),
-    HeaderName::from_static("purpose"),
-    HeaderName::from_static("x-purpose"),
-    HeaderName::from_static("x-moz"),
-];
+const PURPOSE_HEADERS: [&str; 4] = ["sec-purpose", "purpose", "x-purpose", "x-moz"];
 
 pub(super) struct RequestVisitor<'a> {
     app: &'a App,
@@ -47,8 +42,9 @@ pub(super) struct RequestVisitor<'a> {
 
 impl<'a> RequestVisitor<'a> {
     pub fn new(app: &'a App, parts: &'a Parts, socket: IpAddr) -> Self {
-        let mut purposes =
-            PURPOSE_HEADERS.iter().filter_map(|name| Some(parts.headers.get(name)?.as_bytes()));
+        // Going through the few headers that there are costs less than looking each name up.
+        let purposes = parts.headers.iter().filter(|it| PURPOSE_HEADERS.contains(&it.0.as_str()));
+        let mut purposes = purposes.map(|(_, value)| value.as_bytes());
         Self {
             app,
             purpose: purposes.find(|it| it.starts_with(b"pre")).unwrap_or_default(),

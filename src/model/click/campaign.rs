@@ -1,5 +1,6 @@
 //! The UTM parameters of the URL that a visitor is sent to.
 
+use memchr::memchr;
 use percent_encoding::percent_decode;
 
 pub const NAMES: [&str; 5] =
@@ -15,12 +16,8 @@ pub struct Campaign<'a>(pub [&'a [u8]; 5]);
 impl<'a> Campaign<'a> {
     /// Of two values under one name, the first counts.
     pub fn of(url: &'a [u8]) -> Self {
-        // Most targets have no query, and this search is the quick one.
-        if !url.contains(&b'?') {
-            return Self::default();
-        }
-        let address = url.split(|&byte| byte == b'#').next().unwrap_or_default();
-        Self::of_query(address.splitn(2, |&byte| byte == b'?').nth(1).unwrap_or_default())
+        let address = &url[..memchr(b'#', url).unwrap_or(url.len())];
+        memchr(b'?', address).map(|at| Self::of_query(&address[at + 1..])).unwrap_or_default()
     }
 
     pub fn of_query(query: &'a [u8]) -> Self {
