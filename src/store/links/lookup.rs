@@ -7,7 +7,7 @@ use crate::{
     Result,
     model::{
         link::reading::{Reading, Tail},
-        slug::fold_slug,
+        slug::{PIXEL_SUFFIX, fold_slug},
     },
     store::{
         Store,
@@ -110,7 +110,10 @@ pub(super) fn choose(candidates: &[Candidate], requests: &[Vec<Reading>]) -> Vec
     // Anybody may choose `ab3x/1`. That must not take `aB3x/1` from the generated code `aB3x`.
     let diverts = |code: &str, slug: &Candidate| {
         code.match_indices('/').any(|(at, _)| {
-            by_code.get(&code[..at]).is_some_and(|it| it.below.is_some() && it.folded.is_none())
+            let takes_it = |link: &Candidate| {
+                link.below.is_some() || (&code[at..] == PIXEL_SUFFIX && !link.is_deleted())
+            };
+            by_code.get(&code[..at]).is_some_and(|it| takes_it(it) && it.folded.is_none())
                 && !slug.code.starts_with(&code[..=at])
         })
     };

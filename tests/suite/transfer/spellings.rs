@@ -56,7 +56,7 @@ async fn codes_that_stood_side_by_side_at_the_source_do_so_here_whichever_came_f
 async fn only_its_owner_can_put_a_code_in_the_place_of_a_links_pixel() {
     let server = TestServer::start().await;
     let (owner, other) = (member(&server, "owner").await, member(&server, "other").await);
-    import(&owner, "code,url\npromo,example.com\n").await;
+    import(&owner, "code,url\npromo,example.com\naB3x,example.com\n").await;
     for importer in [&other, &owner] {
         let report = import(importer, "code,url\npromo/track,example.com\n").await;
         assert_remarks(&report["refusals"], &[(2, "counting pixel")]);
@@ -70,7 +70,10 @@ async fn only_its_owner_can_put_a_code_in_the_place_of_a_links_pixel() {
         }
     }
     other.create(link("promo/other")).await;
-    assert_eq!(server.anonymous.get("/promo/track").await.header("content-type"), "image/gif");
+    other.create(link("ab3x/track")).await;
+    for path in ["/promo/track", "/aB3x/track"] {
+        assert_eq!(server.anonymous.get(path).await.header("content-type"), "image/gif");
+    }
     owner.create(link("promo/track")).await;
     assert_eq!(server.anonymous.get("/promo/track").await.location(), "https://example.org/");
 }
