@@ -177,7 +177,7 @@ async fn only_a_cluster_has_a_cluster_tab() {
     let server = TestServer::with(&["--node-name", "first"]).await;
     let user = server.user("chief", Role::Admin).await;
     let page = server.browser(&user).await.get("/-/admin/server").await.expect(200).text;
-    assert!(!page.to_lowercase().contains("cluster") && page.contains("Backups"), "{page}");
+    assert!(!page.to_lowercase().contains("cluster") && page.contains(">Server<"), "{page}");
     let second = TestServer::on(server.database.clone(), &["--node-name", "second"]).await;
     assert!(second.browser(&user).await.get("/-/admin/users").await.text.contains(">Cluster<"));
 }
