@@ -1,5 +1,7 @@
 //! Finds what requested codes stand for, many in one query.
 
+use std::sync::LazyLock;
+
 use foldhash::HashMap;
 
 use super::{fitting, rows::TAKES_PATH};
@@ -87,16 +89,19 @@ pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
             coalesce(l.url, m.url) AS url, coalesce(l.special, m.special) AS special,
             coalesce(l.routing, m.routing) AS routing
         FROM url_mappings m LEFT JOIN url_mappings l ON l.id = m.alias_of WHERE m.domain = ?";
+    // `0` is the character after `/`. If the limit were an argument, PostgreSQL would plan each run
+    // anew, which takes longer than the run.
+    static BELOW: LazyLock<String> = LazyLock::new(|| {
+        format!("coalesce((SELECT string_agg(code, ' ') FROM (
+            SELECT b.code FROM url_mappings b
+            WHERE b.domain = c.domain AND b.code > c.code || '/' AND b.code < c.code || '0' AND (b.folded IS NULL OR c.folded IS NULL)
+            UNION ALL SELECT b.folded FROM url_mappings b
+            WHERE b.domain = c.domain AND b.folded > c.folded || '/' AND b.folded < c.folded || '0' LIMIT {}) few), '')", Candidate::CODES_BELOW)
+    });
     let codes = || requests.iter().flatten().map(|reading| &reading.code);
-    // `0` is the character after `/`.
-    let below = sql!("coalesce((SELECT string_agg(code, ' ') FROM (
-        SELECT b.code FROM url_mappings b
-        WHERE b.domain = c.domain AND b.code > c.code || '/' AND b.code < c.code || '0' AND (b.folded IS NULL OR c.folded IS NULL)
-        UNION ALL SELECT b.folded FROM url_mappings b
-        WHERE b.domain = c.domain AND b.folded > c.folded || '/' AND b.folded < c.folded || '0' LIMIT ?) few), '')", Candidate::CODES_BELOW);
     sql!("SELECT code, folded, id, CAST(octet_length(url) + coalesce(octet_length(routing), 0) AS BIGINT) AS size,
             CASE WHEN NOT special AND octet_length(url) <= ? THEN url END AS plain_url, CASE WHEN", SHORT_TARGET_BYTES)
-        .then(TAKES_PATH).then("THEN").then(below).then("END AS below FROM (")
+        .then(TAKES_PATH).then("THEN").then(BELOW.as_str()).then("END AS below FROM (")
         .then(sql!(STORED, domain)).then("AND m.code IN").list(codes())
         .then("UNION ALL")
         .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold_slug(code)))
