@@ -22,7 +22,7 @@ pub use self::{
     arms::Arm,
     compare::{Comparison, Line, MAX_COMPARED},
     feed::{ClickFeed, FeedQuery},
-    period::{Frame, Interval, Period, start_of_day},
+    period::{Frame, Interval, Period, end_of_day, start_of_day},
     query::{StatsFilter, StatsQuery, Subject},
     range::Preset,
     reports::SharedReport,

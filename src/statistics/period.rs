@@ -101,6 +101,11 @@ pub fn start_of_day(date: Date, zone: &TimeZone) -> Option<Time> {
     zone.to_timestamp(date.into()).ok().map(Time::from)
 }
 
+/// The first moment that is no longer of this day.
+pub fn end_of_day(date: Date, zone: &TimeZone) -> Option<Time> {
+    start_of_day(date.tomorrow().ok()?, zone)
+}
+
 /// The start of the point that holds `from`, and of each one after it.
 fn starts(from: Time, zone: &TimeZone, interval: Interval) -> Box<dyn Iterator<Item = Time> + '_> {
     let date = from.wall_clock(zone).date();

@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::{
     arms::Arm,
-    period::{Frame, Interval, start_of_day},
+    period::{Frame, Interval, end_of_day},
     service::Statistics,
 };
 use crate::{
@@ -64,7 +64,7 @@ pub struct StatsFilter {
 impl StatsQuery {
     fn frame(&self) -> Result<Frame> {
         let zone = self.tz.as_deref().map_or(Ok(TimeZone::UTC), time::zone)?;
-        let after = |date: Date| date.tomorrow().ok().and_then(|next| start_of_day(next, &zone));
+        let after = |date: Date| end_of_day(date, &zone);
         let end = match self.to.as_deref().map(str::trim) {
             None => after(Time::now().wall_clock(&zone).date()),
             Some(text) if text.len() <= 10 => text.parse().ok().and_then(after),

@@ -86,7 +86,7 @@ impl Statistics {
             code,
             tag,
             domain,
-            zone: zone.iana_name().unwrap_or("UTC").into(),
+            zone: time::zone_name(&zone).into(),
             user_id,
             key_id,
             maker: caller.name.clone(),

@@ -64,6 +64,7 @@ use crate::{
         site::Site,
         text::fold,
     },
+    store::IMPORT_EDITOR,
 };
 
 /// How many batches are taken together, so that they can be stored in an order that suits the indexes.
@@ -158,6 +159,11 @@ impl<'a> Run<'a> {
             plainly_skipped: 0,
             report: ImportSummary::new(options),
         })
+    }
+
+    /// The caller, under the name that a link's history gives to an import's edits.
+    fn editor(&self) -> Caller {
+        Caller { name: IMPORT_EDITOR.into(), ..self.caller.clone() }
     }
 
     async fn survey(&self, file: File, site: Site) -> Result<(Arc<ImportFile>, Survey)> {

@@ -66,7 +66,7 @@ async fn change_password(page: Page, mut form: Form) -> Result<Response> {
 async fn choose_zone(page: Page, form: Form) -> Result<Response> {
     page.require_user()?;
     let zone = time::zone(form.get("tz"))?;
-    let name = zone.iana_name().unwrap_or("UTC");
+    let name = time::zone_name(&zone);
     Ok(page.set_cookie(page.redirect("/-/account?done=saved"), ZONE_COOKIE, name, YEAR))
 }
 

@@ -7,6 +7,7 @@ use axum::{
     http::{Method, StatusCode},
     response::Response,
 };
+use jiff::tz::TimeZone;
 
 use super::{
     Page,
@@ -18,6 +19,8 @@ use crate::{
         extract::{Limited, form_fields},
         problem::with_status_of,
     },
+    model::time::Time,
+    statistics::end_of_day,
 };
 
 /// A form's fields: the body of a POST, or else the query string.
@@ -88,6 +91,13 @@ impl Form {
     /// A field's value as one of this program's types, unless it is blank.
     pub fn parsed<T: FromStr<Err = Error>>(&self, name: &str) -> Result<Option<T>> {
         self.text(name).map(|it| it.trim().parse()).transpose().map_err(|it: Error| it.at(name))
+    }
+
+    /// The [end](end_of_day) of the day that a field names, unless it is blank.
+    pub fn end_of_day(&self, name: &str, zone: &TimeZone) -> Result<Option<Time>> {
+        let end = |text: String| end_of_day(text.trim().parse().ok()?, zone);
+        let invalid = || Error::invalid(name, crate::msg!("time-invalid"));
+        self.text(name).map(|text| end(text).ok_or_else(invalid)).transpose()
     }
 
     /// A field's value as a whole number, unless it is blank.

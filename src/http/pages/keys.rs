@@ -7,7 +7,6 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use jiff::civil::Date;
 
 use super::{Page, PageRouter, confirm::Confirm, form::Form};
 use crate::{
@@ -19,7 +18,6 @@ use crate::{
         time::{DAY, SECOND, Time},
     },
     msg,
-    statistics::start_of_day,
 };
 
 const SECONDS_PER_DAY: u32 = (DAY / SECOND) as u32;
@@ -75,12 +73,7 @@ async fn show(page: &Page, form: Form, secret: Option<String>) -> Result<Respons
 
 /// A key works through the whole of its last day, on the user's clock.
 fn end_of_last_day(page: &Page, form: &Form) -> Result<Option<Time>> {
-    let end = |text: String| {
-        let after = start_of_day(text.trim().parse::<Date>().ok()?.tomorrow().ok()?, &page.zone)?;
-        Some(after.plus(-1))
-    };
-    let invalid = || Error::invalid("expires_at", msg!("time-invalid"));
-    form.text("expires_at").map(|text| end(text).ok_or_else(invalid)).transpose()
+    Ok(form.end_of_day("expires_at", &page.zone)?.map(|end| end.plus(-1)))
 }
 
 fn limits(form: &Form) -> Result<KeyLimits> {

@@ -184,7 +184,7 @@ impl Context {
     }
 
     pub fn zone_name(&self) -> &str {
-        self.zone.iana_name().unwrap_or("UTC")
+        time::zone_name(&self.zone)
     }
 
     /// A domain as people know it; the default one has the base URL's host.

@@ -12,12 +12,9 @@ use super::{
 use crate::{
     Result,
     links::MAX_BATCH,
-    model::{
-        account::Caller,
-        link::{Link, reading::decode},
-    },
+    model::link::{Link, reading::decode},
     msg,
-    store::{IMPORT_EDITOR, target_hash_for},
+    store::target_hash_for,
 };
 
 impl Run<'_> {
@@ -71,7 +68,7 @@ impl Run<'_> {
         if self.options.dry_run {
             return Ok(false);
         }
-        let editor = Caller { name: IMPORT_EDITOR.into(), ..self.caller.clone() };
+        let editor = self.editor();
         let edit = |link: &mut Link| {
             self.caller.require_unbanned(link)?;
             if link.code == former {

@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Result,
-    model::{account::Caller, link::Link, site::Site},
+    model::{account::Caller, link::Link, site::Site, time::zone_name},
     transfer::Transfer,
 };
 
@@ -85,7 +85,7 @@ impl Transfer {
             let answer = survey.likely_answer.iter().find(|(label, _)| *label == column.label);
             column.role = answer.map_or(column.role, |(_, field)| field.name());
         }
-        let zone = drafter.zone.iana_name().unwrap_or("UTC");
+        let zone = zone_name(&drafter.zone);
         Ok(Check {
             columns,
             rows,

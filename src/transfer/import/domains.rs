@@ -13,7 +13,6 @@ use crate::{
         site::{Domain, Site},
     },
     msg,
-    store::IMPORT_EDITOR,
     transfer::moving::Mover,
 };
 
@@ -61,7 +60,7 @@ impl Run<'_> {
         for (id, entry) in &strays {
             by_domain.entry(&entry.link().domain).or_default().insert(*id, entry);
         }
-        let editor = Caller { name: IMPORT_EDITOR.into(), ..self.caller.clone() };
+        let editor = self.editor();
         for (domain, entries) in by_domain {
             let mut mover = Mover::new(self.transfer, &editor, domain, self.options.dry_run);
             for ids in Vec::from_iter(entries.keys().copied()).chunks(MAX_BULK) {

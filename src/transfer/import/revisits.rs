@@ -7,12 +7,9 @@ use super::{Program, Remark, Run, claims::Claims, entry::Entry};
 use crate::{
     Result,
     links::MAX_BATCH,
-    model::{
-        account::Caller,
-        link::{Link, history::differences},
-    },
+    model::link::{Link, history::differences},
     msg,
-    store::{Holder, IMPORT_EDITOR},
+    store::Holder,
 };
 
 /// A second import of a large file would otherwise list all of it.
@@ -124,7 +121,7 @@ impl Run<'_> {
         };
         transfer.store.visit_links(&ids, compare).await?;
 
-        let editor = Caller { name: IMPORT_EDITOR.into(), ..self.caller.clone() };
+        let editor = self.editor();
         for (id, mut entry, fields) in updates {
             let edit = |link: &mut Link| {
                 update(link, entry.link());

@@ -9,7 +9,7 @@ use crate::model::{
         options::Options,
         rule::{Rule, Split},
     },
-    time::Time,
+    time::{Time, zone_name},
 };
 
 pub fn filled(link: &Link, page: &Page) -> Form {
@@ -85,7 +85,7 @@ pub(super) fn filled_in_zone(link: &Link, page: &Page, zone: &TimeZone) -> Form 
         ("disabled", tick(disabled)),
         ("starts_at", time(starts_at)),
         ("expires_at", time(expires_at)),
-        ("tz", zone.iana_name().unwrap_or("UTC").into()),
+        ("tz", zone_name(zone).into()),
         ("max_clicks", text(max_clicks)),
         ("fallback_url", text(fallback_url)),
         ("forward_query", tick(forward_query)),

@@ -5,17 +5,15 @@ use axum::{
     response::Response,
     routing::{get, post},
 };
-use jiff::civil::Date;
 
 use crate::{
-    Error, Result,
+    Result,
     http::{
         extract::Path,
         pages::{Page, PageRouter, confirm::Confirm, form::Form},
     },
-    model::{account::Scope, time::Time},
-    msg,
-    statistics::{NewShare, ShareView, start_of_day},
+    model::account::Scope,
+    statistics::{NewShare, ShareView},
 };
 
 const PATH: &str = "/-/stats/shares";
@@ -67,7 +65,7 @@ async fn create(page: Page, mut form: Form) -> Result<Response> {
             code: form.text("code").map(|code| code.trim().into()),
             tag: form.text("tag"),
             domain: form.text("domain"),
-            expires_at: form.text("expires_at").map(|day| end_of_day(&page, &day)).transpose()?,
+            expires_at: form.end_of_day("expires_at", &page.zone)?,
             tz: Some(page.zone_name().into()),
         };
         page.app.statistics.share(&page.caller, new).await
@@ -77,12 +75,6 @@ async fn create(page: Page, mut form: Form) -> Result<Response> {
         Err(error) => form.refuse(error)?,
     }
     show(page, form).await
-}
-
-fn end_of_day(page: &Page, day: &str) -> Result<Time> {
-    let next = day.trim().parse().and_then(Date::tomorrow).ok();
-    let end = next.and_then(|next| start_of_day(next, &page.zone));
-    end.ok_or_else(|| Error::invalid("expires_at", msg!("time-invalid")))
 }
 
 async fn end(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
