@@ -78,7 +78,7 @@ pub(super) fn filled_in_zone(link: &Link, page: &Page, zone: &TimeZone) -> Form 
         ("domain", page.domain_label(&domain)),
         ("external_id", text(external_id)),
         ("metadata", text(metadata)),
-        ("has_password", tick(password_hash.is_some())),
+        ("has_password", text(password_hash.map(|hash| merge::password_mark(link.id, &hash)))),
         ("template", tick(template)),
         ("track_conversions", tick(track_conversions)),
         ("noindex", tick(noindex)),

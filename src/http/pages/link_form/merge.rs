@@ -16,6 +16,7 @@ use crate::{Error, Kind, Result, model::link::Link, msg};
 fn part_of(field: &str) -> &str {
     match field.split(['[', '.']).next().unwrap_or_default() {
         "splits" | "shown" => "url",
+        "has_password" | "remove_password" => "password",
         name if name.starts_with("utm_") => "url",
         name => name,
     }
@@ -39,6 +40,12 @@ fn fingerprints(form: &Form) -> Form {
         prints.set(part, format!("{print:x}"));
     }
     prints
+}
+
+/// What stands for a link's password in the form. It changes with the password, and tells nothing of
+/// it, because the hash's salt is secret.
+pub(super) fn password_mark(link_id: i64, hash: &str) -> String {
+    format!("{:x}", SipHasher13::new().hash(format!("{link_id} {hash}").as_bytes()))
 }
 
 /// It also names the zone in which the form shows its times.
@@ -65,13 +72,14 @@ pub async fn take_in_other_edits(form: &mut Form, page: &Page, link: &Link) -> R
         if [&opened, &ours].iter().any(|it| it.get(part) == theirs.get(part)) {
             continue;
         }
-        if may_take && ours.get(part) == opened.get(part) {
+        // A password that is left blank stays, so saving could never undo a change to it.
+        if (may_take || part == "password") && ours.get(part) == opened.get(part) {
             replace(form, &stored, part);
         } else {
             clashes.push(page.t(format!("field-{part}")));
         }
     }
-    form.set("version", stored.get("version"));
+    ["version", "has_password"].iter().for_each(|name| form.set(name, stored.get(name)));
     match clashes.is_empty() {
         true => Ok(()),
         false => {

@@ -64,7 +64,7 @@ impl Section {
             let value = match (name, form.get(name).trim()) {
                 ("tz", _) | (_, "") => return None,
                 ("redirect_status", _) if form.is(name, usual_status) => return None,
-                ("password", _) | (_, "on") => return Some(label),
+                ("has_password" | "password", _) | (_, "on") => return Some(label),
                 ("starts_at" | "expires_at", time) => {
                     time.replace('T', " ").chars().take(16).collect()
                 }
