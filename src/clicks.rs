@@ -26,4 +26,5 @@ pub use self::{
     },
     record::{PastClick, Visit, Visits},
     service::Clicks,
+    upkeep::LOG_LIFE,
 };

@@ -7,3 +7,5 @@ mod expire;
 pub(super) mod plan;
 mod rewrite;
 mod summing;
+
+pub use self::expire::LOG_LIFE;

@@ -51,6 +51,7 @@ impl Statistics {
     /// Forgets what no longer matters.
     pub async fn prune(&self) -> Result<()> {
         self.reports.limiter.prune();
+        self.store.prune_shares().await?;
         self.store.prune_void_tokens().await
     }
 

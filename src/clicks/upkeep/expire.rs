@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// How long the log keeps a click.
-const LOG_LIFE: i64 = 7 * DAY;
+pub const LOG_LIFE: i64 = 7 * DAY;
 
 impl Clicks {
     /// Deletes past salts, the end of the log, the clicks that are to be erased, and the details of

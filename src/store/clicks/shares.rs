@@ -57,8 +57,7 @@ impl Store {
     pub async fn add_share(&self, share: Share, max: usize) -> Result<Option<i64>> {
         let mut tx = self.writer.begin().await?;
         let id = Counter::Shares.id(&mut tx).await?;
-        sql!("DELETE FROM shares AS s WHERE NOT (").then(is_live()).then(")").run(&mut tx).await?;
-        let count = sql!("SELECT count(*) FROM shares WHERE TRUE");
+        let count = sql!("SELECT count(*) FROM shares s WHERE").then(is_live());
         let count: i64 = count.then(made_by(share.user_id, share.key_id)).scalar(&mut tx).await?;
         if count >= max as i64 {
             return Ok(None);
@@ -103,6 +102,12 @@ impl Store {
             .then(sql!("ORDER BY id DESC LIMIT ?", limit))
             .all(&self.reader)
             .await
+    }
+
+    /// Deletes those that no longer work.
+    pub async fn prune_shares(&self) -> Result<()> {
+        let delete = sql!("DELETE FROM shares AS s WHERE NOT (").then(is_live()).then(")");
+        delete.run(&self.writer).await.map(drop)
     }
 
     pub async fn remove_share(&self, id: i64) -> Result<()> {

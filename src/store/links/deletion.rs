@@ -13,6 +13,9 @@ use crate::{
     },
 };
 
+/// The condition of the index by expiry.
+const EXPIRING: &str = "expires_at IS NOT NULL AND url IS NOT NULL";
+
 impl Store {
     /// Deletes all the links, or none if `check` refuses one as it is now. Their codes stay, so that
     /// they answer 410 and nobody else can take them, and so do their bans and reports.
@@ -55,11 +58,33 @@ impl Store {
         tx.commit().await
     }
 
-    /// The IDs of the links that expired first, if that was by `cutoff`.
-    pub async fn links_expired_by(&self, cutoff: Time, limit: usize) -> Result<Vec<i64>> {
-        let select = "SELECT id FROM url_mappings WHERE expires_at IS NOT NULL AND url IS NOT NULL
-                      AND expires_at <= ? ORDER BY expires_at LIMIT ?";
-        sql!(select, cutoff, limit).column(&self.writer).await
+    /// The expiry of the link that expired `count` places after the last one that had by `after`.
+    pub async fn later_expiry(&self, after: Time, count: usize) -> Result<Option<Time>> {
+        let select = sql!("SELECT expires_at FROM url_mappings WHERE").then(EXPIRING);
+        let later = sql!("AND expires_at > ? ORDER BY expires_at LIMIT 1 OFFSET ?", after, count);
+        Ok(select.then(later).column(&self.reader).await?.pop())
+    }
+
+    /// The IDs of the first links that expired after `after` and by `until`, without those that may have
+    /// been clicked after `quiet_since`. A link can be clicked until it expires, or until the edit that
+    /// moved its expiry into the past.
+    pub async fn links_to_purge(
+        &self,
+        (after, until): (Time, Time),
+        quiet_since: Time,
+        limit: usize,
+    ) -> Result<Vec<i64>> {
+        // Subqueries for one value each, which no planner turns into a scan of the whole table.
+        let is_quiet = "AND (coalesce((SELECT clicks + bots - undetailed - imported
+                                       FROM link_counts WHERE link_id = m.id), 0) = 0
+            OR expires_at <= ? AND coalesce((SELECT max(at) FROM link_edits WHERE link_id = m.id), 0) <= ?)";
+        sql!("SELECT id FROM url_mappings m WHERE")
+            .then(EXPIRING)
+            .then(sql!("AND expires_at > ? AND expires_at <= ?", after, until))
+            .then(sql!(is_quiet, quiet_since, quiet_since))
+            .then(sql!("ORDER BY expires_at LIMIT ?", limit))
+            .column(&self.reader)
+            .await
     }
 
     /// Keeps a deleted link's codes from being taken again by anybody but an administrator. False if
