@@ -37,5 +37,3 @@ qr-print = Print
 qr-print-hint = Print from your browser’s menu. Only the codes are printed.
 
 ## Broken targets
-
-webhook-link-broken = A link’s destination stops working

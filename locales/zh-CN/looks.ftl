@@ -37,5 +37,3 @@ qr-print = 打印
 qr-print-hint = 请通过浏览器菜单打印。只会打印二维码。
 
 ## Broken targets
-
-webhook-link-broken = 链接的目标失效
