@@ -94,7 +94,11 @@ impl Administration {
     /// The reported links, those that have waited longest first.
     pub async fn reported(&self, caller: &Caller) -> Result<Vec<ReportedLink>> {
         caller.require(Scope::Admin)?;
-        let reports = admission::search(self.store.reports(QUEUE_LENGTH)).await?;
+        self.with_links(admission::search(self.store.reports(QUEUE_LENGTH)).await?).await
+    }
+
+    /// Groups reports by their links, in the order of each link's first.
+    async fn with_links(&self, reports: Vec<AbuseReport>) -> Result<Vec<ReportedLink>> {
         let mut ids: Vec<_> = reports.iter().map(|report| report.link_id).collect();
         let mut seen = BTreeSet::new();
         ids.retain(|&id| seen.insert(id));
@@ -136,7 +140,8 @@ impl Administration {
     /// Takes a banned link off the queue, unless only its reports still name a host that might need
     /// blocking.
     pub async fn close_settled_reports(&self, caller: &Caller, id: i64) -> Result<()> {
-        let entry = self.reported(caller).await?.into_iter().find(|entry| entry.link.id == id);
+        caller.require(Scope::Admin)?;
+        let entry = self.with_links(self.store.reports_of(id).await?).await?.pop();
         let former = entry.map(|entry| entry.former_targets()).unwrap_or_default();
         let is_settled = self.cache.site().blocklist.open_hosts(former.iter()).is_empty();
         if is_settled { self.close_reports(caller, id).await } else { Ok(()) }

@@ -3,7 +3,10 @@
 use crate::{
     Result,
     model::time::Time,
-    store::{Counter, Store, sql::sql},
+    store::{
+        Counter, Store,
+        sql::{Sql, sql},
+    },
 };
 
 /// Further reports of one link would tell the administrator nothing new.
@@ -36,9 +39,18 @@ impl Store {
 
     /// The reports of the `links` links that have waited longest, oldest first.
     pub async fn reports(&self, links: usize) -> Result<Vec<AbuseReport>> {
-        let select = "SELECT link_id, at, reason, targets FROM reports WHERE link_id IN
-            (SELECT link_id FROM reports GROUP BY link_id ORDER BY min(id) LIMIT ?) ORDER BY id";
-        sql!(select, links).all(&self.reader).await
+        let oldest = "IN (SELECT link_id FROM reports GROUP BY link_id ORDER BY min(id) LIMIT ?)";
+        self.reports_where_link(sql!(oldest, links)).await
+    }
+
+    /// Oldest first.
+    pub async fn reports_of(&self, link_id: i64) -> Result<Vec<AbuseReport>> {
+        self.reports_where_link(sql!("= ?", link_id)).await
+    }
+
+    async fn reports_where_link(&self, is: Sql) -> Result<Vec<AbuseReport>> {
+        let select = sql!("SELECT link_id, at, reason, targets FROM reports WHERE link_id");
+        select.then(is).then("ORDER BY id").all(&self.reader).await
     }
 
     pub async fn close_reports(&self, link_id: i64) -> Result<()> {

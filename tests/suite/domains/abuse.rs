@@ -324,3 +324,18 @@ async fn a_report_names_the_link_that_its_writer_would_have_reached() {
         server.database.sql("DELETE FROM reports").await;
     }
 }
+
+#[tokio::test]
+async fn a_ban_keeps_a_report_of_a_former_target_however_long_the_queue() {
+    let case = Case::new().await;
+    let others = Vec::from_iter((1..=100).map(|id| format!("({id}, -{id}, 0, 'spam', '')")));
+    let insert = "INSERT INTO reports (link_id, id, at, reason, targets) VALUES";
+    case.server.database.sql(&format!("{insert} {}", others.join(","))).await;
+    case.owner.patch("/api/v1/links/a", json!({ "url": "good.example" })).await.expect(200);
+    case.press("report").await;
+    assert_eq!(case.owner.link("a").await["banned"], true);
+    assert_eq!(
+        case.server.database.count(&format!("reports WHERE link_id = {}", case.id)).await,
+        1
+    );
+}
