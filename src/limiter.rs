@@ -2,9 +2,13 @@
 
 use std::{net::IpAddr, num::NonZeroU32};
 
-use governor::{DefaultKeyedRateLimiter, Quota, clock::Clock};
+use governor::{DefaultKeyedRateLimiter, NotUntil, Quota, clock::Clock};
 
-use crate::{Error, Kind, Result, msg};
+use crate::{
+    Error, Kind, Result,
+    model::time::{SECOND, Time},
+    msg,
+};
 
 pub struct Limiter {
     limiter: DefaultKeyedRateLimiter<IpAddr>,
@@ -16,9 +20,8 @@ impl Limiter {
     }
 
     pub fn check(&self, address: IpAddr) -> Result<()> {
-        self.limiter.check_key(&subscriber(address)).map_err(|not_until| {
-            too_often(not_until.wait_time_from(self.limiter.clock().now()).as_secs() + 1)
-        })
+        let checked = self.limiter.check_key(&subscriber(address));
+        checked.map_err(|not_until| beyond_rate(not_until, self.limiter.clock()))
     }
 
     /// Forgets the addresses that are back at their full allowance.
@@ -36,7 +39,17 @@ pub fn subscriber(address: IpAddr) -> IpAddr {
     }
 }
 
-pub fn too_often(retry_after_seconds: u64) -> Error {
+/// The refusal of a limiter that runs on `clock`.
+pub fn beyond_rate<C: Clock>(not_until: NotUntil<C::Instant>, clock: &C) -> Error {
+    too_often(not_until.wait_time_from(clock.now()).as_secs() + 1)
+}
+
+/// The refusal of somebody who may try again at `end`.
+pub fn too_often_until(end: Time) -> Error {
+    too_often(((end.0 - Time::now().0) / SECOND).max(1).unsigned_abs())
+}
+
+fn too_often(retry_after_seconds: u64) -> Error {
     let message = match retry_after_seconds {
         ..=10 => msg!("try-in-a-moment"),
         11..=60 => msg!("try-in-a-minute"),

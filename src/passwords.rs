@@ -13,10 +13,10 @@ use unicode_normalization::UnicodeNormalization;
 use crate::{
     Error, Result,
     admission::{self, Pool, Spender},
-    limiter::{subscriber, too_often},
+    limiter::{subscriber, too_often_until},
     model::{
         text,
-        time::{MINUTE, SECOND, Time},
+        time::{MINUTE, Time},
     },
     msg,
     store::Store,
@@ -116,8 +116,7 @@ impl Passwords {
         let keys = [(subject, &**address), ("", address), (subject, "")]
             .map(|(subject, address)| self.throttled(subject, address));
         let within = |(count, since): (i64, Time), allowed| {
-            let left = (since.plus(WINDOW).0 - Time::now().0) / SECOND;
-            if count <= allowed { Ok(()) } else { Err(too_often(left.max(1).unsigned_abs())) }
+            if count <= allowed { Ok(()) } else { Err(too_often_until(since.plus(WINDOW))) }
         };
         let count = |key| self.store.count_attempt(key, WINDOW);
         let own = count(&keys[0]).await?;

@@ -7,11 +7,11 @@ use super::{Accounts, recovery, token, users::require_admin_of};
 use crate::{
     Error, Kind, Result,
     config::TwoStepRule,
-    limiter::too_often,
+    limiter::too_often_until,
     model::{
         account::{Caller, User},
         text,
-        time::{MINUTE, SECOND, Time},
+        time::MINUTE,
     },
     msg,
     store::Enrolment,
@@ -119,7 +119,7 @@ impl Accounts {
             return if spent { Ok(()) } else { wrong(msg!("recovery-wrong")) };
         }
         if let Some(end) = self.store.count_code(user.id, FREE_GUESSES, PENALTY).await? {
-            return Err(too_often(((end.0 - Time::now().0) / SECOND).max(1).unsigned_abs()));
+            return Err(too_often_until(end));
         }
         let secret = self.store.totp_secret(user.id).await?.ok_or_else(lapsed)?;
         match step_of(&self.totp(user, secret)?, code) {

@@ -1,10 +1,10 @@
 //! Holds keys to their rates.
 
 use foldhash::HashMap;
-use governor::{DefaultDirectRateLimiter, Quota, clock::Clock};
+use governor::{DefaultDirectRateLimiter, Quota};
 use parking_lot::Mutex;
 
-use crate::{Result, limiter::too_often, model::account::Caller, msg};
+use crate::{Result, limiter::beyond_rate, model::account::Caller, msg};
 
 /// By the key's ID. They are kept apart from the cache of keys, which any change to an account empties.
 #[derive(Default)]
@@ -19,8 +19,7 @@ impl KeyRates {
             .entry(key)
             .or_insert_with(|| DefaultDirectRateLimiter::direct(Quota::per_minute(rate)));
         limiter.check().map_err(|not_until| {
-            let seconds = not_until.wait_time_from(limiter.clock().now()).as_secs() + 1;
-            too_often(seconds).saying(msg!("key-held-to-rate", rate = rate))
+            beyond_rate(not_until, limiter.clock()).saying(msg!("key-held-to-rate", rate = rate))
         })
     }
 }

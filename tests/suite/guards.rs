@@ -2,7 +2,7 @@
 
 mod limits;
 
-use futures_util::future::join_all;
+use futures_util::future::{join_all, select_all};
 use reqwest::Method;
 use serde_json::{Value, json};
 use snowlink::model::{
@@ -138,6 +138,25 @@ async fn links_of_a_batch_that_share_a_password_are_hashed_once() {
         let path = format!("/door-{number}");
         let reply = server.anonymous.submit(&path, &[("password", password)]).await;
         assert_eq!(reply.expect(303).location(), TARGET);
+    }
+}
+
+#[tokio::test]
+async fn batches_with_a_thousand_passwords_each_hold_up_no_login() {
+    let server = TestServer::start().await;
+    server.user("ada", Role::Member).await;
+    let link = |number| json!({ "url": TARGET, "password": format!("password {number}") });
+    let batch = json!({ "links": Vec::from_iter((0..1000).map(link)) });
+    let batches = (0..3).map(|_| Box::pin(server.admin.post("/api/v1/links/batch", batch.clone())));
+    let logins = async {
+        for _ in 0..5 {
+            let fields = [("name", "ada"), ("password", PASSWORD)];
+            server.anonymous.submit("/-/login", &fields).await.expect(303);
+        }
+    };
+    tokio::select! {
+        (reply, ..) = select_all(batches) => panic!("a batch was answered first: {}", reply.status),
+        () = logins => {}
     }
 }
 

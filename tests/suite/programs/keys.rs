@@ -51,6 +51,15 @@ async fn a_rate_counts_the_links_of_every_door_and_no_repeat() {
 }
 
 #[tokio::test]
+async fn a_create_that_is_refused_as_a_conflict_counts_towards_the_rate() {
+    let server = TestServer::start().await;
+    let client = held_to(&server, "--rate", "2").await;
+    for status in [201, 409, 429] {
+        client.post(LINKS, json!({ "url": "example.com", "slug": "a" })).await.expect(status);
+    }
+}
+
+#[tokio::test]
 async fn a_key_that_is_held_to_a_domain_reaches_no_other() {
     let server = TestServer::start().await;
     for domain in ["sms.example", "other.example"] {
