@@ -11,7 +11,7 @@ use crate::{
         click::filter::DimensionQuery,
         conversion::{ConversionReport, Gains},
     },
-    statistics::{self, Arm, Interval, Line, StatsQuery, Subject},
+    statistics::{self, Arm, Interval, Line, StatsQuery, Subject, TopLink},
 };
 
 /// How many entries of each breakdown the plain text names.
@@ -179,10 +179,13 @@ fn summary(mut stats: statistics::Stats) -> Vec<[String; 4]> {
             rows.extend(entries);
         }
     };
-    section(
-        "link",
-        stats.links.iter().map(|it| entry(&it.name, it.clicks, gains(&it.gains))).collect(),
-    );
+    let link = |it: &TopLink| {
+        let apart = format!("and {} without a date", it.undetailed_clicks);
+        let remarks =
+            [gains(&it.gains)].into_iter().chain((it.undetailed_clicks > 0).then_some(apart));
+        entry(&it.name, it.clicks, Vec::from_iter(remarks).join(" ").trim().into())
+    };
+    section("link", stats.links.iter().map(link).collect());
     let verdict =
         |arm: &Arm| if totals.gains.conversions > 0 { verdict(arm) } else { String::new() };
     section("arm", stats.arms.iter().map(|it| entry(&it.url, it.clicks, verdict(it))).collect());

@@ -21,6 +21,7 @@ use crate::{
         conversion::Gains,
         time::Time,
     },
+    store::UndetailedLink,
 };
 
 /// About what a point of the series takes in a page, which is the largest kind of answer.
@@ -34,11 +35,12 @@ impl Statistics {
     /// The statistics, and that many of the latest clicks which they include.
     pub async fn count_with_latest(
         &self,
-        StatsFilter { links, clicks, frame, arms, about }: &StatsFilter,
+        StatsFilter { links, clicks, frame, is_about_all_clicks, arms, about }: &StatsFilter,
         latest: usize,
     ) -> Result<(Stats, Vec<ClickView>)> {
         let known = frame.start.map(|_| frame.period(None)).transpose()?;
-        let mut reader = self.clicks.reader(links).await?;
+        let wanted = if *is_about_all_clicks { Counts::TOP_LINKS } else { 0 };
+        let (mut reader, undetailed) = self.clicks.reader_with_undetailed(links, wanted).await?;
         let before =
             known.as_ref().map(|it| ClickFilter { times: it.previous(), ..clicks.clone() });
         let previous = match before {
@@ -60,7 +62,6 @@ impl Statistics {
         let breakdowns = Breakdowns(breakdowns.collect());
         let arm =
             |arm: &Arm| Arm { clicks: breakdowns.clicks(&DESTINATION, &arm.url), ..arm.clone() };
-        let top_link = |(id, clicks)| TopLink { id, clicks, ..TopLink::default() };
         let mut stats = Stats {
             about: about.clone(),
             zone: period.zone.clone(),
@@ -76,7 +77,7 @@ impl Statistics {
             arms: arms.iter().map(arm).collect(),
             breakdowns,
             conversion_names: Vec::new(),
-            links: top_links.into_iter().map(top_link).collect(),
+            links: most_clicked(top_links, undetailed),
         };
         let mut gains = GainsTally::new(&mut stats, &period);
         reader.conversions(clicks, |conversion, values| gains.add(conversion, values)).await?;
@@ -100,6 +101,21 @@ impl Statistics {
         };
         Ok(top.into_iter().filter_map(label).collect())
     }
+}
+
+/// Ranks links by their clicks of both kinds. One that leads in those leads in one of the two lists.
+fn most_clicked(counted: Vec<(i64, i64)>, undetailed: Vec<UndetailedLink>) -> Vec<TopLink> {
+    let link = |(id, clicks)| TopLink { id, clicks, ..TopLink::default() };
+    let mut links = Vec::from_iter(counted.into_iter().map(link));
+    for UndetailedLink { id, detailed, undetailed } in undetailed {
+        match links.iter_mut().find(|link| link.id == id) {
+            Some(link) => link.undetailed_clicks = undetailed,
+            None => links.push(TopLink { undetailed_clicks: undetailed, ..link((id, detailed)) }),
+        }
+    }
+    links.sort_by_key(|link| (-link.all_clicks(), link.id));
+    links.truncate(Counts::TOP_LINKS);
+    links
 }
 
 async fn totals(reader: &mut ClickReader, filter: &ClickFilter) -> Result<Totals> {

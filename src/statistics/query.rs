@@ -56,6 +56,8 @@ pub struct StatsFilter {
     pub(super) links: LinkSet,
     pub clicks: ClickFilter,
     pub frame: Frame,
+    /// Whether it names no time and no value, so that undetailed clicks belong to its answer too.
+    pub(super) is_about_all_clicks: bool,
     pub(super) arms: Vec<Arm>,
     /// See [`Stats::about`](super::Stats::about).
     pub(super) about: String,
@@ -112,7 +114,16 @@ impl Statistics {
         });
         let domain = query.domain.as_deref().unwrap_or_default();
         let about = format!("{domain} {name}{}", String::from_iter(values));
-        Ok(StatsFilter { links, clicks, frame, arms: Arm::all_of(splits), about })
+        let is_about_all_clicks =
+            query.from.is_none() && query.to.is_none() && clicks.values.is_empty();
+        Ok(StatsFilter {
+            links,
+            clicks,
+            frame,
+            is_about_all_clicks,
+            arms: Arm::all_of(splits),
+            about,
+        })
     }
 
     /// The links that the caller may see, or those of them with this tag and in this domain.

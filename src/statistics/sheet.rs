@@ -129,6 +129,10 @@ impl Stats {
                 Figures::clicks(link.clicks, Some(&link.gains)),
                 &[owner],
             )?;
+            if link.undetailed_clicks > 0 {
+                let clicks = Figures::clicks(link.undetailed_clicks, None);
+                sheet.row(["link undetailed", &link.name], clicks, &[owner])?;
+            }
         }
         sheet.finish(&self.about, self.from, self.to, zone)
     }

@@ -110,9 +110,19 @@ pub struct TopLink {
     /// A user's name.
     pub owner: Option<String>,
     pub clicks: i64,
+    /// Its clicks that are known only as a total. Zero if the question has `from`, `to` or a
+    /// dimension's filter.
+    pub undetailed_clicks: i64,
     #[serde(flatten)]
     #[schema(inline)]
     pub gains: Gains,
+}
+
+impl TopLink {
+    /// What it is ranked by.
+    pub fn all_clicks(&self) -> i64 {
+        self.clicks + self.undetailed_clicks
+    }
 }
 
 /// The series and each breakdown but `destinations` and `links` add up to `clicks`, `conversions` and
@@ -132,7 +142,7 @@ pub struct Stats {
     /// The part of `clicks` that came from QR codes.
     pub qr_clicks: i64,
     /// Clicks known only as a total, such as imported ones. They have no time, and are in no other
-    /// figure here, but are part of a link's `clicks`.
+    /// figure here but `links`. A link's own `clicks` includes them.
     pub undetailed_clicks: i64,
     /// The period of the same length just before.
     pub previous: Totals,
@@ -146,7 +156,7 @@ pub struct Stats {
     pub conversion_names: Vec<NamedGains>,
     /// The arms of a link's split; empty for anything else.
     pub arms: Vec<Arm>,
-    /// The twenty links with the most clicks.
+    /// The twenty links with the most `clicks` and `undetailed_clicks` together.
     pub links: Vec<TopLink>,
 }
 

@@ -20,7 +20,7 @@ pub use self::{
     appends::BatchId,
     clicked_links::CLICKED_LINKS_PER_READ,
     converting::{Converted, Reporter},
-    link_sets::{LinkLabel, LinkSet},
+    link_sets::{LinkLabel, LinkSet, UndetailedLink},
     misses::{Miss, MissCount},
     shares::Share,
 };

@@ -13,7 +13,7 @@ use crate::{
         service::Clicks,
     },
     model::time::Time,
-    store::{BlockHead, Depth, LinkSet, Snapshot},
+    store::{BlockHead, Depth, LinkSet, Snapshot, UndetailedLink},
 };
 
 /// Holds a turn and a connection, so drop it before asking the database anything else.
@@ -29,10 +29,23 @@ pub struct ClickReader {
 impl Clicks {
     /// Waits a few seconds at most for one of the turns that statistics share.
     pub async fn reader(self: &Arc<Self>, links: &LinkSet) -> Result<ClickReader> {
+        Ok(self.reader_with_undetailed(links, 0).await?.0)
+    }
+
+    /// [`Clicks::reader`], and the `count` most clicked of the links that have undetailed clicks.
+    pub async fn reader_with_undetailed(
+        self: &Arc<Self>,
+        links: &LinkSet,
+        count: usize,
+    ) -> Result<(ClickReader, Vec<UndetailedLink>)> {
         self.wait_for_upgrade().await?;
         let turn = self.heavy_turns.take(&admission::spender(), 1).await?;
         let (only, undetailed) = self.store.select_links(links).await?;
-        Ok(ClickReader { undetailed, ..self.reader_of(only, turn).await? })
+        let top = match undetailed > 0 && count > 0 {
+            true => self.store.undetailed_links(links, count).await?,
+            false => Vec::new(),
+        };
+        Ok((ClickReader { undetailed, ..self.reader_of(only, turn).await? }, top))
     }
 
     /// For the links with these sorted IDs, or for all.

@@ -36,7 +36,27 @@ pub struct LinkLabel {
     pub owner: Option<String>,
 }
 
+/// People's clicks of all time on a link, some of which are known only as a total.
+#[derive(Clone, Copy, Debug, sqlx::FromRow)]
+pub struct UndetailedLink {
+    pub id: i64,
+    pub detailed: i64,
+    pub undetailed: i64,
+}
+
 impl Store {
+    /// Of a set's links that have undetailed clicks, those with the most clicks of both kinds.
+    pub async fn undetailed_links(
+        &self,
+        links: &LinkSet,
+        limit: usize,
+    ) -> Result<Vec<UndetailedLink>> {
+        let select = "SELECT link_id AS id, clicks - undetailed AS detailed, undetailed
+                      FROM link_counts c WHERE undetailed > 0 AND";
+        let select = sql!(select).then(self.of_links(links).await?);
+        select.then(sql!("ORDER BY clicks DESC, link_id LIMIT ?", limit)).all(&self.reader).await
+    }
+
     /// In no order, and without the links that are deleted.
     pub async fn link_labels(&self, ids: &[i64]) -> Result<Vec<LinkLabel>> {
         let select = "SELECT id, domain, code, title,

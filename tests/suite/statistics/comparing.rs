@@ -1,10 +1,10 @@
 //! A few links or tags on one chart.
 
-use serde_json::json;
+use serde_json::{Value, json};
 use snowlink::model::account::{Role, Scope};
 
 use super::asking::{buy, euros, token_in, tracked_link};
-use crate::support::TestServer;
+use crate::support::{Client, TestServer};
 
 /// The link `a` has one click and a sale. `b` and `c` have the tag `both`, and three clicks together.
 async fn with_clicks() -> TestServer {
@@ -95,4 +95,39 @@ async fn imported_clicks_are_named_wherever_a_link_would_seem_to_have_none() {
     ] {
         assert!(text.contains("and 700 without a date"), "{text}");
     }
+}
+
+#[tokio::test]
+async fn the_top_links_of_all_time_include_imported_totals() {
+    let server = TestServer::start().await;
+    let owner = server.client(Scope::Write, Some(&server.user("ada", Role::Member).await)).await;
+    for (client, slug, total) in [(&server.admin, "old", 700), (&owner, "mixed", 2)] {
+        let id = tracked_link(client, slug).await;
+        let import = "INSERT INTO link_counts (link_id, clicks, bots, undetailed) VALUES";
+        server.database.sql(&format!("{import} ({id}, {total}, 0, {total})")).await;
+    }
+    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let page = browser.get("/-/stats").await.text;
+    assert!(page.contains("Top links") && page.contains("<span class=\"count\">700</span>"));
+
+    tracked_link(&server.admin, "new").await;
+    for slug in ["new", "new", "mixed"] {
+        server.anonymous.visit(slug).await.expect(302);
+    }
+    server.flush().await;
+    let top = async |client: &Client, query: &str| {
+        let stats = client.get(&format!("/api/v1/stats?{query}")).await.expect(200).json();
+        let links = stats["links"].as_array().unwrap().iter();
+        Value::from_iter(links.map(|it| json!([it["code"], it["clicks"], it["undetailed_clicks"]])))
+    };
+    let all = json!([["old", 0, 700], ["mixed", 1, 2], ["new", 2, 0]]);
+    assert_eq!(top(&server.admin, "").await, all);
+    assert_eq!(top(&owner, "").await, json!([["mixed", 1, 2]]));
+    for query in ["from=2020-01-01", "device=desktop"] {
+        assert_eq!(top(&server.admin, query).await, json!([["new", 2, 0], ["mixed", 1, 0]]));
+    }
+    let file = server.admin.get("/api/v1/stats?format=csv").await.text;
+    assert!(file.lines().any(|it| it.starts_with("link undetailed,") && it.contains("/old,700,")));
+    let printed = server.database.run(&["stats"]).await.ok();
+    assert!(printed.contains("and 700 without a date"), "{printed}");
 }

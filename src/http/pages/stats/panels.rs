@@ -102,11 +102,10 @@ impl<'a> Board<'a> {
         };
         let mut lists = Vec::new();
         if matches!(self.audience, Audience::Team(None) | Audience::Public { is_one_link: false }) {
-            lists.push(list(
-                Topic::Links,
-                "top-links",
-                stats.links.iter().map(|it| self.link_row(it)).collect(),
-            ));
+            let rows = stats.links.iter().map(|it| self.link_row(it)).collect();
+            let has_undetailed = stats.links.iter().any(|it| it.undetailed_clicks > 0);
+            let whole = clicks + if has_undetailed { stats.undetailed_clicks } else { 0 };
+            lists.push(List { whole, ..list(Topic::Links, "top-links", rows) });
         }
         let names = stats.conversion_names.iter().map(|it| self.conversion_row(it)).collect();
         let whole = stats.totals.gains.conversions;
@@ -157,7 +156,7 @@ impl<'a> Board<'a> {
                 .join(" · "),
             href: (!self.is_public())
                 .then(|| page.url(format_args!("/-/links/{}/stats?{query}", link.id))),
-            count: link.clicks,
+            count: link.all_clicks(),
             gains: &link.gains,
         }
     }
