@@ -188,6 +188,6 @@ lands-after-confirmation = The visitor must press a button first.
 only-tried = This was a trial. Nothing has been saved.
 device-impossible = No visitor with { $system } counts as a desktop. Choose another device, or none.
 path-not-taken = A visitor with this path gets “not found”. The link must forward paths or fill placeholders, and a path has no “..”, “?” or “#”.
-owner-only = Only the link’s owner or an administrator can delete it, erase its clicks, or change its owner or sharing.
+owner-only = Only the link’s owner or an administrator can delete it, erase its clicks, or change its owner, sharing or external ID.
 owner-disabled = This user is disabled, and cannot be given links.
 owner-same = The links are this user’s already. Choose somebody else.

@@ -79,13 +79,15 @@ impl Links {
     ) -> Result<()> {
         // The link may have changed hands since it was read.
         caller.require_editor(link)?;
+        let may_manage = caller.require_manager(link);
+        let require_manager = |field| may_manage.clone().map_err(|error| error.at(field));
         if link.sharing().changed_by(fields.shared, fields.team_edit) != link.sharing() {
             let field = if fields.team_edit.is_some_and(|it| it != link.team_edit) {
                 "team_edit"
             } else {
                 "shared"
             };
-            caller.require_manager(link).map_err(|error| error.at(field))?;
+            require_manager(field)?;
         }
         match fields.disabled {
             Some(true) => link.banned |= caller.would_ban(link),
@@ -96,12 +98,16 @@ impl Links {
             None => {}
         }
         if let Some(owner) = owner.filter(|owner| !owner.has(link)) {
-            caller.require_manager(link).map_err(|error| error.at("owner"))?;
+            require_manager("owner")?;
             owner.require_active()?;
             owner.clone().takes(link);
         }
-        let end = link.expires_at;
+        let (end, external_id) = (link.expires_at, link.external_id.clone());
         fields.apply(link, &self.cache.site())?;
+        // The owner's program finds the link by it, and a clash would tell of their private links.
+        if link.external_id != external_id {
+            require_manager("external_id")?;
+        }
         if link.expires_at == end { Ok(()) } else { caller.limits.check_life(link, fields) }
     }
 

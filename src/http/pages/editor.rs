@@ -46,6 +46,16 @@ impl Editor<'_> {
         is_copy(self.page)
     }
 
+    /// The attributes of the external ID's field, which a teammate only sees.
+    fn external_id_editing(&self) -> &'static str {
+        let may_change = self.is_copy() || self.page.caller.may_manage(self.link);
+        if may_change {
+            "autocomplete=off autocapitalize=none spellcheck=false"
+        } else {
+            "readonly"
+        }
+    }
+
     /// Whether the form's error is in a field whose name starts so.
     fn is_at_fault(&self, start: impl AsRef<str>) -> bool {
         self.form.field_at_fault().is_some_and(|field| field.starts_with(start.as_ref()))

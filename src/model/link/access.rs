@@ -24,7 +24,8 @@ impl Caller {
         if may { Ok(()) } else { Err(Error::forbidden(msg!("not-your-link"))) }
     }
 
-    /// Whether the caller may delete the link, erase its clicks, and change its owner or sharing.
+    /// Whether the caller may delete the link, erase its clicks, and change its owner, sharing or
+    /// external ID.
     pub fn may_manage(&self, link: &Link) -> bool {
         self.require_manager(link).is_ok()
     }

@@ -1,7 +1,7 @@
 //! The editor, its box for trying, and the link's page that shows what came of an edit.
 
 use serde_json::json;
-use snowlink::model::account::Role;
+use snowlink::model::account::{Role, Scope};
 
 use super::with_link;
 use crate::support::{Client, Reply};
@@ -302,6 +302,25 @@ async fn a_teammate_edits_a_link_without_being_offered_or_changing_its_sharing()
     owner.submit(&editor, &[("url", "example.com/new"), ("team_edit", "on")]).await.expect(303);
     let link = api.link("a").await;
     assert_eq!([&link["shared"], &link["team_edit"]], [false, false]);
+}
+
+#[tokio::test]
+async fn a_teammate_keeps_a_links_external_id_and_learns_of_no_other() {
+    let link =
+        json!({ "url": "example.com", "slug": "a", "team_edit": true, "external_id": "own" });
+    let (server, _, api, path) = with_link(&[], link).await;
+    api.create(json!({ "url": "example.com", "external_id": "private" })).await;
+    let member = server.user("member", Role::Member).await;
+    let (key, browser) =
+        (server.client(Scope::Write, Some(&member)).await, server.browser(&member).await);
+    for id in [json!("private"), json!("free"), json!(null)] {
+        let refused = key.patch("/api/v1/links/a", json!({ "external_id": id })).await;
+        refused.expect_problem(403, "external_id");
+    }
+    let opened = browser.get(&format!("{path}/edit")).await.text;
+    assert!(opened.contains("value=\"own\" readonly"));
+    save(&browser, &path, &opened, &[("title", "New")]).await.expect(303);
+    assert_eq!(api.link("a").await["external_id"], "own");
 }
 
 #[tokio::test]
