@@ -25,7 +25,7 @@ use crate::{
     model::{
         account::{Caller, Rights, Scope, User},
         link::Link,
-        time,
+        time::{self, Time},
     },
     store::{LinkSet, Share},
 };
@@ -89,17 +89,21 @@ impl Statistics {
         let zone = time::zone(&share.zone)?;
         let query =
             StatsQuery { tag: share.tag.clone(), domain: share.domain, ..preset.query(&zone) };
-        let filter =
+        let mut filter =
             self.filter(&maker, link.as_ref().map_or(Subject::Visible, Subject::Link), &query)?;
 
+        if let LinkSet::Matching(links) = filter.links {
+            filter.links = LinkSet::Reported { links, maker: maker.user, only_open: false };
+        }
+
         // As a task, the count is finished and kept even if the reader hangs up.
-        let (this, is_guarded) = (self.clone(), link.as_ref().is_some_and(Link::is_guarded));
+        let (this, is_secret) = (self.clone(), link.as_ref().is_some_and(keeps_targets_secret));
         let (key, circumstances) = ((share.id, preset), (change, maker.is_admin()));
-        let count = async move { this.counted(key, circumstances, filter, is_guarded).await };
+        let count = async move { this.counted(key, circumstances, filter, is_secret).await };
         let stats = tokio::spawn(count).await??;
         let short_url = link.as_ref().map(|link| link.short_url(&self.cache.site().base_url));
         let title =
-            link.map(|link| link.title.filter(|_| !is_guarded).unwrap_or(link.code)).or(share.tag);
+            link.map(|link| link.title.filter(|_| !is_secret).unwrap_or(link.code)).or(share.tag);
         Ok(SharedReport { title: title.unwrap_or_default(), short_url, stats })
     }
 
@@ -120,7 +124,7 @@ impl Statistics {
         key: (i64, Preset),
         circumstances: (i64, bool),
         filter: StatsFilter,
-        is_guarded: bool,
+        is_secret: bool,
     ) -> Result<Arc<Stats>> {
         let slot =
             self.reports.counted.get_or_insert_with(&key, || Result::<_>::Ok(Arc::default()))?;
@@ -132,42 +136,47 @@ impl Statistics {
         }
         let _turn = self.reports.turn.take(&Spender::Nobody, 1).await?;
         let started = Instant::now();
-        let stats = Arc::new(for_the_public(self.count_discreetly(filter, is_guarded).await?));
+        let stats = Arc::new(for_the_public(self.count_discreetly(filter, is_secret).await?));
         let until = Instant::now() + (started.elapsed() * KEPT_FOR).max(Duration::from_secs(1));
         *slot = Some(Counted { stats: stats.clone(), until, circumstances });
         Ok(stats)
     }
 
-    /// The figures of all the filter's links, with nothing of where the guarded ones lead. `is_guarded`
+    /// The figures of all the filter's links, with nothing of where the secret ones lead. `is_secret`
     /// is for a filter of one link.
-    async fn count_discreetly(&self, filter: StatsFilter, is_guarded: bool) -> Result<Stats> {
-        let LinkSet::Matching(links) = &filter.links else {
+    async fn count_discreetly(&self, filter: StatsFilter, is_secret: bool) -> Result<Stats> {
+        let LinkSet::Reported { links, maker, .. } = &filter.links else {
             let stats = self.count(&filter).await?;
-            return Ok(if is_guarded { with_targets_of(stats, None) } else { stats });
+            return Ok(if is_secret { with_targets_of(stats, None) } else { stats });
         };
-        let unguarded = StatsFilter { links: LinkSet::Unguarded(links.clone()), ..filter.clone() };
-        let unguarded = self.count(&unguarded).await?;
-        if !self.store.any_guarded(links).await? {
-            return Ok(unguarded);
+        let open = LinkSet::Reported { links: links.clone(), maker: *maker, only_open: true };
+        let open = self.count(&StatsFilter { links: open, ..filter.clone() }).await?;
+        if !self.store.any_secret(links).await? {
+            return Ok(open);
         }
-        Ok(with_targets_of(self.count(&filter).await?, Some(&unguarded)))
+        Ok(with_targets_of(self.count(&filter).await?, Some(&open)))
     }
 }
 
-/// Keeps only what the figures of the `unguarded` links tell of targets too. In a breakdown, the other
+/// Unlike these, a link that has ended stays named, since a report is often read after its campaign.
+fn keeps_targets_secret(link: &Link) -> bool {
+    link.has_gate() || link.disabled || link.starts_at.is_some_and(|start| start > Time::now())
+}
+
+/// Keeps only what the figures of the `open` links tell of targets too. In a breakdown, the other
 /// links' clicks go unnamed.
-fn with_targets_of(mut stats: Stats, unguarded: Option<&Stats>) -> Stats {
+fn with_targets_of(mut stats: Stats, open: Option<&Stats>) -> Stats {
     stats.arms.clear();
     for link in &mut stats.links {
         // A title is often the target's own, or even its URL.
         let id = link.id;
-        link.title = unguarded.and_then(|it| it.links.iter().find(|it| it.id == id)?.title.clone());
+        link.title = open.and_then(|it| it.links.iter().find(|it| it.id == id)?.title.clone());
     }
     stats.breakdowns.0.retain(|(dimension, _)| !dimension.tells_target());
-    let Some(unguarded) = unguarded else { return stats };
-    let clicks = (stats.totals.clicks - unguarded.totals.clicks).max(0);
-    let gains = stats.totals.gains.beyond(&unguarded.totals.gains);
-    for (dimension, rows) in unguarded.breakdowns.telling().filter(|it| it.0.tells_target()) {
+    let Some(open) = open else { return stats };
+    let clicks = (stats.totals.clicks - open.totals.clicks).max(0);
+    let gains = stats.totals.gains.beyond(&open.totals.gains);
+    for (dimension, rows) in open.breakdowns.telling().filter(|it| it.0.tells_target()) {
         let mut rows = rows.to_vec();
         if dimension.absent.is_some() {
             Ranked::add_to_others(&mut rows, clicks, &gains);
@@ -179,7 +188,7 @@ fn with_targets_of(mut stats: Stats, unguarded: Option<&Stats>) -> Stats {
 
 fn for_the_public(mut stats: Stats) -> Stats {
     stats.breakdowns.keep_top(NAMED);
-    // A link that has not started yet keeps its targets to itself.
+    // Until somebody has been sent to an arm, there is nothing to report of them.
     if stats.arms.iter().all(|arm| arm.clicks == 0) {
         stats.arms.clear();
     }

@@ -2,7 +2,7 @@
 
 use crate::{
     Result,
-    model::link::query::LinkFilter,
+    model::{account::UserId, link::query::LinkFilter, time::Time},
     store::{
         Store,
         sql::{Sql, sql},
@@ -14,16 +14,25 @@ const LINKS_PER_READ: usize = 200_000;
 
 const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
 
-/// A condition on a row of `url_mappings`.
-const GUARDED: &str = "special AND (password_hash IS NOT NULL OR max_clicks IS NOT NULL)";
+/// A condition on a row of `url_mappings`: the twin of `statistics::reports::keeps_targets_secret`.
+fn keeps_targets_secret() -> Sql {
+    let is_secret = r#"special AND (password_hash IS NOT NULL OR max_clicks IS NOT NULL OR disabled
+                                    OR starts_at > ? OR routing LIKE '%"confirm":true%')"#;
+    sql!(is_secret, Time::now())
+}
 
 /// The links whose clicks are wanted.
 #[derive(Clone, Debug)]
 pub enum LinkSet {
     One(i64),
     Matching(Box<LinkFilter>),
-    /// Those that match, and have neither a password nor a click limit.
-    Unguarded(Box<LinkFilter>),
+    /// What a shared report covers: those that match, but for the private links of other users than its
+    /// maker. With `only_open`, also not those that keep their targets secret.
+    Reported {
+        links: Box<LinkFilter>,
+        maker: Option<UserId>,
+        only_open: bool,
+    },
 }
 
 /// What statistics show of a link.
@@ -100,10 +109,10 @@ impl Store {
         Ok((Some(ids), undetailed))
     }
 
-    /// Whether any of these links has a password or a click limit.
-    pub async fn any_guarded(&self, filter: &LinkFilter) -> Result<bool> {
+    /// Whether any of these links keeps its targets secret.
+    pub async fn any_secret(&self, filter: &LinkFilter) -> Result<bool> {
         let select = sql!("SELECT m.id").then(self.among(self.narrow(filter).await?, filter));
-        let first = select.then("AND").then(GUARDED).then("LIMIT 1");
+        let first = select.then("AND").then(keeps_targets_secret()).then("LIMIT 1");
         Ok(!first.column::<i64>(&self.reader).await?.is_empty())
     }
 
@@ -117,10 +126,14 @@ impl Store {
         match links {
             LinkSet::One(id) => Ok((sql!("c.link_id = ?", *id), true)),
             LinkSet::Matching(filter) => self.condition_for_matching(filter).await,
-            LinkSet::Unguarded(filter) => {
-                let (matches, are_few) = self.condition_for_matching(filter).await?;
-                let unless = "AND NOT EXISTS (SELECT 1 FROM url_mappings WHERE id = c.link_id AND";
-                Ok((matches.then(unless).then(GUARDED).then(")"), are_few))
+            LinkSet::Reported { links, maker, only_open } => {
+                let (matches, are_few) = self.condition_for_matching(links).await?;
+                let unless =
+                    "AND NOT EXISTS (SELECT 1 FROM url_mappings WHERE id = c.link_id AND (";
+                let is_private = sql!("NOT shared AND owner_id <> ?", maker.unwrap_or(0));
+                let or_secret = only_open.then(|| sql!("OR").then(keeps_targets_secret()));
+                let left_out = is_private.then(or_secret.unwrap_or_default());
+                Ok((matches.then(unless).then(left_out).then("))"), are_few))
             }
         }
     }

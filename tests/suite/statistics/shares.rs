@@ -107,24 +107,48 @@ async fn a_report_shows_only_what_its_maker_may_still_see_whatever_its_query_say
 #[tokio::test]
 async fn an_administrators_report_shrinks_with_their_role_and_their_lesser_key_never_learns_it() {
     let server = TestServer::start().await;
-    clicked_link(&server, &member(&server, "ada").await, "her-own", false).await;
+    clicked_link(&server, &server.admin, "unowned", false).await;
     server.user("other chief", Role::Admin).await;
     let chief = server.user("chief", Role::Admin).await;
     let (path, _) =
         share(&server.client(Scope::Admin, Some(&chief)).await, json!({ "tag": "client" })).await;
-    assert!(server.anonymous.get(&path).await.text.contains("her-own"));
+    assert!(server.anonymous.get(&path).await.text.contains("unowned"));
     let lesser = server.client(Scope::Read, Some(&chief)).await;
     assert_eq!(lesser.get("/api/v1/shares").await.json()["shares"], json!([]));
     server.database.sql("UPDATE users SET role = 'member' WHERE name = 'chief'").await;
-    assert!(!server.anonymous.get(&path).await.expect(200).text.contains("her-own"));
+    assert!(!server.anonymous.get(&path).await.expect(200).text.contains("unowned"));
+}
+
+#[tokio::test]
+async fn a_tags_report_leaves_out_other_users_private_links_whoever_made_it() {
+    let server = TestServer::start().await;
+    let chief = server.client(Scope::Admin, Some(&server.user("chief", Role::Admin).await)).await;
+    let ada = member(&server, "ada").await;
+    let slugs = ["her-own", "the-teams", "the-chiefs", "unowned"];
+    for (slug, maker) in slugs.into_iter().zip([&ada, &ada, &chief, &server.admin]) {
+        clicked_link(&server, maker, slug, slug == "the-teams").await;
+    }
+    for (maker, named) in
+        [(&chief, [false, true, true, true]), (&server.admin, [false, true, false, true])]
+    {
+        let (path, _) = share(maker, json!({ "tag": "client" })).await;
+        let csv = server.anonymous.get(&format!("{path}?format=csv")).await.expect(200).text;
+        assert_eq!(slugs.map(|slug| csv.contains(slug)), named);
+        let count = named.iter().filter(|&&it| it).count();
+        assert!(csv.contains(&format!("\ntotal,period,{count},")), "{csv}");
+    }
 }
 
 #[tokio::test]
 async fn a_report_never_tells_a_guarded_target() {
     let server = TestServer::start().await;
-    for (slug, guard) in
-        [("locked", json!({ "password": "open sesame" })), ("limited", json!({ "max_clicks": 9 }))]
-    {
+    for (slug, guard) in [
+        ("locked", json!({ "password": "open sesame" })),
+        ("limited", json!({ "max_clicks": 9 })),
+        ("asking", json!({ "confirm": true })),
+        ("off", json!({ "disabled": true })),
+        ("later", json!({ "starts_at": Time::now().plus(HOUR) })),
+    ] {
         let arms = ["a", "b"].map(|it| json!({ "url": format!("https://secret.example/{it}?utm_term=secret"), "weight": 1 }));
         let link = json!({ "url": "https://secret.example/", "title": "secret", "slug": slug, "tags": [slug], "splits": arms });
         server.admin.create(link).await;
