@@ -1,29 +1,46 @@
 //! How well each arm of a split converts, and whether one is surely the best.
 
+use std::ops::Range;
+
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use crate::model::link::rule::Split;
+use super::{query::StatsFilter, service::Statistics, stats::Totals};
+use crate::{
+    Result,
+    clicks::ClickReader,
+    model::{
+        click::{dimension::DESTINATION, filter::ClickFilter},
+        link::rule::Split,
+        time::Time,
+    },
+    store::LinkSet,
+};
 
 /// The normal quantile for an interval of 95%.
 const Z: f64 = 1.96;
 
-/// With fewer clicks on any arm, no winner is named.
-const MIN_CLICKS: i64 = 30;
+/// With fewer visitors on any arm, no winner is named.
+const MIN_VISITORS: i64 = 30;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, ToSchema)]
 pub struct Arm {
     pub url: String,
     pub weight: u32,
     pub clicks: i64,
-    /// The clicks that led to one conversion or more.
+    /// The part of `clicks` from the latest time during which the link tracked conversions.
+    pub tracked_clicks: i64,
+    /// The first visits among those.
+    pub tracked_visitors: i64,
+    /// The tracked clicks that led to one conversion or more.
     pub converted: i64,
-    /// `converted` as a part of `clicks`, from 0 to 1.
+    /// `converted` as a part of `tracked_clicks`, from 0 to 1.
     pub rate: f64,
     /// The ends of the rate's 95% Wilson interval.
     pub low: f64,
     pub high: f64,
-    /// Whether every arm has 30 clicks, and this one's interval lies above all the others'.
+    /// Whether every arm has 30 tracked visitors, and this one's interval lies above all the others', as
+    /// it also would with visitors in place of clicks.
     pub winner: bool,
 }
 
@@ -45,32 +62,67 @@ impl Arm {
         arms.iter().any(|arm| arm.winner)
     }
 
-    fn estimate(&mut self) {
-        if self.clicks == 0 {
-            return;
+    /// The low end of Wilson's interval, the rate and the high end, for so many trials.
+    fn estimate(&self, trials: i64) -> [f64; 3] {
+        if trials == 0 {
+            return [0.0, 0.0, 1.0];
         }
-        let count = self.clicks as f64;
-        let rate = self.converted.min(self.clicks) as f64 / count;
+        let count = trials as f64;
+        let rate = self.converted.min(trials) as f64 / count;
         let pull = Z * Z / count;
         let middle = (rate + pull / 2.0) / (1.0 + pull);
         let reach = Z * ((rate * (1.0 - rate) + pull / 4.0) / count).sqrt() / (1.0 + pull);
-        self.rate = rate;
-        self.low = (middle - reach).clamp(0.0, rate);
-        self.high = (middle + reach).clamp(rate, 1.0);
+        [(middle - reach).clamp(0.0, rate), rate, (middle + reach).clamp(rate, 1.0)]
     }
+}
+
+impl Statistics {
+    /// The latest part of a split's range in which its clicks got tokens, and so could convert.
+    pub(super) async fn tracked_times(&self, filter: &StatsFilter) -> Result<Range<Time>> {
+        let Range { start, end } = filter.clicks.times;
+        let (LinkSet::One(id), false) = (&filter.links, filter.arms.is_empty()) else {
+            return Ok(start..start);
+        };
+        let mut switches =
+            self.store.latest_edits_of(*id, "track_conversions", 2).await?.into_iter();
+        let until = if filter.is_tracked { end } else { switches.next().unwrap_or(start) };
+        Ok(switches.next().unwrap_or(start).max(start)..until.min(end))
+    }
+}
+
+/// Counts each arm's clicks and visitors among the `tracked` clicks.
+pub(super) async fn count_tracked(
+    reader: &mut ClickReader,
+    arms: &mut [Arm],
+    tracked: &ClickFilter,
+) -> Result<()> {
+    for arm in arms.iter_mut().filter(|arm| arm.clicks > 0 && !tracked.times.is_empty()) {
+        let mut of_arm = tracked.clone();
+        of_arm.values.push((&DESTINATION, arm.url.clone()));
+        let Totals { clicks, visitors, .. } = Totals::of(&reader.timeline(&of_arm).await?);
+        (arm.tracked_clicks, arm.tracked_visitors) = (clicks, visitors);
+    }
+    Ok(())
 }
 
 /// Works out the rates of counted arms, and marks the winner if there is one.
 ///
 /// Intervals that do not overlap are a far stricter test than one at 95%. That leaves room for people
-/// who look every day and stop at the first winner.
+/// who look every day and stop at the first winner. The lead must also hold by visitors, or one who
+/// clicks again and again could sink their arm.
 pub(super) fn judge(arms: &mut [Arm]) {
-    arms.iter_mut().for_each(Arm::estimate);
-    let is_above_the_rest =
-        |arm: &Arm| arms.iter().filter(|other| other.high >= arm.low).count() == 1;
+    for arm in &mut *arms {
+        [arm.low, arm.rate, arm.high] = arm.estimate(arm.tracked_clicks);
+    }
+    let leader = |trials: fn(&Arm) -> i64| {
+        let estimates = Vec::from_iter(arms.iter().map(|arm| arm.estimate(trials(arm))));
+        let reaching = |low: f64| estimates.iter().filter(|&&[.., high]| high >= low).count();
+        estimates.iter().position(|&[low, ..]| reaching(low) == 1)
+    };
     if arms.len() > 1
-        && arms.iter().all(|arm| arm.clicks >= MIN_CLICKS)
-        && let Some(best) = arms.iter().position(is_above_the_rest)
+        && arms.iter().all(|arm| arm.tracked_visitors >= MIN_VISITORS)
+        && let Some(best) = leader(|arm| arm.tracked_clicks)
+        && leader(|arm| arm.tracked_visitors) == Some(best)
     {
         arms[best].winner = true;
     }
@@ -80,9 +132,14 @@ pub(super) fn judge(arms: &mut [Arm]) {
 mod tests {
     use super::*;
 
-    /// Each arm is given as its clicks, and those that converted.
+    /// Each arm is given as its visitors, who click once, and those that converted.
     fn judged(counts: &[(i64, i64)]) -> Vec<Arm> {
-        let arm = |&(clicks, converted)| Arm { clicks, converted, ..Arm::default() };
+        let arm = |&(clicks, converted)| Arm {
+            tracked_clicks: clicks,
+            tracked_visitors: clicks,
+            converted,
+            ..Arm::default()
+        };
         let mut arms = Vec::from_iter(counts.iter().map(arm));
         judge(&mut arms);
         arms

@@ -35,9 +35,11 @@ impl Statistics {
     /// The statistics, and that many of the latest clicks which they include.
     pub async fn count_with_latest(
         &self,
-        StatsFilter { links, clicks, frame, is_about_all_clicks, arms, about }: &StatsFilter,
+        filter: &StatsFilter,
         latest: usize,
     ) -> Result<(Stats, Vec<ClickView>)> {
+        let StatsFilter { links, clicks, frame, is_about_all_clicks, arms, about, .. } = filter;
+        let tracked = ClickFilter { times: self.tracked_times(filter).await?, ..clicks.clone() };
         let known = frame.start.map(|_| frame.period(None)).transpose()?;
         let wanted = if *is_about_all_clicks { Counts::TOP_LINKS } else { 0 };
         let (mut reader, undetailed) = self.clicks.reader_with_undetailed(links, wanted).await?;
@@ -79,7 +81,8 @@ impl Statistics {
             conversion_names: Vec::new(),
             links: most_clicked(top_links, undetailed),
         };
-        let mut gains = GainsTally::new(&mut stats, &period);
+        arms::count_tracked(&mut reader, &mut stats.arms, &tracked).await?;
+        let mut gains = GainsTally::new(&mut stats, &period, tracked.times);
         reader.conversions(clicks, |conversion, values| gains.add(conversion, values)).await?;
         gains.finish();
         drop(reader);

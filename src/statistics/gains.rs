@@ -1,5 +1,7 @@
 //! Adds conversions to the figures of the clicks that they are credited to.
 
+use std::ops::Range;
+
 use foldhash::{HashMap, HashSet};
 
 use super::{
@@ -18,6 +20,8 @@ use crate::{
 pub(super) struct GainsTally<'a> {
     stats: &'a mut Stats,
     period: &'a Period,
+    /// The times whose clicks count for the arms of a split.
+    tracked: Range<Time>,
     /// For each breakdown, where each name stands in it.
     positions: Vec<HashMap<String, usize>>,
     by_name: HashMap<String, Gains>,
@@ -26,12 +30,13 @@ pub(super) struct GainsTally<'a> {
 }
 
 impl<'a> GainsTally<'a> {
-    pub fn new(stats: &'a mut Stats, period: &'a Period) -> Self {
+    pub fn new(stats: &'a mut Stats, period: &'a Period, tracked: Range<Time>) -> Self {
         let positions = |rows: &[Ranked]| rows.iter().map(|it| it.name.clone()).zip(0..).collect();
         let positions = stats.breakdowns.0.iter().map(|it| positions(&it.1)).collect();
         Self {
             stats,
             period,
+            tracked,
             positions,
             by_name: HashMap::default(),
             converted: Default::default(),
@@ -71,6 +76,7 @@ impl<'a> GainsTally<'a> {
             self.converted.1.clear();
         }
         if self.converted.1.insert(click.mark.get())
+            && self.tracked.contains(&click.at)
             && let Some(url) = values.map(|values| values.get(&DESTINATION))
             && let Some(arm) = self.stats.arms.iter_mut().find(|arm| arm.url == url)
         {

@@ -59,6 +59,8 @@ pub struct StatsFilter {
     /// Whether it names no time and no value, so that undetailed clicks belong to its answer too.
     pub(super) is_about_all_clicks: bool,
     pub(super) arms: Vec<Arm>,
+    /// Whether it is about one link, which tracks conversions now.
+    pub(super) is_tracked: bool,
     /// See [`Stats::about`](super::Stats::about).
     pub(super) about: String,
 }
@@ -116,12 +118,14 @@ impl Statistics {
         let about = format!("{domain} {name}{}", String::from_iter(values));
         let is_about_all_clicks =
             query.from.is_none() && query.to.is_none() && clicks.values.is_empty();
+        let is_tracked = matches!(subject, Subject::Link(link) if link.options.track_conversions);
         Ok(StatsFilter {
             links,
             clicks,
             frame,
             is_about_all_clicks,
             arms: Arm::all_of(splits),
+            is_tracked,
             about,
         })
     }

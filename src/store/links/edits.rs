@@ -118,6 +118,14 @@ impl Store {
         Ok((count, sizes[..count].iter().sum::<i64>() as usize))
     }
 
+    /// When a field of a link was last edited, newest first.
+    pub async fn latest_edits_of(&self, id: i64, field: &str, count: usize) -> Result<Vec<Time>> {
+        // A quotation mark within a value is escaped, so no value can look like this.
+        let names_field = format!(r#"%"field":"{field}"%"#);
+        let select = "SELECT at FROM link_edits WHERE link_id = ? AND changes LIKE ? ORDER BY seq DESC LIMIT ?";
+        sql!(select, id, names_field, count).column(&self.reader).await
+    }
+
     /// A link's latest edits, newest first.
     pub async fn link_history(&self, id: i64, count: usize) -> Result<Vec<Edit>> {
         let select = "SELECT at, editor, changes FROM link_edits WHERE link_id = ? ORDER BY seq DESC LIMIT ?";

@@ -1,5 +1,7 @@
 //! From a redirect's token to the figures of its conversions.
 
+use std::net::Ipv4Addr;
+
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
@@ -241,6 +243,51 @@ async fn a_form_that_is_sent_twice_gives_two_tokens_of_its_one_click() {
     assert_eq!((&all["clicks"], gains(&all["browsers"], "Chrome")), (&json!(1), (2, euros(2))));
 }
 
+/// A visit just now, by the visitor with these three numbers.
+fn visit_by([a, b, c]: [u8; 3]) -> Visit<'static> {
+    Visit { address: Ipv4Addr::new(10, a, b, c).into(), ..visit_at(Time::now()) }
+}
+
+#[tokio::test]
+async fn neither_untracked_clicks_nor_one_eager_visitor_make_a_winner() {
+    let server = TestServer::start().await;
+    let urls = ["https://a.example/", "https://b.example/"];
+    let id = tracked_link(&server.admin, "a").await;
+    let edit = async |fields| server.admin.patch("/api/v1/links/a", fields).await.expect(200);
+    let splits = urls.map(|url| json!({ "url": url, "weight": 1 }));
+    edit(json!({ "splits": splits, "track_conversions": false })).await;
+    for number in 0..250 {
+        let visit = Visit { at: Time::now().plus(-HOUR), ..visit_by([0, 0, number]) };
+        server.app.clicks.record(id, urls[0], &visit);
+    }
+    edit(json!({ "track_conversions": true })).await;
+    for (arm, number) in (0..40).flat_map(|number| [(0, number), (1, number)]) {
+        let token = click(&server, id, urls[usize::from(arm)], visit_by([1, arm, number]));
+        if number % 2 == 0 {
+            buy(&server.admin, &token, 1).await.expect(201);
+        }
+    }
+    let first_arm = async || {
+        server.flush().await;
+        let arms = server.admin.get("/api/v1/links/a/stats").await.json()["arms"].take();
+        assert_eq!([&arms[0]["winner"], &arms[1]["winner"]], [false, false]);
+        ["clicks", "tracked_clicks", "tracked_visitors", "converted"].map(|it| arms[0][it].clone())
+    };
+    assert_eq!(first_arm().await, [290, 40, 40, 20]);
+
+    edit(json!({ "track_conversions": false })).await;
+    server.app.clicks.record(id, urls[0], &visit_by([2, 0, 0]));
+    assert_eq!(first_arm().await, [291, 40, 40, 20]);
+
+    server.database.sql("DELETE FROM link_edits").await;
+    edit(json!({ "track_conversions": true })).await;
+    server.database.sql(&format!("UPDATE link_edits SET at = at - {}", HOUR / 2)).await;
+    for _ in 0..600 {
+        click(&server, id, urls[0], visit_by([2, 0, 0]));
+    }
+    assert_eq!(first_arm().await[..2], [891, 641]);
+}
+
 #[tokio::test]
 async fn an_arm_wins_only_once_the_clicks_support_it() {
     let server = TestServer::start().await;
@@ -251,7 +298,8 @@ async fn an_arm_wins_only_once_the_clicks_support_it() {
     let browser = server.browser(&server.user("chief", Role::Admin).await).await;
     for (round, has_winner) in [(1, false), (2, true)] {
         for number in 0..20 {
-            let [_, second] = urls.map(|url| click(&server, id, url, visit_at(Time::now())));
+            let [_, second] = [0, 1]
+                .map(|arm| click(&server, id, urls[arm], visit_by([round, arm as u8, number])));
             // A click that converts twice has converted once.
             for _ in 0..2 * (number % 2) {
                 buy(&server.admin, &second, 1).await.expect(201);

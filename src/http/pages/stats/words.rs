@@ -90,8 +90,11 @@ impl Page {
     /// The low end of an arm's interval, its rate and the high end: in percent, and as places on a scale
     /// of 100 that holds the intervals of all `arms` with clicks.
     pub fn interval(&self, arm: &Arm, arms: &[Arm]) -> [(String, f64); 3] {
-        let end =
-            arms.iter().filter(|it| it.clicks > 0).map(|it| it.high).fold(f64::EPSILON, f64::max);
+        let end = arms
+            .iter()
+            .filter(|it| it.tracked_clicks > 0)
+            .map(|it| it.high)
+            .fold(f64::EPSILON, f64::max);
         [arm.low, arm.rate, arm.high]
             .map(|it| (format!("{:.1}%", it * 100.0), (it / end * 100.0).round()))
     }
