@@ -282,7 +282,7 @@ async fn a_report_names_few_rows_and_one_address_may_read_only_so_often() {
 async fn the_page_and_the_command_make_list_and_end_reports() {
     let server = TestServer::start().await;
     let user = server.user("ada", Role::Member).await;
-    clicked_link(&server, &server.client(Scope::Write, Some(&user)).await, "spring", false).await;
+    clicked_link(&server, &server.client(Scope::Write, Some(&user)).await, "spring", true).await;
     let browser = server.browser(&user).await;
     let slip = browser.submit("/-/stats/shares", &[("code", "sprnig")]).await.expect(404).text;
     assert!(slip.contains("value=\"sprnig\"") && slip.contains("id=\"code-note\" role=\"alert\""));
