@@ -46,3 +46,24 @@ impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Answer> {
         answer.await.map_err(Error::internal)
     }
 }
+
+impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Result<Answer>> {
+    /// [`Batcher::spawn`], for work that fails as a whole. Each of its requests then gets the error.
+    pub fn spawn_fallible<Work>(
+        max: usize,
+        work: impl Fn(Vec<Request>) -> Work + Send + 'static,
+    ) -> Self
+    where
+        Work: Future<Output = Result<Vec<Answer>>> + Send + 'static,
+    {
+        Self::spawn(max, move |requests| {
+            let (count, working) = (requests.len(), work(requests));
+            async move {
+                match working.await {
+                    Ok(answers) => answers.into_iter().map(Ok).collect(),
+                    Err(error) => (0..count).map(|_| Err(error.clone())).collect(),
+                }
+            }
+        })
+    }
+}

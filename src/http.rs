@@ -5,6 +5,7 @@ mod appearance;
 mod assets;
 mod budgeted;
 mod compat;
+mod download;
 mod extract;
 mod files;
 mod https;
@@ -13,7 +14,7 @@ mod peer;
 mod problem;
 mod qr;
 mod redirect;
-mod signs;
+mod setup_faults;
 
 use std::{
     net::IpAddr,
@@ -71,7 +72,7 @@ impl Frontend {
         socket: IpAddr,
         is_encrypted: bool,
     ) -> Response {
-        signs::note(&self.app, request.headers(), socket);
+        setup_faults::note(&self.app, request.headers(), socket);
         match &self.app.certificates {
             Some(certificates) => {
                 Box::pin(self.handle_beside_https(certificates, request, socket, is_encrypted))

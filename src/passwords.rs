@@ -48,12 +48,11 @@ pub struct Passwords {
 
 impl Passwords {
     pub async fn open(store: &Store) -> Result<Self> {
-        let fresh = format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             store: store.clone(),
             turns: Pool::new(TURNS, 1),
             hasher: Arc::default(),
-            throttle_key: store.constant("throttle_key", &fresh).await?,
+            throttle_key: store.random_constant("throttle_key").await?,
         })
     }
 

@@ -17,6 +17,7 @@ mod shares;
 mod sheet;
 mod sparklines;
 mod stats;
+mod unknown_codes;
 
 pub use self::{
     arms::Arm,
@@ -29,5 +30,6 @@ pub use self::{
     service::Statistics,
     shares::{NewShare, ShareView},
     sheet::Sheet,
-    stats::{Breakdowns, NamedGains, Point, Ranked, Stats, TopLink, Totals, UnknownCodes},
+    stats::{Breakdowns, NamedGains, Point, Ranked, Stats, TopLink, Totals},
+    unknown_codes::UnknownCodes,
 };

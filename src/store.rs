@@ -65,6 +65,11 @@ impl Store {
         self.writer.close().await;
     }
 
+    /// A random text that is the same for every node, under `name`.
+    pub async fn random_constant(&self, name: &str) -> Result<String> {
+        self.constant(name, &format!("{:032x}", rand::random::<u128>())).await
+    }
+
     /// The value recorded under `name`, which is `first` if there was none.
     pub async fn constant(&self, name: &str, first: &str) -> Result<String> {
         let read = || sql!("SELECT value FROM constants WHERE name = ?", name);

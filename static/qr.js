@@ -1,4 +1,4 @@
-// Redraws QR codes as their style is changed, and prints the sheet.
+// Redraws QR codes as their style is changed.
 
 const form = document.querySelector("form[data-qr-form]");
 let latest = new AbortController();
@@ -30,9 +30,4 @@ async function redraw(form) {
 if (form instanceof HTMLFormElement) {
   // If this fails, the form's own button still works.
   form.addEventListener("change", () => redraw(form).catch(() => {}));
-}
-
-for (const button of document.querySelectorAll("[data-print]")) {
-  button.removeAttribute("hidden");
-  button.addEventListener("click", () => print());
 }

@@ -194,7 +194,7 @@ fn summary(mut stats: statistics::Stats) -> Vec<[String; 4]> {
         "conversion",
         names.map(|it| total(&it.name, it.gains.conversions, revenue(&it.gains))).collect(),
     );
-    for (dimension, entries) in stats.breakdowns.telling() {
+    for (dimension, entries) in stats.breakdowns.worth_showing() {
         section(
             dimension.name,
             entries.iter().map(|it| entry(&it.name, it.clicks, gains(&it.gains))).collect(),

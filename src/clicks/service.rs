@@ -61,18 +61,17 @@ impl Clicks {
         metrics: &Arc<Metrics>,
         settings: &Settings,
     ) -> Result<Self> {
-        let fresh = || format!("{:032x}", rand::random::<u128>());
         Ok(Self {
             clients: Clients::default(),
             forwarded: ForwardedValues::default(),
-            tokens: Tokens::new(&store.constant("token secret", &fresh()).await?),
+            tokens: Tokens::new(&store.random_constant("token secret").await?),
             store: store.clone(),
             geo: geo.clone(),
             metrics: metrics.clone(),
             limits: Limits::of_block(settings.statistics.clicks_per_block),
             retention_days: settings.statistics.retention_days,
             spool_dir: settings.statistics.spool_dir.clone(),
-            database_id: store.constant("database id", &fresh()).await?,
+            database_id: store.random_constant("database id").await?,
             buffer: Mutex::default(),
             writer: AsyncMutex::default(),
             salts: Mutex::default(),

@@ -2,12 +2,14 @@
 
 mod appearance;
 mod batch;
+mod blocklist;
 mod clicks;
 mod document;
+mod domains;
 mod files;
 mod idempotency;
 mod links;
-mod site;
+mod reports;
 mod stats;
 mod transfer;
 mod utm_presets;
@@ -65,7 +67,9 @@ fn routes() -> ApiRouter {
         .merge(stats::routes())
         .merge(clicks::routes())
         .merge(utm_presets::routes())
-        .merge(site::routes())
+        .merge(domains::routes())
+        .merge(blocklist::routes())
+        .merge(reports::routes())
         .merge(files::routes())
         .merge(appearance::routes())
         .merge(transfer::routes())
@@ -166,8 +170,13 @@ fn split_query<A: DeserializeOwned, B: DeserializeOwned>(
     query: Option<String>,
     names: &[&str],
 ) -> Result<(A, B)> {
-    let query = query.unwrap_or_default();
-    let is_named = |pair: &&str| names.contains(&pair.split('=').next().unwrap_or_default());
-    let (named, rest): (Vec<_>, Vec<_>) = query.split('&').partition(is_named);
-    Ok((parse_pairs(named.join("&").as_bytes())?, parse_pairs(rest.join("&").as_bytes())?))
+    let (named, rest) = partition_query(&query.unwrap_or_default(), |name| names.contains(&name));
+    Ok((parse_pairs(named.as_bytes())?, parse_pairs(rest.as_bytes())?))
+}
+
+/// The pairs whose names are `wanted`, and the others, each as a query string.
+fn partition_query(query: &str, wanted: impl Fn(&str) -> bool) -> (String, String) {
+    let is_wanted = |pair: &&str| wanted(pair.split('=').next().unwrap_or_default());
+    let (named, rest): (Vec<_>, Vec<_>) = query.split('&').partition(is_wanted);
+    (named.join("&"), rest.join("&"))
 }

@@ -14,7 +14,10 @@ use axum::{
     routing::get,
 };
 
-use super::extract::{Path, read_body};
+use super::{
+    assets::KEEP_FOR_GOOD,
+    extract::{Path, read_body},
+};
 use crate::{Error, Kind, Result, app::App, model::colour::Colour, msg};
 
 pub const LOGO_PATH: &str = "/-/logo.png";
@@ -23,8 +26,6 @@ const MAX_UPLOAD_BYTES: usize = 1 << 20;
 
 /// The background that is hardest to read on in each theme of `app.css`: light, then dark.
 const BACKGROUNDS: [Colour; 2] = [Colour([0xed, 0xf1, 0xf8]), Colour([0x1f, 0x28, 0x39])];
-
-const KEEP_FOR_GOOD: &str = "public, max-age=31536000, immutable";
 
 pub(super) fn router() -> Router<Arc<App>> {
     Router::new().route(LOGO_PATH, get(logo)).route("/-/accent/{colour}", get(accent))

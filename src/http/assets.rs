@@ -17,6 +17,9 @@ use sha2::{Digest, Sha256};
 use super::{extract::Path, files};
 use crate::{Error, Result, app::App, model::site::files::ROBOTS, msg};
 
+/// The `Cache-Control` of an address that changes with its content.
+pub const KEEP_FOR_GOOD: &str = "public, max-age=31536000, immutable";
+
 #[derive(rust_embed::Embed)]
 #[folder = "static"]
 struct Files;
@@ -44,8 +47,7 @@ async fn robots(State(app): State<Arc<App>>, headers: HeaderMap) -> Result<Respo
 fn file(name: &str, query: Option<String>) -> Result<Response> {
     let file = Files::get(name).ok_or_else(|| Error::not_found(msg!("page-unknown")))?;
     let current = query.as_ref() == Some(&*VERSION);
-    let caching =
-        if current { "public, max-age=31536000, immutable" } else { "public, max-age=3600" };
+    let caching = if current { KEEP_FOR_GOOD } else { "public, max-age=3600" };
     let media_type = file.metadata.mimetype().to_owned();
     Ok(([(CONTENT_TYPE, &*media_type), (CACHE_CONTROL, caching)], file.data).into_response())
 }

@@ -27,10 +27,10 @@ const CLAIM_TIMEOUT: Duration = Duration::from_secs(15);
 const REFUND_RETRY: Duration = Duration::from_millis(250);
 
 /// A link's ID, and the number of the form that the visitor sent, if they did.
-type Wish = (i64, Option<i64>);
+type Visit = (i64, Option<i64>);
 
-/// Without a wish, a request only has the refunds made.
-type Queue = Batcher<Option<Wish>, Result<Option<Claim>>>;
+/// Without a visit, a request only has the refunds made.
+type Queue = Batcher<Option<Visit>, Result<Option<Claim>>>;
 
 pub(super) struct Claims(Arc<Queue>);
 
@@ -75,14 +75,9 @@ impl Claims {
     pub fn spawn(store: Store) -> Self {
         let refunds = Arc::<Refunds>::default();
         let shared = refunds.clone();
-        let queue = Arc::new(Batcher::spawn(MAX_BATCH, move |requests: Vec<_>| {
+        let queue = Arc::new(Batcher::spawn_fallible(MAX_BATCH, move |requests: Vec<_>| {
             let (store, refunds) = (store.clone(), shared.clone());
-            async move {
-                match settle(&store, &refunds, &requests).await {
-                    Ok(claims) => claims.into_iter().map(Ok).collect(),
-                    Err(error) => requests.iter().map(|_| Err(error.clone())).collect(),
-                }
-            }
+            async move { settle(&store, &refunds, &requests).await }
         }));
         tokio::spawn(keep_refunding(Arc::downgrade(&queue), refunds));
         Self(queue)
@@ -111,7 +106,7 @@ async fn keep_refunding(queue: Weak<Queue>, refunds: Arc<Refunds>) {
 async fn settle(
     store: &Store,
     refunds: &Arc<Refunds>,
-    requests: &[Option<Wish>],
+    requests: &[Option<Visit>],
 ) -> Result<Vec<Option<Claim>>> {
     while let due = { Vec::from_iter(refunds.due.lock().iter().copied().take(MAX_BATCH)) }
         && !due.is_empty()
@@ -119,9 +114,9 @@ async fn settle(
         store.refund_clicks(&due).await?;
         refunds.due.lock().drain(..due.len());
     }
-    let wishes: Vec<_> = requests.iter().flatten().copied().collect();
+    let visits: Vec<_> = requests.iter().flatten().copied().collect();
     let mut claims =
-        if wishes.is_empty() { Vec::new() } else { spend(store, refunds, &wishes).await? }
+        if visits.is_empty() { Vec::new() } else { spend(store, refunds, &visits).await? }
             .into_iter();
     Ok(requests.iter().map(|request| request.and_then(|_| claims.next().flatten())).collect())
 }
@@ -129,16 +124,16 @@ async fn settle(
 async fn spend(
     store: &Store,
     refunds: &Arc<Refunds>,
-    wishes: &[Wish],
+    visits: &[Visit],
 ) -> Result<Vec<Option<Claim>>> {
     let mut spending =
-        store.begin_spending(Vec::from_iter(wishes.iter().map(|wish| wish.0))).await?;
-    let forms = wishes.iter().filter_map(|&(link_id, form)| Some((link_id, form?)));
+        store.begin_spending(Vec::from_iter(visits.iter().map(|visit| visit.0))).await?;
+    let forms = visits.iter().filter_map(|&(link_id, form)| Some((link_id, form?)));
     let repeated = spending.repeated_forms(forms.collect()).await?;
 
     // A link's visitors who sent no form share one ticket.
     let (shared_number, mut clicks) = (rand::random(), HashMap::default());
-    let mut grant = |&(link_id, form): &Wish| {
+    let mut grant = |&(link_id, form): &Visit| {
         let (key, usage) =
             ((link_id, form.unwrap_or(shared_number)), spending.usage.get_mut(&link_id)?);
         let is_repeat = form.is_some() && (repeated.contains(&key) || clicks.contains_key(&key));
@@ -148,7 +143,7 @@ async fn spend(
         *clicks.entry(key).or_default() += i64::from(!is_repeat);
         Some((key, usage.is_used_up()))
     };
-    let granted: Vec<_> = wishes.iter().map(&mut grant).collect();
+    let granted: Vec<_> = visits.iter().map(&mut grant).collect();
     let tickets =
         clicks.into_iter().map(|((link_id, number), clicks)| Ticket { link_id, number, clicks });
     let tickets = Vec::from_iter(tickets);

@@ -17,14 +17,9 @@ use crate::{
 pub(super) type ConversionWriter = Batcher<(Conversion, Reporter), Result<Converted>>;
 
 pub(super) fn spawn_writer(store: Store) -> ConversionWriter {
-    Batcher::spawn(256, move |reports: Vec<_>| {
-        let (store, count) = (store.clone(), reports.len());
-        async move {
-            match store.add_conversions(reports).await {
-                Ok(outcomes) => outcomes.into_iter().map(Ok).collect(),
-                Err(error) => vec![Err(error); count],
-            }
-        }
+    Batcher::spawn_fallible(256, move |reports| {
+        let store = store.clone();
+        async move { store.add_conversions(reports).await }
     })
 }
 

@@ -57,7 +57,7 @@ struct Counted {
     stats: Arc<Stats>,
     until: Instant,
     /// The latest change then, and whether the maker saw all links. Any edit may take a link away.
-    circumstances: (i64, bool),
+    version: (i64, bool),
 }
 
 impl Default for Reports {
@@ -98,8 +98,8 @@ impl Statistics {
 
         // As a task, the count is finished and kept even if the reader hangs up.
         let (this, is_secret) = (self.clone(), link.as_ref().is_some_and(keeps_targets_secret));
-        let (key, circumstances) = ((share.id, preset), (change, maker.is_admin()));
-        let count = async move { this.counted(key, circumstances, filter, is_secret).await };
+        let (key, version) = ((share.id, preset), (change, maker.is_admin()));
+        let count = async move { this.counted(key, version, filter, is_secret).await };
         let stats = tokio::spawn(count).await??;
         let short_url = link.as_ref().map(|link| link.short_url(&self.cache.site().base_url));
         let title =
@@ -122,29 +122,28 @@ impl Statistics {
     async fn counted(
         &self,
         key: (i64, Preset),
-        circumstances: (i64, bool),
+        version: (i64, bool),
         filter: StatsFilter,
         is_secret: bool,
     ) -> Result<Arc<Stats>> {
         let slot =
             self.reports.counted.get_or_insert_with(&key, || Result::<_>::Ok(Arc::default()))?;
         let mut slot = slot.lock().await;
-        let is_fresh =
-            |it: &&Counted| it.circumstances == circumstances && Instant::now() < it.until;
+        let is_fresh = |it: &&Counted| it.version == version && Instant::now() < it.until;
         if let Some(counted) = slot.as_ref().filter(is_fresh) {
             return Ok(counted.stats.clone());
         }
         let _turn = self.reports.turn.take(&Spender::Nobody, 1).await?;
         let started = Instant::now();
-        let stats = Arc::new(for_the_public(self.count_discreetly(filter, is_secret).await?));
+        let stats = Arc::new(for_the_public(self.count_keeping_secrets(filter, is_secret).await?));
         let until = Instant::now() + (started.elapsed() * KEPT_FOR).max(Duration::from_secs(1));
-        *slot = Some(Counted { stats: stats.clone(), until, circumstances });
+        *slot = Some(Counted { stats: stats.clone(), until, version });
         Ok(stats)
     }
 
     /// The figures of all the filter's links, with nothing of where the secret ones lead. `is_secret`
     /// is for a filter of one link.
-    async fn count_discreetly(&self, filter: StatsFilter, is_secret: bool) -> Result<Stats> {
+    async fn count_keeping_secrets(&self, filter: StatsFilter, is_secret: bool) -> Result<Stats> {
         let LinkSet::Reported { links, maker, .. } = &filter.links else {
             let stats = self.count(&filter).await?;
             return Ok(if is_secret { with_targets_of(stats, None) } else { stats });
@@ -176,7 +175,7 @@ fn with_targets_of(mut stats: Stats, open: Option<&Stats>) -> Stats {
     let Some(open) = open else { return stats };
     let clicks = (stats.totals.clicks - open.totals.clicks).max(0);
     let gains = stats.totals.gains.beyond(&open.totals.gains);
-    for (dimension, rows) in open.breakdowns.telling().filter(|it| it.0.tells_target()) {
+    for (dimension, rows) in open.breakdowns.worth_showing().filter(|it| it.0.tells_target()) {
         let mut rows = rows.to_vec();
         if dimension.absent.is_some() {
             Ranked::add_to_others(&mut rows, clicks, &gains);

@@ -1,26 +1,19 @@
-//! The service, with erasure and the requests for unknown codes.
+//! The service, and what it forgets.
 
 use std::sync::Arc;
 
 use super::{
     conversions::{self, ConversionWriter},
     reports::Reports,
-    stats::UnknownCodes,
 };
 use crate::{
-    Result, admission,
+    Result,
     cache::Cache,
     clicks::Clicks,
     links::Links,
-    model::{
-        account::{Caller, Scope},
-        link::Link,
-    },
-    store::{Miss, Store},
+    model::{account::Caller, link::Link},
+    store::Store,
 };
-
-/// The most memory that all the kept requests for unknown codes can take.
-const BYTES_OF_MISSES: usize = 16 << 20;
 
 pub struct Statistics {
     pub(super) store: Store,
@@ -60,23 +53,5 @@ impl Statistics {
     pub async fn erase(&self, caller: &Caller, link: &Link) -> Result<()> {
         caller.require_manager(link)?;
         self.clicks.erase(link.id).await
-    }
-
-    pub async fn unknown_codes(&self, caller: &Caller) -> Result<UnknownCodes> {
-        caller.require(Scope::Admin)?;
-        let codes = self.store.top_misses(100).await?;
-        Ok(UnknownCodes { requests: self.store.miss_total().await?, codes })
-    }
-
-    /// The latest requests for unknown codes, newest first.
-    pub async fn misses(&self, caller: &Caller) -> Result<Vec<Miss>> {
-        caller.require(Scope::Admin)?;
-        admission::reserve(BYTES_OF_MISSES).await?;
-        self.store.misses().await
-    }
-
-    pub async fn clear_misses(&self, caller: &Caller) -> Result<()> {
-        caller.require(Scope::Admin)?;
-        self.store.clear_misses().await
     }
 }

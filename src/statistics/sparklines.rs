@@ -8,7 +8,7 @@ use super::{period::Period, service::Statistics};
 use crate::{Result, model::link::Link};
 
 /// The list is worth more than its charts, so it is shown without them if they take longer.
-const PATIENCE: Duration = Duration::from_secs(1);
+const TIMEOUT: Duration = Duration::from_secs(1);
 
 impl Statistics {
     /// For links that the caller may see, people's clicks at each point of a period of whole days.
@@ -23,7 +23,7 @@ impl Statistics {
             return Ok(HashMap::default());
         }
         let counting = self.clicks.series_by_link(clicked, period.times, period.starts);
-        let counted = tokio::time::timeout(PATIENCE, counting).await.ok().transpose();
+        let counted = tokio::time::timeout(TIMEOUT, counting).await.ok().transpose();
         let counted = counted.inspect_err(|error| tracing::warn!(%error, "cannot draw sparklines"));
         Ok(counted.ok().flatten().unwrap_or_default())
     }

@@ -19,7 +19,6 @@ use crate::{
         money::Money,
         time::Time,
     },
-    store::MissCount,
 };
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, ToSchema)]
@@ -165,9 +164,9 @@ pub struct Stats {
 pub struct Breakdowns(pub Vec<(&'static Dimension, Vec<Ranked>)>);
 
 impl Breakdowns {
-    /// Those worth showing to a person: not the empty ones, and not those of places or campaigns in
+    /// For a person: not the empty ones, and not those of places or campaigns in
     /// which no click has a value.
-    pub fn telling(&self) -> impl Iterator<Item = (&'static Dimension, &[Ranked])> {
+    pub fn worth_showing(&self) -> impl Iterator<Item = (&'static Dimension, &[Ranked])> {
         let all = self.0.iter().map(|(dimension, rows)| (*dimension, &rows[..]));
         all.filter(|(dimension, rows)| {
             let is_optional = matches!(dimension.origin, Origin::Place(_) | Origin::Campaign(_));
@@ -216,13 +215,4 @@ impl ToSchema for Breakdowns {
         schemas.push((Ranked::name().into(), <Ranked as utoipa::PartialSchema>::schema()));
         schemas.push((Money::name().into(), <Money as utoipa::PartialSchema>::schema()));
     }
-}
-
-/// Requests for codes that do not exist.
-#[derive(Clone, Debug, Serialize, ToSchema)]
-pub struct UnknownCodes {
-    /// How many there have ever been.
-    pub requests: i64,
-    /// The most requested, among the latest 10,000.
-    pub codes: Vec<MissCount>,
 }

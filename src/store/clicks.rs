@@ -1,15 +1,16 @@
-//! Clicks, conversions, shared reports, and requests for unknown codes. What is inside a block is known only to `clicks::blocks`.
+//! Clicks, conversions, shared reports, and requests for unknown codes. What is inside a block is
+//! known only to `clicks::blocks`.
 
 mod appends;
 mod blocks;
 mod clicked_links;
 mod conversions;
-mod converting;
 mod erasure;
 mod heads;
 mod imports;
 mod link_sets;
 mod misses;
+mod new_conversions;
 mod old_tables;
 mod shares;
 mod snapshot;
@@ -19,9 +20,9 @@ pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
     appends::BatchId,
     clicked_links::CLICKED_LINKS_PER_READ,
-    converting::{Converted, Reporter},
     link_sets::{LinkLabel, LinkSet, UndetailedLink},
     misses::{Miss, MissCount},
+    new_conversions::{Converted, Reporter},
     shares::Share,
 };
 pub(crate) use self::{

@@ -13,7 +13,7 @@ use crate::{
 };
 
 /// A click that has not come by then went down with its node.
-const PATIENCE: i64 = 7 * DAY;
+const GIVE_UP_AFTER: i64 = 7 * DAY;
 
 impl Clicks {
     /// Looks for the clicks of the conversions that are due. One that is not found is looked for again
@@ -28,7 +28,8 @@ impl Clicks {
             drop(reader);
             let credits = due.iter().zip(found).map(|(conversion, values)| {
                 let age = now.0 - conversion.at.0;
-                let again = (values.is_none() && age < PATIENCE).then(|| now.plus(age.max(SECOND)));
+                let again =
+                    (values.is_none() && age < GIVE_UP_AFTER).then(|| now.plus(age.max(SECOND)));
                 Credit { id: conversion.id, values: values.as_ref().map(encode), again }
             });
             self.store.credit_conversions(credits.collect()).await?;

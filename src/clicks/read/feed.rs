@@ -17,7 +17,7 @@ const NARROWEST: i64 = 1024;
 const WIDEST: i64 = 32_768;
 
 /// After looking for this long, a page goes out as it is, so that others get their turn.
-const PATIENCE: Duration = Duration::from_secs(1);
+const LONGEST_SEARCH: Duration = Duration::from_secs(1);
 
 /// Where a page of the feed begins.
 #[derive(Clone, Copy, Debug)]
@@ -69,7 +69,7 @@ impl Clicks {
             next = found.get(room).map_or(ids.end, |(id, _)| *id);
             let places = found.into_iter().take(room).map(|(_, place)| place).collect();
             clicks.extend(reader.describe(&heads, places).await?);
-            if started.elapsed() > PATIENCE {
+            if started.elapsed() > LONGEST_SEARCH {
                 break;
             }
             width = WIDEST.min(4 * width);

@@ -19,7 +19,7 @@ use crate::{
 };
 
 /// How long a question waits for the conversion before it is refused.
-const PATIENCE: Duration = Duration::from_secs(8);
+const LONGEST_WAIT: Duration = Duration::from_secs(8);
 
 impl Clicks {
     /// Converts whatever version 0.1 has left. Until then new clicks are stored, but none can be read.
@@ -62,7 +62,7 @@ impl Clicks {
             let this = self.clone();
             tokio::spawn(async move { this.upgrade().await }).await?
         };
-        timeout(PATIENCE, waiting)
+        timeout(LONGEST_WAIT, waiting)
             .await
             .map_err(|_| Error::unavailable(msg!("clicks-upgrading")))?
     }

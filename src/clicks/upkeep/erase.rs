@@ -1,4 +1,4 @@
-//! Erases the clicks of links. The wish is recorded first, which hides them at once, and stays until
+//! Erases the clicks of links. The request is recorded first, which hides them at once, and stays until
 //! no block has any; so whichever node runs next finishes what a killed one began.
 
 use std::{
@@ -18,9 +18,9 @@ use crate::{
 };
 
 /// For each link, the ID below which its clicks go.
-struct Doomed(BTreeMap<i64, i64>);
+struct ToErase(BTreeMap<i64, i64>);
 
-impl Doomed {
+impl ToErase {
     fn includes(&self, link: i64, id: i64) -> bool {
         self.0.get(&link).is_some_and(|&before| id < before)
     }
@@ -64,9 +64,9 @@ impl Clicks {
     /// Goes through the blocks by ID. A merge meanwhile can only move clicks to a block still to come.
     async fn erase_from_blocks(&self, erasures: &[Erasure]) -> Result<()> {
         let clicked = erasures.iter().filter(|erasure| erasure.before_click > 0);
-        let doomed = Arc::new(Doomed(clicked.map(|it| (it.link_id, it.before_click)).collect()));
+        let to_erase = Arc::new(ToErase(clicked.map(|it| (it.link_id, it.before_click)).collect()));
         let (Some(&low), Some(&high), Some(&before)) =
-            (doomed.0.keys().next(), doomed.0.keys().next_back(), doomed.0.values().max())
+            (to_erase.0.keys().next(), to_erase.0.keys().next_back(), to_erase.0.values().max())
         else {
             return Ok(());
         };
@@ -75,8 +75,8 @@ impl Clicks {
             && let Some(last) = heads.last()
         {
             // A damaged block keeps the erasure from being done, but not the other blocks from it.
-            for &head in heads.iter().filter(|head| doomed.may_be_in(head)) {
-                match self.erase_from_block(head, doomed.clone()).await {
+            for &head in heads.iter().filter(|head| to_erase.may_be_in(head)) {
+                match self.erase_from_block(head, to_erase.clone()).await {
                     Err(error) if error.kind == crate::Kind::Unavailable => return Err(error),
                     erased => outcome = outcome.and(erased),
                 }
@@ -86,14 +86,14 @@ impl Clicks {
         outcome.and(self.store.empty_write_ahead_log().await)
     }
 
-    async fn erase_from_block(&self, head: BlockHead, doomed: Arc<Doomed>) -> Result<()> {
+    async fn erase_from_block(&self, head: BlockHead, to_erase: Arc<ToErase>) -> Result<()> {
         let Some(blocks) = self.store.blocks(&[head], Depth::Times).await? else { return Ok(()) };
-        let sought = doomed.clone();
+        let sought = to_erase.clone();
         let look = move || Ok::<_, Error>(sought.is_in(&Unpacked::new(&blocks[0])?));
         if spawn_blocking(look).await?? {
             let limits = self.limits;
             let without = move |table: &mut Table| {
-                table.pack(head.stage, limits, |row| !doomed.includes(row.link, row.id))
+                table.pack(head.stage, limits, |row| !to_erase.includes(row.link, row.id))
             };
             self.rewrite(&[head], head.level, without).await?;
         }

@@ -8,14 +8,14 @@ use std::sync::Arc;
 use axum::{
     Json,
     extract::{RawQuery, State},
-    http::{StatusCode, header},
+    http::StatusCode,
     response::{IntoResponse, Response},
 };
 use serde::{Deserialize, Serialize, de::DeserializeOwned};
 use utoipa::{IntoParams, ToSchema};
 use utoipa_axum::routes;
 
-use super::{ApiRouter, Auth, Code, InDomain, split_query};
+use super::{ApiRouter, Auth, Code, InDomain, partition_query, split_query};
 use crate::{
     Result,
     app::App,
@@ -24,9 +24,8 @@ use crate::{
         account::{Caller, Scope},
         click::{ClickView, dimension::Dimension, filter::DimensionQuery},
         named::named_enum,
-        slug::encode_component,
     },
-    statistics::{Comparison, Sheet, Stats, StatsQuery, Subject, UnknownCodes},
+    statistics::{Comparison, Stats, StatsQuery, Subject, UnknownCodes},
 };
 
 pub(super) fn routes() -> ApiRouter {
@@ -60,26 +59,10 @@ pub(super) fn parse<Own: DeserializeOwned>(
     query: Option<String>,
     names: &[&str],
 ) -> Result<(Own, StatsQuery)> {
-    let query = query.unwrap_or_default();
-    let names_dimension =
-        |pair: &&str| Dimension::named(pair.split('=').next().unwrap_or_default()).is_some();
-    let (dimensions, rest): (Vec<_>, Vec<_>) = query.split('&').partition(names_dimension);
-    let (own, query) = split_query(Some(rest.join("&")), names)?;
-    Ok((own, StatsQuery { dimensions: parse_pairs(dimensions.join("&").as_bytes())?, ..query }))
-}
-
-impl IntoResponse for Sheet {
-    fn into_response(self) -> Response {
-        let plain = self.file_name.replace(|c: char| !c.is_ascii(), "_");
-        let whole = encode_component(&self.file_name);
-        let download = format!("attachment; filename=\"{plain}\"; filename*=UTF-8''{whole}");
-        let headers = [
-            (header::CONTENT_TYPE, "text/csv; charset=utf-8"),
-            (header::CONTENT_DISPOSITION, &*download),
-            (header::CACHE_CONTROL, "no-store"),
-        ];
-        (headers, self.bytes).into_response()
-    }
+    let is_dimension = |name: &str| Dimension::named(name).is_some();
+    let (dimensions, rest) = partition_query(&query.unwrap_or_default(), is_dimension);
+    let (own, query) = split_query(Some(rest), names)?;
+    Ok((own, StatsQuery { dimensions: parse_pairs(dimensions.as_bytes())?, ..query }))
 }
 
 async fn answer(

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 
 use axum::{response::Response, routing::post};
 
-use super::{
-    Page, PageRouter, confirm::Confirm, form::Form, home, link_words::labelled, list, once::ShownAt,
-};
+use super::{Page, PageRouter, form::Form, home, link_words::labelled, list, once::ShownAt};
 use crate::{
     Error, Result,
     http::extract::Path,
@@ -28,9 +26,7 @@ async fn erase(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> 
     let back = &format!("/-/links/{id}/stats");
     page.caller.require_manager(&link)?;
     let subjects = vec![page.link_label(&link)];
-    if let Some(question) =
-        (Confirm { page: &page, form: &form, what: "erase", subjects, back }).ask()
-    {
+    if let Some(question) = page.confirm(&form, "erase", subjects, back) {
         return Ok(question);
     }
     page.app.statistics.erase(&page.caller, &link).await?;
@@ -78,8 +74,7 @@ async fn act(page: &Page, form: &Form, list: &str) -> Result<Response> {
     let heir =
         (action == BulkAction::Transfer).then(|| labelled(page, &page.t("new-owner"), value));
     let subjects = links.iter().map(|link| page.link_label(link)).chain(heir).collect();
-    if let Some(question) = what.and_then(|what| Confirm { page, form, what, subjects, back }.ask())
-    {
+    if let Some(question) = what.and_then(|what| page.confirm(form, what, subjects, back)) {
         return Ok(question);
     }
     let done = match action {

@@ -15,7 +15,7 @@ use axum::{
 
 use super::{Page, PageRouter};
 use crate::{
-    http::{peer::Peer, signs},
+    http::{peer::Peer, setup_faults},
     model::time::{DAY, Time},
     msg,
 };
@@ -26,12 +26,12 @@ pub(super) fn routes() -> PageRouter {
     routes
         .merge(files::routes())
         .merge(cluster::routes())
-        .route_layer(middleware::from_fn(note_the_way))
+        .route_layer(middleware::from_fn(note_setup_faults))
 }
 
-async fn note_the_way(page: Page, peer: Peer, request: Request, next: Next) -> Response {
+async fn note_setup_faults(page: Page, peer: Peer, request: Request, next: Next) -> Response {
     if page.caller.is_admin() {
-        signs::note_administrator(&page.app, request.headers(), peer.socket);
+        setup_faults::note_administrator(&page.app, request.headers(), peer.socket);
     }
     next.run(request).await
 }
@@ -39,7 +39,7 @@ async fn note_the_way(page: Page, peer: Peer, request: Request, next: Next) -> R
 impl Page {
     /// What is wrong with how this server is hosted.
     pub fn warnings(&self) -> Vec<String> {
-        let mut warnings = signs::warnings(&self.app);
+        let mut warnings = setup_faults::warnings(&self.app);
         let latest = self.app.backups.as_ref().and_then(|backups| backups.latest());
         if latest.is_some_and(|made_at| made_at.plus(2 * DAY) < Time::now()) {
             warnings.push(msg!("warning-old-backup"));

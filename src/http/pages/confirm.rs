@@ -19,9 +19,16 @@ pub struct Confirm<'a> {
     pub back: &'a str,
 }
 
-impl Confirm<'_> {
-    /// The page, unless the form is the answer to it.
-    pub fn ask(&self) -> Option<Response> {
-        (!self.form.has("confirmed")).then(|| self.page.render(self))
+impl Page {
+    /// The [`Confirm`] page, unless `form` is the answer to it.
+    pub fn confirm(
+        &self,
+        form: &Form,
+        what: &str,
+        subjects: Vec<String>,
+        back: &str,
+    ) -> Option<Response> {
+        let question = Confirm { page: self, form, what, subjects, back };
+        (!form.has("confirmed")).then(|| self.render(&question))
     }
 }

@@ -67,9 +67,14 @@ impl Form {
         self.pairs.iter().filter(move |pair| pair.0 == name.as_ref()).map(|pair| &*pair.1)
     }
 
-    /// Every field but the token, for a page that is to send the form again.
+    /// Every field but the token.
     pub fn fields(&self) -> impl Iterator<Item = &(String, String)> {
         self.pairs.iter().filter(|pair| pair.0 != TOKEN_FIELD)
+    }
+
+    /// The fields that another form must carry along, if its own inputs have these names.
+    pub fn besides(&self, inputs: &[&str]) -> Vec<&(String, String)> {
+        self.fields().filter(|(name, _)| !inputs.contains(&&**name)).collect()
     }
 
     /// Whether a field has a value, which for a checkbox means that it is ticked.

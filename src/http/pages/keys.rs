@@ -8,7 +8,7 @@ use axum::{
     routing::{get, post},
 };
 
-use super::{Page, PageRouter, confirm::Confirm, form::Form};
+use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result,
     accounts::NewKey,
@@ -112,9 +112,7 @@ async fn revoke(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response>
         None => page.t("key-not-used"),
     };
     let subjects = vec![format!("{} ({}…)", key.name, key.prefix), last_use];
-    let confirm =
-        Confirm { page: &page, form: &form, what: "revoke", subjects, back: "/-/tools/keys" };
-    if let Some(question) = confirm.ask() {
+    if let Some(question) = page.confirm(&form, "revoke", subjects, "/-/tools/keys") {
         return Ok(question);
     }
     page.app.accounts.revoke_key(&page.caller, id).await?;

@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{response::Response, routing::get};
 
-use super::{Page, PageRouter, link_words, stats::glance::Glance};
+use super::{Page, PageRouter, link_words, stats::last_month::LastMonth};
 use crate::{
     Result,
     http::extract::Path,
@@ -20,7 +20,7 @@ struct LinkPage<'a> {
     page: &'a Page,
     link: &'a Link,
     history: Vec<Edit>,
-    glance: Option<Glance>,
+    last_month: Option<LastMonth>,
     /// The users to whom it can be handed over.
     heirs: Vec<String>,
 }
@@ -42,6 +42,6 @@ async fn show(page: Page, Path(id): Path<i64>) -> Result<Response> {
     let mut heirs =
         if caller.may_manage(&link) { links.teammates(caller).await? } else { Vec::new() };
     heirs.retain(|name| Some(name) != link.owner_name.as_ref());
-    let glance = Glance::of(&page, &link).await;
-    Ok(page.render(&LinkPage { page: &page, link: &link, history, glance, heirs }))
+    let last_month = LastMonth::of(&page, &link).await;
+    Ok(page.render(&LinkPage { page: &page, link: &link, history, last_month, heirs }))
 }

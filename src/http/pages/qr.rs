@@ -2,7 +2,6 @@
 
 use askama::Template;
 use axum::{
-    http::header::CONTENT_DISPOSITION,
     response::{IntoResponse, Response},
     routing::get,
 };
@@ -10,12 +9,11 @@ use axum::{
 use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result, admission,
-    http::{extract::Path, qr},
+    http::{download::attachment, extract::Path, qr},
     model::{
         colour::Colour,
         link::Link,
         qr::{self as code, Style},
-        slug::encode_component,
     },
     msg,
 };
@@ -89,9 +87,8 @@ async fn design(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
     if let Some(format) = form.parsed("download")? {
         match async { qr::response(&page.app, &link, format, style(&form)?).await }.await {
             Ok(file) => {
-                let name = encode_component(&link.code.replace('/', "-")).to_string();
-                let disposition = format!("attachment; filename*=UTF-8''{name}.{format}");
-                return Ok(([(CONTENT_DISPOSITION, disposition)], file).into_response());
+                let name = format!("{}.{format}", link.code.replace('/', "-"));
+                return Ok((attachment(&name), file).into_response());
             }
             Err(error) => form.refuse(error)?,
         }
@@ -105,7 +102,7 @@ async fn design(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
 
 #[derive(Template)]
 #[template(path = "qr/sheet.html")]
-struct Sheet<'a> {
+struct SheetPage<'a> {
     page: &'a Page,
     form: &'a Form,
     links: Vec<Link>,
@@ -134,5 +131,5 @@ async fn sheet(page: Page, mut form: Form) -> Result<Response> {
         form.set("columns", 3);
     }
     let missing = ids.len() - links.len();
-    Ok(form.status(page.render(&Sheet { page: &page, form: &form, links, codes, missing })))
+    Ok(form.status(page.render(&SheetPage { page: &page, form: &form, links, codes, missing })))
 }

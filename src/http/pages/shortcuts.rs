@@ -3,7 +3,7 @@
 use askama::Template;
 use axum::{response::Response, routing::get};
 
-use super::{Page, PageRouter, confirm::Confirm, form::Form};
+use super::{Page, PageRouter, form::Form};
 use crate::{
     Result,
     model::{
@@ -42,9 +42,7 @@ async fn change(page: Page, mut form: Form) -> Result<Response> {
     page.caller.require(Scope::Write)?;
     let (site, caller) = (&page.app.site, &page.caller);
     if let Some(name) = form.text("remove") {
-        let (what, subjects) = ("remove-preset", vec![name.clone()]);
-        if let Some(question) =
-            (Confirm { page: &page, form: &form, what, subjects, back: "/-/tools" }).ask()
+        if let Some(question) = page.confirm(&form, "remove-preset", vec![name.clone()], "/-/tools")
         {
             return Ok(question);
         }

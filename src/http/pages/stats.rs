@@ -3,7 +3,7 @@
 mod board;
 mod compare;
 mod controls;
-pub mod glance;
+pub mod last_month;
 mod metric;
 mod names;
 mod panels;

@@ -1,6 +1,7 @@
-//! The pages that somebody sees when a link does not simply redirect, and the error page.
+//! The pages that somebody sees when a link does not simply redirect.
 
 mod card;
+mod errors;
 
 use std::{
     cell::RefCell,
@@ -14,12 +15,14 @@ use axum::{
 };
 
 use self::card::CardTags;
-pub use self::card::card;
+pub use self::{
+    card::card,
+    errors::{error_page, failure},
+};
 use super::{Page, form::Form};
 use crate::{
-    Error, Kind,
+    Error,
     app::App,
-    http::problem::with_status_of,
     i18n::Language,
     links::Verdict,
     model::{
@@ -98,35 +101,6 @@ fn render_unknown<'a>(page: &Page, template: impl Fn() -> NoticePage<'a>) -> Res
         kept.extend(template.render().map(|html| UnknownPage { language, site, html }));
         page.render(&template)
     })
-}
-
-#[derive(Template)]
-#[template(path = "error.html")]
-struct ErrorPage<'a> {
-    page: &'a Page,
-    heading: String,
-    text: String,
-}
-
-/// A user keeps their menus. Anybody else may be one of the operator's visitors.
-pub(super) fn error_page(page: &Page, error: &Error) -> Response {
-    let heading = page.t(match error.kind {
-        Kind::NotFound | Kind::Gone => "error-not-found",
-        Kind::Unauthenticated | Kind::Forbidden => "error-not-allowed",
-        Kind::Unavailable => "error-unavailable",
-        _ => "error-other",
-    });
-    let text = page.say(&error.message);
-    let html = match page.user {
-        Some(_) => page.render(&ErrorPage { page, heading, text }),
-        None => page.render(&NoticePage { page, icon: "alert", heading, text }),
-    };
-    with_status_of(error, html)
-}
-
-/// The error page, for a request whose user is not known.
-pub fn failure(app: &Arc<App>, parts: &Parts, error: &Error) -> Response {
-    error_page(&Page::for_visitor(app, parts), error)
 }
 
 #[derive(Template)]

@@ -6,7 +6,7 @@ use axum::{
     routing::{get, post},
 };
 
-use super::{Page, PageRouter, confirm::Confirm, form::Form};
+use super::{Page, PageRouter, form::Form};
 use crate::{
     Error, Result,
     http::extract::Path,
@@ -96,8 +96,8 @@ async fn change(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
 
 async fn remove(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
     let subjects = vec![page.app.webhooks.get(&page.caller, id).await?.url];
-    let (what, back) = ("remove-webhook", &format!("/-/admin/webhooks/{id}"));
-    if let Some(question) = (Confirm { page: &page, form: &form, what, subjects, back }).ask() {
+    let back = format!("/-/admin/webhooks/{id}");
+    if let Some(question) = page.confirm(&form, "remove-webhook", subjects, &back) {
         return Ok(question);
     }
     page.app.webhooks.remove(&page.caller, id).await?;

@@ -53,7 +53,7 @@ pub(super) type Client = openidconnect::Client<
 >;
 
 /// What the provider publishes of itself.
-pub(super) struct Known {
+pub(super) struct Discovered {
     pub client: Client,
     pub offline_access: Option<OfflineAccess>,
 }
@@ -65,7 +65,7 @@ pub(super) struct Discovery {
     secret: Option<ClientSecret>,
     callback: RedirectUrl,
     /// The latest outcome, and until when it holds.
-    latest: Mutex<Option<(Result<Arc<Known>>, Instant)>>,
+    latest: Mutex<Option<(Result<Arc<Discovered>>, Instant)>>,
 }
 
 impl Discovery {
@@ -85,7 +85,7 @@ impl Discovery {
         })
     }
 
-    pub async fn known(&self) -> Result<Arc<Known>> {
+    pub async fn known(&self) -> Result<Arc<Discovered>> {
         let mut latest = self.latest.lock().await;
         if let Some((outcome, _)) = latest.as_ref().filter(|(_, until)| Instant::now() < *until) {
             return outcome.clone();
@@ -96,12 +96,12 @@ impl Discovery {
         outcome
     }
 
-    pub async fn fresh(&self) -> Result<Arc<Known>> {
+    pub async fn fresh(&self) -> Result<Arc<Discovered>> {
         self.latest.lock().await.take();
         self.known().await
     }
 
-    async fn discover(&self) -> Result<Known> {
+    async fn discover(&self) -> Result<Discovered> {
         let metadata = CoreProviderMetadata::discover_async(self.issuer.clone(), &self.transport);
         let metadata = metadata.await.map_err(|cause| outage(&cause))?;
         require_tls(metadata.authorization_endpoint().url()).map_err(|it| outage(&it))?;
@@ -112,7 +112,7 @@ impl Discovery {
         let client = Client::from_provider_metadata(metadata, self.id.clone(), self.secret.clone())
             .set_auth_type(if only_in_body { AuthType::RequestBody } else { AuthType::BasicAuth })
             .set_redirect_uri(self.callback.clone());
-        Ok(Known { client, offline_access })
+        Ok(Discovered { client, offline_access })
     }
 }
 

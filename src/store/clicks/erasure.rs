@@ -1,4 +1,4 @@
-//! The wishes to erase links' clicks, which are kept until the last such click is gone.
+//! The requests to erase links' clicks, which are kept until the last such click is gone.
 
 use std::time::Duration;
 

@@ -14,7 +14,7 @@ use crate::{
     http::{
         appearance::{LOGO_PATH, read_upload},
         assets,
-        pages::{Page, PageRouter, confirm::Confirm, form::Form},
+        pages::{Page, PageRouter, form::Form},
     },
     model::{
         account::Scope,
@@ -139,8 +139,8 @@ async fn upload_logo(page: Page, request: Request) -> Result<Response> {
 
 async fn remove_logo(page: Page, form: Form) -> Result<Response> {
     page.caller.require(Scope::Admin)?;
-    let (what, subjects, back) = ("remove-logo", vec![page.t("logo")], "/-/admin/appearance");
-    if let Some(question) = (Confirm { page: &page, form: &form, what, subjects, back }).ask() {
+    let back = "/-/admin/appearance";
+    if let Some(question) = page.confirm(&form, "remove-logo", vec![page.t("logo")], back) {
         return Ok(question);
     }
     page.app.site.remove_logo(&page.caller).await?;

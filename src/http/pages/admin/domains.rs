@@ -9,7 +9,7 @@ use axum::{
 use crate::{
     Error, Result,
     certificates::Status,
-    http::pages::{Page, PageRouter, confirm::Confirm, form::Form},
+    http::pages::{Page, PageRouter, form::Form},
     model::{account::Scope, link::query::LinkQuery, site::Domain},
     msg,
 };
@@ -88,13 +88,11 @@ async fn remove(page: &Page, form: &Form) -> Result<Response> {
     let name = form.get("remove");
     let of_domain = LinkQuery { domain: Some(name.into()), limit: Some(1), ..LinkQuery::default() };
     // One that still has links is refused, so there is nothing to ask.
-    if page.app.links.list(&page.caller, &of_domain).await?.items.is_empty() {
-        let (what, subjects) = ("remove-domain", vec![name.into()]);
-        if let Some(question) =
-            (Confirm { page, form, what, subjects, back: "/-/admin/domains" }).ask()
-        {
-            return Ok(question);
-        }
+    if page.app.links.list(&page.caller, &of_domain).await?.items.is_empty()
+        && let Some(question) =
+            page.confirm(form, "remove-domain", vec![name.into()], "/-/admin/domains")
+    {
+        return Ok(question);
     }
     page.app.site.remove_domain(&page.caller, name).await?;
     Ok(page.redirect("/-/admin/domains?done=removed"))

@@ -8,7 +8,7 @@ use axum::{
 
 use crate::{
     Error, Kind, Result,
-    http::pages::{Page, PageRouter, confirm::Confirm, form::Form},
+    http::pages::{Page, PageRouter, form::Form},
     model::{account::Scope, site::files::ServedFile},
     msg,
 };
@@ -80,9 +80,7 @@ async fn save(page: Page, mut form: Form) -> Result<Response> {
 
 async fn remove(page: Page, form: Form) -> Result<Response> {
     let file = named_file(&page, &form)?;
-    let subjects = vec![page.file_label(&file)];
-    let confirm = Confirm { page: &page, form: &form, what: "remove-file", subjects, back: PATH };
-    if let Some(question) = confirm.ask() {
+    if let Some(question) = page.confirm(&form, "remove-file", vec![page.file_label(&file)], PATH) {
         return Ok(question);
     }
     page.app.site.remove_file(&page.caller, &file.domain, &file.path).await?;

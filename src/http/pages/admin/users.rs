@@ -12,7 +12,7 @@ use crate::{
     Result,
     http::{
         extract::Path,
-        pages::{Page, PageRouter, confirm::Confirm, form::Form},
+        pages::{Page, PageRouter, form::Form},
     },
     model::{
         account::{Role, User},
@@ -116,8 +116,7 @@ async fn withdraw(page: Page, Path(id): Path<i64>, form: Form) -> Result<Respons
     let open = page.app.accounts.open_invitations(&page.caller).await?;
     if let Some(Invitation { role, note, .. }) = open.into_iter().find(|it| it.id == id) {
         let subjects = note.into_iter().chain([page.t(format!("role-{role}"))]).collect();
-        let confirm = Confirm { page: &page, form: &form, what: "withdraw", subjects, back: PATH };
-        if let Some(question) = confirm.ask() {
+        if let Some(question) = page.confirm(&form, "withdraw", subjects, PATH) {
             return Ok(question);
         }
     }

@@ -77,7 +77,7 @@ impl Rows {
     }
 
     /// Whether one of the rows, or a button beside them, is what the form was last sent about.
-    pub fn are_in_hand(&self, form: &Form) -> bool {
+    pub fn were_just_used(&self, form: &Form) -> bool {
         let subjects = ["more", "remove", "raise"].map(|button| form.get(button));
         subjects.into_iter().chain(form.field_at_fault()).any(|it| it.starts_with(self.name))
     }

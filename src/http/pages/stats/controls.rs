@@ -126,9 +126,4 @@ impl Controls {
     pub fn with_preset(&self, preset: &Preset) -> String {
         format!("?{}", self.form.query_with(&[("range", preset.name()), ("from", ""), ("to", "")]))
     }
-
-    /// The fields that a form must carry along, if its own inputs have these names.
-    pub fn besides(&self, inputs: &[&str]) -> Vec<&(String, String)> {
-        self.form.fields().filter(|(name, _)| !inputs.contains(&&**name)).collect()
-    }
 }

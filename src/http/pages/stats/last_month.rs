@@ -10,21 +10,21 @@ use crate::{
 };
 
 /// The page is worth more than its chart, so it is shown without one that takes longer.
-const PATIENCE: Duration = Duration::from_secs(2);
+const TIMEOUT: Duration = Duration::from_secs(2);
 
-pub struct Glance {
+pub struct LastMonth {
     pub totals: Totals,
     pub undetailed_clicks: i64,
     pub chart: Chart,
     pub arms: Vec<Arm>,
 }
 
-impl Glance {
+impl LastMonth {
     /// `None` if the clicks cannot be counted just now.
     pub async fn of(page: &Page, link: &Link) -> Option<Self> {
         let (statistics, query) = (&page.app.statistics, Preset::Month.query(&page.zone));
         let filter = statistics.filter(&page.caller, Subject::Link(link), &query).ok()?;
-        let stats = tokio::time::timeout(PATIENCE, statistics.count(&filter)).await.ok()?;
+        let stats = tokio::time::timeout(TIMEOUT, statistics.count(&filter)).await.ok()?;
         let stats =
             stats.inspect_err(|error| tracing::warn!(%error, "cannot draw a link's chart")).ok()?;
         let chart = chart_of(page, &stats, Metric::Clicks);

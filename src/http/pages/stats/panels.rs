@@ -114,7 +114,7 @@ impl<'a> Board<'a> {
             whole,
             ..list(Topic::Conversions, "conversions", names)
         });
-        for (dimension, entries) in stats.breakdowns.telling() {
+        for (dimension, entries) in stats.breakdowns.worth_showing() {
             let rows = entries.iter().map(|entry| self.breakdown_row(dimension, entry)).collect();
             lists.push(list(Topic::of(dimension), dimension.name, rows));
         }

@@ -10,7 +10,7 @@ use crate::{
     Result,
     http::{
         extract::Path,
-        pages::{Page, PageRouter, confirm::Confirm, form::Form},
+        pages::{Page, PageRouter, form::Form},
     },
     model::account::Scope,
     statistics::{NewShare, ShareView},
@@ -79,9 +79,7 @@ async fn create(page: Page, mut form: Form) -> Result<Response> {
 
 async fn end(page: Page, Path(id): Path<i64>, form: Form) -> Result<Response> {
     let share = page.app.statistics.own_share(&page.caller, id).await?;
-    let subjects = vec![page.share_label(&share)];
-    let question = Confirm { page: &page, form: &form, what: "end-share", subjects, back: PATH };
-    if let Some(question) = question.ask() {
+    if let Some(question) = page.confirm(&form, "end-share", vec![page.share_label(&share)], PATH) {
         return Ok(question);
     }
     page.app.statistics.end_share(&page.caller, id).await?;

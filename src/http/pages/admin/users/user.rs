@@ -8,7 +8,7 @@ use crate::{
     Error, Result,
     http::{
         extract::Path,
-        pages::{Page, PageRouter, confirm::Confirm, form::Form},
+        pages::{Page, PageRouter, form::Form},
     },
     model::account::{Role, User, UserId},
     msg,
@@ -185,7 +185,7 @@ impl Change<'_> {
 
     fn ask(&self, what: &str, detail: Option<String>) -> Option<Response> {
         let subjects = [self.user.name.clone()].into_iter().chain(detail).collect();
-        Confirm { page: self.page, form: self.form, what, subjects, back: &self.back }.ask()
+        self.page.confirm(self.form, what, subjects, &self.back)
     }
 
     fn done(&self, what: &str) -> Response {
