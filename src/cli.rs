@@ -8,6 +8,7 @@ mod environment;
 mod geo;
 mod links;
 mod output;
+mod presets;
 mod qr;
 mod restore;
 mod serve;
@@ -62,6 +63,9 @@ enum Command {
     /// Manage the reports that need no login
     #[command(subcommand)]
     Share(shares::Share),
+    /// Manage the team's presets of UTM values
+    #[command(subcommand)]
+    Preset(presets::Preset),
     /// Manage API keys
     #[command(subcommand)]
     Key(accounts::Key),
@@ -157,6 +161,7 @@ async fn run(command: Command, settings: Settings) -> Result<()> {
         Command::Compare(command) => with_app!(command),
         Command::Convert(command) => with_app!(command),
         Command::Share(command) => with_app!(command),
+        Command::Preset(command) => with_app!(command),
         Command::Key(command) => with_app!(command),
         Command::User(command) => with_app!(command),
         Command::Transfer(command) => {

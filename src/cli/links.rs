@@ -1,13 +1,15 @@
 //! `shorten`, `list` and `inspect`.
 
 mod options;
-mod utm;
 
 use clap::Args;
 use jiff::tz::TimeZone;
 
-use self::{options::OptionFlags, utm::UtmFlags};
-use super::output::{self, Format};
+use self::options::OptionFlags;
+use super::{
+    output::{self, Format},
+    presets::UtmFlags,
+};
 use crate::{
     Error, Result,
     app::App,
@@ -21,6 +23,7 @@ use crate::{
         },
         paging::MAX_PAGE,
         time::Time,
+        utm::Utm,
     },
 };
 
@@ -80,7 +83,10 @@ pub(super) struct Shorten {
     private: bool,
     #[command(flatten)]
     format: Format,
-    #[command(flatten)]
+    /// Take the UTM values that are not given here from this preset
+    #[arg(long, value_name = "NAME", help_heading = "Campaign")]
+    utm_preset: Option<String>,
+    #[command(flatten, next_help_heading = "Campaign")]
     utm: UtmFlags,
 }
 
@@ -98,6 +104,10 @@ pub(super) async fn acting_for(app: &App, user: Option<&str>) -> Result<Caller> 
 
 impl Shorten {
     pub async fn run(self, app: &App) -> Result<()> {
+        let mut utm = Utm::from(self.utm);
+        if let Some(name) = &self.utm_preset {
+            utm = utm.or(&app.site.utm_preset(&Caller::operator(), name).await?.values);
+        }
         let fields = LinkFields {
             slug: self.slug,
             domain: self.domain,
@@ -113,7 +123,7 @@ impl Shorten {
             metadata: Some(self.metadata),
             max_clicks: Some(self.max_clicks),
             password: Some(self.password),
-            url: Some(self.utm.values(app).await?.apply(&self.url)),
+            url: Some(utm.apply(&self.url)),
             ..self.options.0
         };
         let caller = acting_for(app, self.user.as_deref()).await?;

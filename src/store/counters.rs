@@ -7,7 +7,10 @@ use super::{
     engine::{Tx, Via},
     sql::{Arg, sql},
 };
-use crate::Result;
+use crate::{
+    Result,
+    model::{account::UserId, time::Time},
+};
 
 /// A row of `counters`. Whoever raises one holds it until their transaction ends, so a transaction
 /// that needs several of the first three takes them in this order.
@@ -23,6 +26,8 @@ pub(super) enum Counter {
     Conversions,
     Deliveries,
     Endpoints,
+    /// Until when an import has the turn to add links for this owner.
+    ImportTurn(Option<UserId>),
     Invitations,
     Keys,
     MissRequests,
@@ -52,6 +57,7 @@ impl From<Counter> for Arg {
             Counter::Conversions => "conversions",
             Counter::Deliveries => "deliveries",
             Counter::Endpoints => "endpoints",
+            Counter::ImportTurn(owner) => return format!("import {}", owner.unwrap_or(0)).into(),
             Counter::Invitations => "invitations",
             Counter::Keys => "keys",
             Counter::MissRequests => "miss_requests",
@@ -98,5 +104,12 @@ impl Counter {
 impl Store {
     pub(super) async fn counter(&self, counter: Counter) -> Result<i64> {
         counter.read(&self.quick).await
+    }
+
+    /// For a counter that holds a time: moves it on to `until`, unless it is still to come.
+    pub(super) async fn claim_until(&self, counter: Counter, until: Time) -> Result<bool> {
+        let claim = "INSERT INTO counters (name, value) VALUES (?, ?)
+            ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE counters.value <= ?";
+        Ok(sql!(claim, counter, until, Time::now()).run(&self.writer).await? == 1)
     }
 }

@@ -3,13 +3,18 @@
 mod copy;
 mod provenance;
 mod scratch;
+mod turns;
 mod uploads;
 
 use std::collections::BTreeSet;
 
 pub(super) use self::provenance::insert_provenances;
 pub use self::{copy::CopiedTable, provenance::Provenance, scratch::Scratch};
-use super::{Store, fitting, links::rows::links_by_id, sql::sql};
+use super::{
+    Store, fitting,
+    links::rows::{IS_GUARDED, links_by_id},
+    sql::sql,
+};
 use crate::{
     Result,
     model::{
@@ -49,6 +54,7 @@ pub struct Holder {
 #[derive(Clone, Debug, sqlx::FromRow)]
 pub struct CodedLink {
     pub code: String,
+    pub is_alias: bool,
     pub id: i64,
     /// The one that it is in now.
     pub domain: String,
@@ -67,13 +73,13 @@ impl CodedLink {
 
 impl Store {
     pub async fn holders(&self, ids: &[i64]) -> Result<Vec<Holder>> {
-        let select = "SELECT id, owner_id, banned, target_hash,
-                NOT disabled AND password_hash IS NULL AND max_clicks IS NULL AS is_open,
+        let select = sql!("SELECT id, owner_id, banned, target_hash, NOT disabled AND NOT");
+        let rest = "AS is_open,
                 (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
                 EXISTS (SELECT 1 FROM link_edits WHERE link_id = m.id AND editor <> ?) AS is_edited,
                 coalesce((SELECT undetailed + imported FROM link_counts WHERE link_id = m.id), 0) AS brought
             FROM url_mappings m WHERE id IN";
-        sql!(select, IMPORT_EDITOR).all_of(ids, &self.reader).await
+        select.then(IS_GUARDED).then(sql!(rest, IMPORT_EDITOR)).all_of(ids, &self.reader).await
     }
 
     /// The links that have these codes, or were the last to have them and have moved.
@@ -103,7 +109,7 @@ impl Store {
         domain: &str,
         codes: &[&str],
     ) -> Result<Vec<CodedLink>> {
-        let select = "SELECT c.code, m.id, m.domain, m.target_hash, m.owner_id,
+        let select = "SELECT c.code, c.code <> m.code AS is_alias, m.id, m.domain, m.target_hash, m.owner_id,
             (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
             coalesce((SELECT imported FROM link_counts WHERE link_id = m.id), 0) AS imported";
         sql!(select).then(sql!(from, domain)).list(codes.iter().copied()).all(&self.reader).await

@@ -8,7 +8,9 @@ mod claims;
 mod codeless;
 mod codes;
 mod dates;
+mod domain_batches;
 mod domains;
+mod entities;
 mod entry;
 mod formats;
 mod history;
@@ -49,7 +51,7 @@ pub use self::{
 use self::{
     claims::Claims,
     codeless::Twins,
-    entry::Drafter,
+    entry::{Drafter, Entry},
     formats::ImportFile,
     history::Landed,
     live::Roll,
@@ -214,7 +216,7 @@ impl<'a> Run<'a> {
         }
         let total = survey.link_rows + if takes_clicks { survey.click_rows } else { 0 };
         let mut claims = Claims::new(&file, &survey.site, options.dry_run).await?;
-        let mut twins = Twins::new().await?;
+        let (mut twins, base_paths) = (Twins::new().await?, self.base_paths().await?);
         let (drafter, size) =
             (self.drafter(&survey).await?, options.sized(COMMAND_WINDOW, SERVER_WINDOW));
         let (sender, mut batches) = mpsc::channel(size);
@@ -230,7 +232,7 @@ impl<'a> Run<'a> {
                 remarks.extend(batch.remarks);
             }
             if !options.verify {
-                self.shed_base_path(&mut entries, &mut remarks).await?;
+                self.follow_base_path(&base_paths, &mut entries, &mut remarks).await?;
             }
             if let Some(roll) = &mut self.roll {
                 roll.see(&entries).await?;
@@ -241,10 +243,18 @@ impl<'a> Run<'a> {
             } else if !entries.is_empty() {
                 survey.spellings.apply(&mut entries).await?;
                 twins.tell_apart(&mut entries).await?;
-                let _turn = transfer.turn.lock().await;
-                self.follow_moves(&mut entries).await?;
-                claims.load(&transfer.store, caller, &entries).await?;
-                self.take(entries, &mut claims, &mut remarks).await?;
+                let needs_turn =
+                    options.stores() && entries.iter().any(Entry::could_be_added_twice);
+                let take = async {
+                    let _turn = transfer.turn.lock().await;
+                    self.follow_moves(&mut entries).await?;
+                    claims.load(&transfer.store, caller, &entries).await?;
+                    self.take(entries, &mut claims, &mut remarks).await
+                };
+                match needs_turn {
+                    true => transfer.store.in_import_turn(caller.user, Box::pin(take)).await?,
+                    false => take.await?,
+                }
             }
             self.tell(Stage::Rows, done, total, remarks);
         }

@@ -190,3 +190,18 @@ async fn the_default_database_is_a_private_file_in_the_current_folder() {
 async fn completions_know_the_commands() {
     assert!(Database::sqlite().run(&["completions", "bash"]).await.ok().contains("shorten"));
 }
+
+#[tokio::test]
+async fn presets_are_saved_used_and_removed_from_a_shell() {
+    let database = Database::new().await;
+    let save = ["preset", "save", "News", "--utm-source", "letter", "--utm-medium", "email"];
+    database.run(&save).await.ok();
+    database.run(&save[..3]).await.failure();
+    let listed = database.run(&["preset", "list"]).await.ok();
+    assert_eq!(listed, "News  utm_source=letter  utm_medium=email");
+    let shorten = ["shorten", "example.com", "--utm-preset", "news", "--utm-source", "may"];
+    let url = "https://example.com?utm_source=may&utm_medium=email";
+    assert_eq!(json_of(&database, &shorten).await["url"], url);
+    database.run(&["preset", "remove", "news"]).await.ok();
+    assert_eq!(json_of(&database, &["preset", "list"]).await, json!([]));
+}

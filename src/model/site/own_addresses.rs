@@ -2,11 +2,14 @@
 
 use std::borrow::Cow;
 
-use percent_encoding::percent_decode_str;
 use url::{Position, Url};
 
 use super::{Domain, Site, base_url::is_loopback, placeholders};
-use crate::model::{slug::is_server_path, target::split_port};
+use crate::model::{
+    link::reading::{Reading, Tail},
+    slug::{is_server_path, parse_exact_code},
+    target::split_port,
+};
 
 /// A place on this server at which a short link could stand.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -44,8 +47,11 @@ impl Site {
     /// domain.
     pub fn locate(&self, text: &str) -> (String, String) {
         let located = self.pasted_address(text).and_then(|Address { domain, path }| {
-            let code = percent_decode_str(path.trim_end_matches(['+', '/'])).decode_utf8().ok()?;
-            (!code.is_empty() && !code.contains('\0')).then(|| (domain, code.into()))
+            // Without the database, the longest reading that could be stored stands for them all.
+            let is_code = |it: &Reading| {
+                !matches!(it.tail, Tail::Path(_)) && parse_exact_code(&it.code).is_ok()
+            };
+            Some((domain, Reading::of_path(&path).into_iter().find(is_code)?.code))
         });
         located.unwrap_or_else(|| (String::new(), text.into()))
     }

@@ -1,6 +1,6 @@
 //! The queue of links whose targets are to be fetched, and what came of each link's last check.
 
-use super::rows::links_by_id;
+use super::rows::{IS_GUARDED, links_by_id};
 use crate::{
     Result,
     model::{link::Link, time::Time},
@@ -14,12 +14,15 @@ use crate::{
 const LINKS_PER_READ: usize = 1000;
 
 /// Spares the queue most links that would be skipped. The last word is the checker's.
-const CANDIDATES: &str = "SELECT m.id, substr(m.url, 1, 400) AS url_start,
-        m.title IS NULL AND t.link_id IS NULL AS awaits_title,
-        coalesce((SELECT clicks FROM link_counts WHERE link_id = m.id), 0) > 0 AS has_clicks
-    FROM url_mappings m LEFT JOIN target_checks t ON t.link_id = m.id
-    WHERE m.url IS NOT NULL AND NOT m.disabled AND m.password_hash IS NULL AND m.max_clicks IS NULL
-    AND (m.owner_id IS NOT NULL OR NOT m.anonymous) AND t.due_at IS NULL AND";
+fn candidates(condition: Sql) -> Sql {
+    let select = "SELECT m.id, substr(m.url, 1, 400) AS url_start,
+            m.title IS NULL AND t.link_id IS NULL AS awaits_title,
+            coalesce((SELECT clicks FROM link_counts WHERE link_id = m.id), 0) > 0 AS has_clicks
+        FROM url_mappings m LEFT JOIN target_checks t ON t.link_id = m.id
+        WHERE m.url IS NOT NULL AND NOT m.disabled AND (m.owner_id IS NOT NULL OR NOT m.anonymous)
+        AND t.due_at IS NULL AND NOT";
+    sql!(select).then(IS_GUARDED).then("AND").then(condition)
+}
 
 /// A link that is not in the queue, and could be.
 #[derive(sqlx::FromRow)]
@@ -51,7 +54,7 @@ impl Store {
         let newest =
             "m.title IS NULL AND t.link_id IS NULL AND m.id IN (SELECT id FROM url_mappings
             WHERE url IS NOT NULL AND created_at > ? ORDER BY created_at DESC LIMIT ?)";
-        sql!(CANDIDATES).then(sql!(newest, since, LINKS_PER_READ)).all(&self.reader).await
+        candidates(sql!(newest, since, LINKS_PER_READ)).all(&self.reader).await
     }
 
     /// The next links by ID that were not checked since `checked_before`.
@@ -61,17 +64,12 @@ impl Store {
         checked_before: Time,
     ) -> Result<Vec<CheckCandidate>> {
         let next = "m.id > ? AND coalesce(t.checked_at, 0) < ? ORDER BY m.id LIMIT ?";
-        sql!(CANDIDATES)
-            .then(sql!(next, after, checked_before, LINKS_PER_READ))
-            .all(&self.reader)
-            .await
+        candidates(sql!(next, after, checked_before, LINKS_PER_READ)).all(&self.reader).await
     }
 
     /// Whether a sweep is due. If so, no other is until `next_at`.
     pub async fn claim_sweep(&self, next_at: Time) -> Result<bool> {
-        let claim = "INSERT INTO counters (name, value) VALUES (?, ?)
-            ON CONFLICT (name) DO UPDATE SET value = excluded.value WHERE counters.value <= ?";
-        Ok(sql!(claim, Counter::TargetSweep, next_at, Time::now()).run(&self.writer).await? == 1)
+        self.claim_until(Counter::TargetSweep, next_at).await
     }
 
     /// Of those hosts that have links in the queue.

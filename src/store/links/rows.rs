@@ -20,6 +20,10 @@ use crate::{
     },
 };
 
+/// [`Link::is_guarded`], as a condition on `url_mappings`.
+pub(in crate::store) const IS_GUARDED: &str =
+    "(special AND (password_hash IS NOT NULL OR max_clicks IS NOT NULL))";
+
 /// Conditions on `routing`, the column that holds the options. A quotation mark within a value is
 /// escaped there, so no value can look like these.
 pub(super) const TAKES_PATH: &str =

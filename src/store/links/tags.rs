@@ -12,6 +12,7 @@ pub enum TagOrder {
     Name,
     Links,
     Clicks,
+    ClicksWithBots,
 }
 
 #[derive(Clone, Debug, sqlx::FromRow)]
@@ -72,6 +73,7 @@ impl Store {
             TagOrder::Name => "t.tag",
             TagOrder::Links => "2",
             TagOrder::Clicks => "3",
+            TagOrder::ClicksWithBots => "coalesce(sum(c.clicks + c.bots), 0)",
         };
         let select = sql!("SELECT t.tag, count(*) AS links,").then(SUMS);
         let order = sql!("GROUP BY t.tag ORDER BY").then(key).then(direction).then(", t.tag");

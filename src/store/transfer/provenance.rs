@@ -30,6 +30,16 @@ pub(in crate::store) async fn insert_provenances(
 }
 
 impl Store {
+    pub async fn record_import_base_path(&self, path: &str) -> Result<()> {
+        self.constant(&format!("import base /{path}"), path).await.map(drop)
+    }
+
+    /// Every path that the base URL has had during an import.
+    pub async fn import_base_paths(&self) -> Result<Vec<String>> {
+        let select = "SELECT value FROM constants WHERE name = 'import base /' || value";
+        sql!(select).then("ORDER BY name").column(&self.reader).await
+    }
+
     /// The first few links that share a target with one of these, the plain ones first. Each is
     /// given by its ID and its target's hash.
     pub async fn first_links_like(&self, links: &[&Link]) -> Result<Vec<(i64, i64)>> {

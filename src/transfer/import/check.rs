@@ -91,7 +91,7 @@ impl Transfer {
             rows,
             is_log: survey.link_rows == 0 && survey.click_rows > 0,
             has_other_sheets: file.note.is_some(),
-            zone: survey.has_local_times.then(|| zone.into()),
+            zone: (survey.has_local_times && survey.source != Program::Kutt).then(|| zone.into()),
             has_new_domains: survey.has_new_domains,
             outcome: run.take_file(file, survey).await.map(|()| run.finish()),
         })

@@ -1,6 +1,6 @@
 //! Decides whether a row's code is free, here already, or somebody else's.
 
-use std::{collections::BTreeMap, hash::BuildHasher, sync::Arc};
+use std::{hash::BuildHasher, sync::Arc};
 
 use foldhash::{HashMap, quality::RandomState};
 use tokio::{runtime::Handle, task::spawn_blocking};
@@ -8,13 +8,13 @@ use tokio::{runtime::Handle, task::spawn_blocking};
 use super::{
     codeless::Likenesses,
     codes::{codes_of, domain_of},
+    domain_batches::by_domain,
     entry::Entry,
     formats::{ImportFile, Wanted},
     sources::Field,
 };
 use crate::{
     Result,
-    links::MAX_BATCH,
     model::{
         account::Caller,
         link::{Link, reading::Tail},
@@ -81,26 +81,23 @@ impl Claims {
 
     /// Turns to the next batch.
     pub async fn load(&mut self, store: &Store, caller: &Caller, entries: &[Entry]) -> Result<()> {
-        let (mut by_domain, mut codeless) = (BTreeMap::<_, Vec<&str>>::new(), Vec::new());
+        let (mut codes, mut codeless) = (Vec::new(), Vec::new());
         for entry in entries {
-            let link = entry.link();
-            if link.code.is_empty() {
+            if entry.link().code.is_empty() {
                 codeless.push(entry);
             } else {
-                by_domain.entry(&*link.domain).or_default().extend(entry.codes());
+                codes.extend(entry.codes().map(|code| (&*entry.link().domain, code)));
             }
         }
         // In the order of the index, each of its pages is read once.
-        by_domain.values_mut().for_each(|codes| codes.sort_unstable());
+        codes.sort_unstable();
         let (last, likenesses) =
             (std::mem::take(&mut self.claimed), Likenesses(self.hasher.clone()));
         if let Some(earlier) = &mut self.earlier {
             earlier.add(last).await?;
         }
         if let Some(earlier) = &self.earlier {
-            let codes = by_domain
-                .iter()
-                .flat_map(|(domain, codes)| codes.iter().map(|code| self.code_key(domain, code)));
+            let codes = codes.iter().map(|(domain, code)| self.code_key(domain, code));
             let keys = Vec::from_iter(codes.chain(codeless.iter().map(|it| likenesses.needed(it))));
             self.claimed = earlier.get(keys).await?;
         }
@@ -109,11 +106,10 @@ impl Claims {
         self.made = made;
         self.stored.clear();
         self.strays.clear();
-        for (domain, codes) in by_domain {
-            for codes in codes.chunks(MAX_BATCH) {
-                self.load_codes(store, caller, domain, codes).await?;
-                self.load_strays(store, caller, domain, codes).await?;
-            }
+        for (domain, codes) in by_domain(codes, |(domain, _)| domain) {
+            let codes = Vec::from_iter(codes.into_iter().map(|(_, code)| code));
+            self.load_codes(store, caller, &domain, &codes).await?;
+            self.load_strays(store, caller, &domain, &codes).await?;
         }
         Ok(())
     }

@@ -68,6 +68,12 @@ impl Entry {
         self.draft.new.provenance.as_ref()?.row_key
     }
 
+    /// Whether only the import's own lookup keeps it from being added again. The store refuses a code
+    /// that is taken, and reuses a plain link.
+    pub fn could_be_added_twice(&self) -> bool {
+        self.link().code.is_empty() && matches!(self.draft.new.reuse, Reuse::Never)
+    }
+
     /// Whether not everybody could follow it at its source.
     pub fn is_closed(&self) -> bool {
         self.link().disabled || self.link().password_hash.is_some()

@@ -55,6 +55,8 @@ pub(super) struct Findings {
     /// It points to a further page, of unknown size.
     pub has_more: bool,
     pub unread_clicks: u64,
+    /// A dump tells of passwords apart from its rows.
+    pub is_dump: bool,
     pub protected: Protected,
     pub notes: Vec<Message>,
 }

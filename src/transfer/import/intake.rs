@@ -103,7 +103,7 @@ impl Run<'_> {
                 load.drafts.push((origin, entry.draft));
             }
         }
-        self.catch_up(revisits, remarks).await?;
+        self.update_revisited(revisits, remarks).await?;
         match self.options.dry_run {
             true => self.foresee_refusals(&mut load, remarks).await?,
             false => self.store(&mut load, remarks).await?,
@@ -159,10 +159,12 @@ impl Run<'_> {
             }
             sleep(PAUSE).await;
         }
+        // A cached link that forwards paths would go on answering for a code below it.
+        if load.bare.iter().any(|(_, bare)| bare.code.contains('/')) {
+            transfer.cache.catch_up().await;
+        }
         let codeless = std::mem::take(&mut load.codeless);
-        self.commit(codeless, size, &mut load.failed, remarks).await?;
-        transfer.cache.catch_up().await;
-        Ok(())
+        self.commit(codeless, size, &mut load.failed, remarks).await
     }
 
     /// Finds the rows that storing would refuse, because they lead to a short link of ours.

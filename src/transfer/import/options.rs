@@ -73,16 +73,13 @@ impl ImportOptions {
         self.encoding.as_ref().map(named).transpose()
     }
 
-    /// YOURLS and Kutt keep their times in UTC, wherever their users are.
+    /// Kutt's API gives UTC. So does YOURLS, unless it was set up otherwise.
     pub(super) fn zone(&self, source: Program) -> Result<TimeZone> {
-        match (&self.tz, &self.interface) {
-            (Some(name), _) => time::zone(name),
-            (None, Interface::Page { zone, .. })
-                if !matches!(source, Program::Yourls | Program::Kutt) =>
-            {
-                Ok(zone.clone())
-            }
-            (None, _) => Ok(TimeZone::UTC),
+        match (source, &self.tz, &self.interface) {
+            (Program::Kutt, ..) | (Program::Yourls, None, _) => Ok(TimeZone::UTC),
+            (_, Some(name), _) => time::zone(name),
+            (_, None, Interface::Page { zone, .. }) => Ok(zone.clone()),
+            (_, None, _) => Ok(TimeZone::UTC),
         }
     }
 }

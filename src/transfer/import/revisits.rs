@@ -94,7 +94,7 @@ impl Run<'_> {
         }
     }
 
-    pub(super) async fn catch_up(
+    pub(super) async fn update_revisited(
         &mut self,
         revisits: Revisits,
         remarks: &mut Vec<Remark>,
@@ -144,6 +144,8 @@ impl Run<'_> {
         }
         for totals in totals.chunks(MAX_BATCH).filter(|_| !self.options.dry_run) {
             transfer.store.raise_imported_totals(totals).await?;
+            // A link may have used up its clicks.
+            transfer.cache.catch_up().await;
         }
         Ok(())
     }

@@ -6,6 +6,7 @@ use super::{
     Program, Remark,
     codes::{codes_of, domain_of, host_of, own_code},
     dates::{is_never, parse_time},
+    entities,
     entry::{Code, Drafter},
     formats::Record,
     sources::Field,
@@ -244,6 +245,9 @@ impl Row<'_> {
 
     fn title(&mut self) -> String {
         let title = self.record.get(Field::Title);
+        let is_html = self.record.layout.source == Program::Yourls && title.contains('&');
+        let decoded = is_html.then(|| entities::decode(title));
+        let title = decoded.as_deref().unwrap_or(title);
         let kept = tidy(title, MAX_TITLE_CHARS, fits_prose);
         if kept != title {
             self.note(title, msg!("import-title-changed", max = MAX_TITLE_CHARS));

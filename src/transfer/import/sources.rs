@@ -1,9 +1,13 @@
 //! Tells from the names of a file's columns which program wrote it, and what each column holds.
 
 use super::mapping::{Mapping, Role};
-use crate::model::{
-    link::options::{Declaration, OPTIONS},
-    named::named_enum,
+use crate::{
+    i18n::Message,
+    model::{
+        link::options::{Declaration, OPTIONS},
+        named::named_enum,
+    },
+    msg,
 };
 
 named_enum! {
@@ -220,6 +224,21 @@ impl Columns {
         let name = &self.names[column];
         let is_own = !name.is_empty() && !self.names[..column].contains(name);
         if is_own && name.len() <= 200 { name.clone() } else { format!("#{}", column + 1) }
+    }
+
+    /// What closes links in the program that wrote the file, and has no column.
+    pub fn omission(&self) -> Option<Message> {
+        let lacks =
+            |fields: &[Field]| !self.is_log && fields.iter().all(|&it| self.column(it).is_none());
+        match self.source {
+            Program::Yourls | Program::Dub | Program::Kutt
+                if lacks(&[Field::Password, Field::Guarded]) =>
+            {
+                Some(msg!("import-no-passwords"))
+            }
+            Program::Shlink if lacks(&[Field::Expires]) => Some(msg!("import-no-limits")),
+            _ => None,
+        }
     }
 
     /// Whether rows with these columns can be read at all.

@@ -142,7 +142,8 @@ impl ImportSummary {
         self.notes.insert(0, kind);
         self.notes.extend((findings.missing > 0).then_some(missing));
         self.notes.extend(findings.has_more.then(|| msg!("import-pages-follow")));
-        self.notes.extend(file.note.iter().chain(&findings.notes).cloned());
+        let omission = survey.omission.iter().filter(|_| !findings.is_dump);
+        self.notes.extend(file.note.iter().chain(&findings.notes).chain(omission).cloned());
     }
 
     pub(super) fn record(&mut self, remark: Remark) {
@@ -179,6 +180,11 @@ impl ImportSummary {
                 // The page has a box to tick.
                 Interface::Page { .. } => None,
             });
+        }
+        match self.source {
+            Program::Kutt if options.tz.is_some() => self.notes.push(msg!("import-kutt-utc")),
+            Program::Shlink if !self.verify => self.notes.push(msg!("import-shlink-settings")),
+            _ => {}
         }
         if self.clicks.without_link > 0 {
             self.notes.push(msg!("import-clicks-without-link", count = self.clicks.without_link));

@@ -18,6 +18,7 @@ use super::{
 };
 use crate::{
     Error, Result,
+    i18n::Message,
     model::site::{Domain, Site, parse_host},
     msg,
 };
@@ -48,6 +49,8 @@ pub(super) struct Survey {
     pub link_rows: u64,
     pub click_rows: u64,
     pub ignored_columns: BTreeSet<String>,
+    /// Says what decided at the source who gets through, and is not in the file.
+    pub omission: Option<Message>,
     pub samples: Vec<Sample>,
     pub findings: Arc<Findings>,
     /// The site with the domains that the import is to register.
@@ -133,6 +136,7 @@ pub(super) fn survey(file: &ImportFile, options: &ImportOptions, mut site: Site)
         link_rows,
         click_rows: click_rows + findings.unread_clicks,
         ignored_columns,
+        omission: samples.first().and_then(|sample| sample.layout.omission()),
         samples,
         findings: Arc::new(findings),
         site: Arc::new(site),

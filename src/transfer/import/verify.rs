@@ -1,14 +1,13 @@
 //! Follows each of a source's short links as a visitor would here, and changes nothing.
 
-use std::collections::BTreeMap;
-
 use foldhash::HashMap;
 
-use super::{Remark, Run, entry::Entry, revisits::lacks, summary::excerpt};
+use super::{
+    Remark, Run, domain_batches::by_domain, entry::Entry, revisits::lacks, summary::excerpt,
+};
 use crate::{
     Result,
     i18n::Message,
-    links::MAX_BATCH,
     model::{
         link::{
             Link, State,
@@ -27,23 +26,20 @@ impl Run<'_> {
         entries: &[Entry],
         remarks: &mut Vec<Remark>,
     ) -> Result<()> {
-        let mut by_domain = BTreeMap::<&str, Vec<_>>::new();
-        for entry in
-            entries.iter().filter(|it| !it.link().code.is_empty() && !it.link().url.is_empty())
-        {
-            let codes = entry.codes().map(|code| (entry, code));
-            by_domain.entry(&entry.link().domain).or_default().extend(codes);
+        let links =
+            entries.iter().filter(|it| !it.link().code.is_empty() && !it.link().url.is_empty());
+        let mut codes = Vec::new();
+        for entry in links {
+            codes.extend(entry.codes().map(|code| (entry, code)));
         }
-        for (domain, codes) in by_domain {
-            for codes in codes.chunks(MAX_BATCH) {
-                for ((entry, code), fault) in codes.iter().zip(self.faults(domain, codes).await?) {
-                    self.report.existing += u64::from(fault.is_none());
-                    let host = entry.host();
-                    let short_link = host.map_or(code.to_string(), |host| format!("{host}/{code}"));
-                    remarks.extend(
-                        fault.map(|it| Remark::refusal(entry.line, &short_link, it).about(code)),
-                    );
-                }
+        for (domain, codes) in by_domain(codes, |(entry, _)| &entry.link().domain) {
+            for ((entry, code), fault) in codes.iter().zip(self.faults(&domain, &codes).await?) {
+                self.report.existing += u64::from(fault.is_none());
+                let host = entry.host();
+                let short_link = host.map_or(code.to_string(), |host| format!("{host}/{code}"));
+                remarks.extend(
+                    fault.map(|it| Remark::refusal(entry.line, &short_link, it).about(code)),
+                );
             }
         }
         Ok(())

@@ -100,3 +100,22 @@ async fn a_space_becomes_a_hyphen_and_null_leaves_the_tags() {
     }
     assert_eq!(edit(json!([])).await, json!([]));
 }
+
+#[tokio::test]
+async fn only_the_order_by_all_visits_counts_bots() {
+    let server = TestServer::start().await;
+    for slug in ["bots", "people"] {
+        server.admin.create(json!({"url": "example.com", "slug": slug, "tags": [slug]})).await;
+    }
+    let bot = server.anonymous.with("user-agent", "curl/8");
+    for (visitor, code) in [(&bot, "bots"), (&bot, "bots"), (&server.anonymous, "people")] {
+        visitor.visit(code).await.expect(302);
+    }
+    server.flush().await;
+    let client = shlink(&server, Scope::Read, None).await;
+    for (order, expected) in [("visits", ["bots", "people"]), ("nonBotVisits", ["people", "bots"])]
+    {
+        let found = read(&client, &format!("/tags/stats?orderBy={order}-DESC")).await;
+        assert_eq!(column(&found["tags"], "tag"), expected);
+    }
+}

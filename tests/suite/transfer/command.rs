@@ -109,15 +109,18 @@ async fn a_generated_code_does_not_take_a_later_rows() {
 }
 
 #[tokio::test]
-async fn two_commands_at_once_add_a_list_once() {
-    let database = Database::new().await;
-    let file: String = (0..3000).map(|at| format!("https://example.com/{at}\n")).collect();
-    database.write_file("in.csv", file);
-    let run = async || {
-        let report = database.run(&["import", "in.csv", "--json"]).await.ok();
-        counts(&serde_json::from_str(&report).unwrap())
-    };
-    let (first, second) = tokio::join!(run(), run());
-    assert_eq!([first[0] + second[0], first[1] + second[1]], [3000, 3000]);
-    assert_eq!(database.count("url_mappings").await, 3000);
+async fn two_commands_at_once_add_rows_without_a_code_once() {
+    for (header, more) in [("url", ""), ("url,title", ",A title")] {
+        let database = Database::new().await;
+        let rows: String =
+            (0..3000).map(|at| format!("https://example.com/{at}{more}\n")).collect();
+        database.write_file("in.csv", format!("{header}\n{rows}"));
+        let run = async || {
+            let report = database.run(&["import", "in.csv", "--json"]).await.ok();
+            counts(&serde_json::from_str(&report).unwrap())
+        };
+        let (first, second) = tokio::join!(run(), run());
+        assert_eq!([first[0] + second[0], first[1] + second[1]], [3000, 3000], "{header}");
+        assert_eq!(database.count("url_mappings").await, 3000);
+    }
 }

@@ -19,6 +19,7 @@ use crate::support::Database;
 const KEY: &str = "the old server's key";
 
 struct Call {
+    host: String,
     path: String,
     query: HashMap<String, String>,
 }
@@ -43,7 +44,8 @@ impl<T: Send + 'static> OldServer<T> {
         let served = data.clone();
         let serve = move |uri: Uri, headers: HeaderMap| {
             let query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
-            let call = Call { path: uri.path().into(), query: query.into_owned().collect() };
+            let host = headers["host"].to_str().unwrap().into();
+            let call = Call { host, path: uri.path().into(), query: query.into_owned().collect() };
             let outcome = match headers.get("x-api-key").is_some_and(|key| key == KEY) {
                 true => answer(&mut served.lock(), &call),
                 false => Err(StatusCode::UNAUTHORIZED),

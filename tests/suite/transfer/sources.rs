@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_fields, assert_remarks, counts, has_note, import};
+use super::{assert_fields, assert_remarks, counts, has_note, import, upload};
 use crate::support::TestServer;
 
 /// Imports a sample twice, and returns the server and the first report.
@@ -239,4 +239,47 @@ async fn golinks_short_and_long_are_the_code_and_the_target() {
     let (server, _) =
         imported(r#"{"Short":"cal","Long":"https://example.com/c"}"#, "table", 1).await;
     assert_eq!(server.anonymous.visit("cal").await.location(), "https://example.com/c");
+}
+
+#[tokio::test]
+async fn kutts_times_stay_in_utc_whatever_zone_is_given() {
+    let file = r#"{"address": "a", "target": "example.com", "expire_in": "2099-01-01 00:00:00"}"#;
+    let server = TestServer::start().await;
+    let report = upload(&server.admin, "tz=Asia/Tokyo", file).await.expect(200).json();
+    assert!(has_note(&report, "time zone was not used"), "{report}");
+    assert_eq!(server.admin.link("a").await["expires_at"], "2099-01-01T00:00:00Z");
+}
+
+#[tokio::test]
+async fn a_title_reads_as_yourls_shows_it_and_another_programs_stays_as_it_is() {
+    let server = TestServer::start().await;
+    let titles = [
+        ("Tom &amp; Jerry&#8217;s caf&eacute; &#x2014; &lt;3", "Tom & Jerry’s café — <3"),
+        ("It&amp;#039;s", "It's"),
+        ("https://example.com/?a=1&copy=2&reg", "https://example.com/?a=1&copy=2&reg"),
+        ("R&D; &copyright; &; & more", "R&D; &copyright; &; & more"),
+    ];
+    for (at, (stored, shown)) in titles.into_iter().enumerate() {
+        for (column, expected) in [("keyword", shown), ("code", stored)] {
+            let file = format!("{column},url,title\n{column}{at},https://example.com/,{stored}\n");
+            assert_eq!(import(&server.admin, file).await["changed"], 0);
+            assert_eq!(server.admin.link(&format!("{column}{at}")).await["title"], expected);
+        }
+    }
+}
+
+#[tokio::test]
+async fn the_report_says_if_a_file_cannot_show_which_links_were_closed() {
+    let server = TestServer::start().await;
+    for (file, expected) in [
+        (include_str!("samples/yourls.csv"), [true, false]),
+        (include_str!("samples/dub.csv"), [true, false]),
+        (include_str!("samples/shlink.csv"), [false, true]),
+        (include_str!("samples/yourls-mariadb.sql"), [false, false]),
+        (include_str!("samples/kutt.json"), [false, false]),
+    ] {
+        let report = upload(&server.admin, "dry_run=true", file).await.expect(200).json();
+        let notes = ["had a password", "visit limits"].map(|words| has_note(&report, words));
+        assert_eq!(notes, expected, "{report}");
+    }
 }

@@ -22,7 +22,7 @@ use crate::{
 const ORDERS: &[(&str, TagOrder)] = &[
     ("tag", TagOrder::Name),
     ("shortUrlsCount", TagOrder::Links),
-    ("visits", TagOrder::Clicks),
+    ("visits", TagOrder::ClicksWithBots),
     ("nonBotVisits", TagOrder::Clicks),
 ];
 

@@ -88,7 +88,7 @@ pub(super) fn read(
     let Plugins { protected, active } = dump.plugins;
     notes.extend((!active.is_empty()).then(|| msg!("import-plugins", names = joined(&active))));
     let unread_clicks = if wanted == Wanted::Links { dump.clicks } else { 0 };
-    Ok(Findings { unread_clicks, protected, notes, ..Findings::default() })
+    Ok(Findings { unread_clicks, is_dump: true, protected, notes, ..Findings::default() })
 }
 
 struct Dump<'a, 'b, R> {

@@ -1,15 +1,15 @@
 //! Finds the links that imported clicks belong to.
 
-use std::{collections::BTreeMap, hash::BuildHasher};
+use std::hash::BuildHasher;
 
 use foldhash::{HashMap, quality::RandomState};
 
 use super::sorter::SortedClick;
 use crate::{
     Result,
-    links::MAX_BATCH,
     model::account::Caller,
     store::{Scratch, Store},
+    transfer::import::domain_batches::by_domain,
 };
 
 /// Stands for a link that a dry run would have added.
@@ -63,22 +63,20 @@ impl Finder {
         }
         let keys =
             Vec::from_iter(clicks.iter().map(|it| self.hasher.hash_one((&it.domain, &it.code))));
-        let mut new = BTreeMap::<&str, Vec<usize>>::new();
+        let mut new = Vec::new();
         for (position, &key) in keys.iter().enumerate() {
             self.known.entry(key).or_insert_with(|| {
-                new.entry(&clicks[position].domain).or_default().push(position);
+                new.push((position, &clicks[position]));
                 None
             });
         }
+        new.sort_unstable_by_key(|&(_, click)| &click.code);
         let mut unknown = Vec::new();
-        for (domain, mut positions) in new {
-            positions.sort_unstable_by_key(|&at| &clicks[at].code);
-            for positions in positions.chunks(MAX_BATCH) {
-                let codes = Vec::from_iter(positions.iter().map(|&at| &*clicks[at].code));
-                for (&at, link) in positions.iter().zip(self.look_up(domain, &codes).await?) {
-                    self.known.insert(keys[at], link);
-                    unknown.extend(link.is_none().then_some(at));
-                }
+        for (domain, new) in by_domain(new, |(_, click)| &click.domain) {
+            let codes = Vec::from_iter(new.iter().map(|(_, click)| &*click.code));
+            for (&(at, _), link) in new.iter().zip(self.look_up(&domain, &codes).await?) {
+                self.known.insert(keys[at], link);
+                unknown.extend(link.is_none().then_some(at));
             }
         }
         Ok((keys.iter().map(|key| self.known[key]).collect(), unknown))

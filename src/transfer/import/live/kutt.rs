@@ -85,8 +85,10 @@ impl Kutt {
         domains.retain(|domain| domain.get("banned").is_none_or(|it| it != true && it != 1));
         let read = |domain: &Object| {
             // A domain without a home page is given Kutt's own host as one.
-            let home =
-                Some(text(domain, "homepage")).filter(|it| it.contains("://")).map(String::from);
+            let home = Some(text(domain, "homepage").trim_start_matches("//"));
+            let own = super::host_of(&self.api.base);
+            let home = home.filter(|it| !it.is_empty() && !it.eq_ignore_ascii_case(own));
+            let home = home.map(String::from);
             let host = text(domain, "address").into();
             ForeignDomain { host, is_default: false, root_url: home.clone(), not_found_url: home }
         };

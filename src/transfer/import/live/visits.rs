@@ -1,10 +1,7 @@
 //! Fetches the visits of a running Shlink that are not here yet, and stores them in rounds, so that a
 //! run which is cut off keeps most of its work.
 
-use std::{
-    collections::BTreeMap,
-    io::{BufRead, BufReader},
-};
+use std::io::{BufRead, BufReader};
 
 use foldhash::HashMap;
 use futures_util::{StreamExt, TryStreamExt, stream};
@@ -20,6 +17,7 @@ use crate::{
     transfer::import::{
         Remark, Run, Stage,
         codes::domain_of,
+        domain_batches::by_domain,
         history::{LoggedClick, Sorter},
         shared_file::SharedFile,
         values::split_short_link,
@@ -122,13 +120,10 @@ impl Run<'_> {
         let Some(landed) = &self.landed else { return Ok(Vec::new()) };
         let key = |link: &Wanted| landed.key(&link.domain, &link.code);
         let taken = landed.among(links.iter().map(key).collect()).await?;
-        let (mut by_domain, mut wanted) = (BTreeMap::<_, Vec<_>>::new(), Vec::new());
-        for link in
-            links.into_iter().filter(|link| link.total > 0 && taken.contains_key(&key(link)))
-        {
-            by_domain.entry(link.domain.clone()).or_default().push(link);
-        }
-        for (domain, links) in by_domain {
+        let links =
+            links.into_iter().filter(|link| link.total > 0 && taken.contains_key(&key(link)));
+        let mut wanted = Vec::new();
+        for (domain, links) in by_domain(links, |link| &link.domain) {
             let codes = Vec::from_iter(links.iter().map(|link| &*link.code));
             let stored = self.transfer.store.links_with_codes(&domain, &codes).await?;
             let here: HashMap<_, _> =
@@ -151,10 +146,7 @@ impl Run<'_> {
         }
         self.fetch_and_store(shlink, &links).await?;
         links.retain(|link| link.missing < link.total && link.total > PAGE_SIZE);
-        let mut again = Vec::new();
-        for links in links.chunks(MAX_BATCH) {
-            again.extend(self.with_missing_visits(links.to_vec()).await?);
-        }
+        let mut again = self.with_missing_visits(links).await?;
         again.iter_mut().for_each(|link| link.missing = link.total);
         self.fetch_and_store(shlink, &again).await
     }

@@ -27,7 +27,11 @@ fn link(code: &str, more: Value) -> Value {
 }
 
 fn answer(kutt: &mut Kutt, call: &Call) -> Result<Value, StatusCode> {
+    // A user's list names Kutt's own host for a domain without a home page.
+    let none = if kutt.is_admin { json!(null) } else { json!(call.host) };
     let domains = [
+        json!({"address": "bare.example", "homepage": "example.com/bare", "banned": false}),
+        json!({"address": "none.example", "homepage": none, "banned": false}),
         json!({"address": "go.example", "homepage": "https://example.com/home", "banned": false}),
         json!({"address": "spam.example", "homepage": "k.example", "banned": true}),
     ];
@@ -45,7 +49,7 @@ fn answer(kutt: &mut Kutt, call: &Call) -> Result<Value, StatusCode> {
             page(&kutt.links)
         }
         "/api/v2/domains/admin" => page(&domains),
-        "/api/v2/users" => Ok(json!({"domains": domains[..1]})),
+        "/api/v2/users" => Ok(json!({"domains": domains[..3]})),
         _ => Err(StatusCode::NOT_FOUND),
     }
 }
@@ -62,14 +66,17 @@ async fn every_page_arrives_with_its_domains_for_either_kind_of_key() {
         let old = OldServer::start(Kutt { is_admin, links }, answer).await;
         let server = TestServer::start().await;
         let report = old.import("kutt", &server.database, &[]).await;
-        let expected =
-            json!({"source": "kutt", "added": 123, "registered_domains": ["go.example"]});
+        let domains = ["bare.example", "go.example", "none.example"];
+        let expected = json!({"source": "kutt", "added": 123, "registered_domains": domains});
         assert_fields(&report, expected);
         assert_eq!(has_note(&report, "only its own user’s links"), !is_admin);
 
         let visitor = server.anonymous.with("host", "go.example");
         let is_known = async || visitor.get("/").await.location() == "https://example.com/home";
         eventually("the server hears of the domain", is_known).await;
+        let bare = server.anonymous.with("host", "bare.example").get("/").await;
+        assert_eq!(bare.location(), "https://example.com/bare");
+        assert_eq!(server.database.count("domains WHERE root_url IS NOT NULL").await, 2);
         assert_eq!(server.admin.link("c0?domain=go.example").await["clicks"], 1234);
         assert_eq!(server.admin.link("locked").await["state"], "disabled");
     }

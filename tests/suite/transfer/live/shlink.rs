@@ -318,3 +318,30 @@ async fn links_that_came_before_the_base_url_had_its_path_get_their_codes_and_ar
     assert_fields(&server.admin.link("menu").await, json!({"code": "menu", "clicks": 3}));
     assert_fields(&server.admin.link("renamed").await, json!({"code": "chosen", "clicks": 2}));
 }
+
+#[tokio::test]
+async fn a_base_path_that_is_removed_changed_or_put_back_doubles_no_link() {
+    let mut shlink = Shlink::default();
+    shlink.add("menu", 2, json!({"shortUrl": "https://s.example/go/eat/menu"}));
+    let (old, database) = (shlink.serve().await, Database::new().await);
+    for (base, code, changed) in [
+        ("/go", "eat/menu", 0),
+        ("", "go/eat/menu", 1),
+        ("/go/eat", "menu", 1),
+        ("/go", "eat/menu", 1),
+        ("/other", "go/eat/menu", 1),
+        ("/other", "go/eat/menu", 0),
+    ] {
+        let base_url = format!("https://s.example{base}");
+        for flags in [&["--base-url", &base_url, "--dry-run"][..], &["--base-url", &base_url]] {
+            let report = old.import("shlink", &database, flags).await;
+            assert_fields(&report, json!({"changed": changed, "refused": 0}));
+            assert!(!has_note(&report, "no longer lists"), "{report}");
+            assert!(has_note(&report, "orphan visits and server settings"), "{report}");
+        }
+        let links = "url_mappings WHERE url IS NOT NULL";
+        assert_eq!(database.count(links).await, 1, "{base}");
+        assert_eq!(database.count(&format!("{links} AND code = '{code}'")).await, 1, "{base}");
+        assert_eq!(database.clicks().await, 2);
+    }
+}
