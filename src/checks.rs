@@ -21,6 +21,7 @@ use crate::{
     model::{
         account::Caller,
         link::{Link, State},
+        target::is_web,
         time::{MINUTE, Time},
     },
     store::Store,
@@ -140,11 +141,10 @@ impl Checks {
         if !is_active || is_anonymous || link.has_gate() || options.template {
             return Vec::new();
         }
-        let own = options.splits.is_empty().then_some(&link.url);
-        let arms = options.splits.iter().map(|split| &split.url);
-        let reached = own.into_iter().chain(arms).chain(options.rules.iter().map(|rule| &rule.url));
+        let reached =
+            link.destinations().into_iter().chain(options.rules.iter().map(|rule| &*rule.url));
         let mut urls = Vec::new();
-        for url in reached.filter_map(|url| Url::parse(url).ok()).filter(fetch::is_web) {
+        for url in reached.filter_map(|url| Url::parse(url).ok()).filter(is_web) {
             if urls.len() < TARGETS_PER_LINK && !urls.contains(&url) {
                 urls.push(url);
             }

@@ -1,21 +1,25 @@
 //! The command line: each command parses, calls a service and prints. Results go to standard
 //! output, and everything else to standard error.
 
-mod accounts;
+mod arguments;
 mod backup;
 mod check;
 mod environment;
 mod geo;
-mod links;
+mod inspect;
+mod keys;
+mod list;
 mod output;
 mod presets;
 mod qr;
 mod restore;
 mod serve;
 mod shares;
+mod shorten;
 mod signals;
 mod stats;
 mod transfer;
+mod users;
 
 use std::{
     io::{self, IsTerminal},
@@ -45,15 +49,15 @@ enum Command {
     /// Run the server (the default)
     Serve,
     /// Create a short link and print it
-    Shorten(Box<links::Shorten>),
+    Shorten(Box<shorten::Shorten>),
     /// List and search links
-    List(links::List),
+    List(list::List),
     /// Draw a link's QR code
     Qr(qr::Qr),
     /// Fetch links' targets now, and say which fail
     Check(check::Check),
     /// Show the time, datacenter, worker and sequence in a code or ID
-    Inspect(links::Inspect),
+    Inspect(inspect::Inspect),
     /// Show click statistics
     Stats(stats::Stats),
     /// Compare the clicks of up to five links or tags
@@ -68,10 +72,10 @@ enum Command {
     Preset(presets::Preset),
     /// Manage API keys
     #[command(subcommand)]
-    Key(accounts::Key),
+    Key(keys::Key),
     /// Manage users
     #[command(subcommand)]
-    User(accounts::User),
+    User(users::User),
     #[command(flatten)]
     Transfer(transfer::Command),
     /// Write a verified copy of the SQLite database, also while a server uses it

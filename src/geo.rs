@@ -13,7 +13,7 @@ use std::{
 use arc_swap::ArcSwapOption;
 
 use self::database::Database;
-pub use self::download::with_cities;
+
 use crate::{
     Error, Result,
     config::Settings,

@@ -110,6 +110,12 @@ impl Links {
         self.get_by_id(caller, id).await
     }
 
+    /// [`Links::get`], for what a person typed: a short link, or a code in `domain`.
+    pub async fn named(&self, caller: &Caller, domain: Option<&str>, text: &str) -> Result<Link> {
+        let (located, code) = self.cache.site().locate(text);
+        self.get(caller, if code == text { domain } else { Some(&located) }, &code).await
+    }
+
     /// [`Links::get`], by ID.
     pub async fn get_by_id(&self, caller: &Caller, id: i64) -> Result<Link> {
         self.get_all(caller, &[id]).await?.pop().ok_or_else(unknown)

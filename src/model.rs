@@ -5,6 +5,7 @@ pub mod click;
 pub mod colour;
 pub mod conversion;
 pub mod export;
+pub mod json;
 pub mod language;
 pub mod link;
 pub mod money;

@@ -8,7 +8,13 @@ use std::time::Duration;
 use rustls::crypto::CryptoProvider;
 use url::Url;
 
-use crate::{Error, Result, model::site::base_url::is_loopback};
+use crate::{
+    Error, Result,
+    model::{
+        site::base_url::is_loopback,
+        time::{SECOND, Time},
+    },
+};
 
 /// The one TLS implementation that is compiled in.
 #[expect(
@@ -41,14 +47,26 @@ pub fn client_for(service: &Url, timeout: Duration) -> reqwest::ClientBuilder {
 
 /// An answer's body, unless it is longer than `max` bytes.
 pub async fn body(answer: &mut reqwest::Response, max: usize) -> Result<Vec<u8>> {
+    // The URL may hold a token.
+    let failed = |cause: reqwest::Error| Error::operator(explain(&cause.without_url()));
     let mut body = Vec::new();
-    while let Some(chunk) = answer.chunk().await.map_err(|it| Error::operator(explain(&it)))? {
+    while let Some(chunk) = answer.chunk().await.map_err(failed)? {
         if body.len() + chunk.len() > max {
             return Err(Error::operator(format!("the answer is longer than {max} bytes")));
         }
         body.extend(chunk);
     }
     Ok(body)
+}
+
+/// How many milliseconds an answer asks us to wait. `Retry-After` holds seconds or a date.
+pub fn retry_after(answer: &reqwest::Response) -> Option<i64> {
+    let text = answer.headers().get(reqwest::header::RETRY_AFTER)?.to_str().ok()?;
+    let wait = match text.parse::<i64>() {
+        Ok(seconds) => seconds.saturating_mul(SECOND),
+        Err(_) => Time::from(jiff::fmt::rfc2822::parse(text).ok()?.timestamp()).0 - Time::now().0,
+    };
+    Some(wait.max(0))
 }
 
 /// An error and its causes, on one short line. HTTP clients leave the telling one for last.

@@ -19,6 +19,7 @@ use crate::{
     model::{
         account::{Caller, Scope},
         paging::{Paged, page_size},
+        target::is_web,
         text,
     },
     msg,
@@ -162,7 +163,7 @@ impl Webhooks {
 
     async fn parse_url(&self, url: &str) -> Result<Url> {
         let url = Url::parse(text::line("url", url, MAX_URL_CHARS)?).ok();
-        let url = url.filter(|url| matches!(url.scheme(), "http" | "https"));
+        let url = url.filter(is_web);
         let url = url.ok_or_else(|| Error::invalid("url", msg!("webhook-url-invalid")))?;
         self.sender.vet(&url).await.map_err(|error| error.at("url"))?;
         Ok(url)

@@ -215,6 +215,7 @@ import-click-in-future = The click lies in the future.
 
 ## Verifying
 
+import-verify-log = A log of clicks has no targets to verify. A dry run shows which of its clicks have no link.
 import-verify-unknown = No link has this code.
 import-verify-below = No link has this code, so its visitors reach one that takes it as a path.
 import-verify-elsewhere = It leads to { $url } instead.

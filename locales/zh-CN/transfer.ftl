@@ -217,6 +217,7 @@ import-click-in-future = 点击时间在未来。
 
 ## Verifying
 
+import-verify-log = 点击日志中没有可供验证的目标。试运行会列出哪些点击没有对应的链接。
 import-verify-unknown = 没有链接使用此短码。
 import-verify-below = 没有链接使用此短码，访客会到达把它当作路径的另一个链接。
 import-verify-elsewhere = 它指向的是 { $url }。

@@ -8,17 +8,13 @@ use std::{
     time::Duration,
 };
 
-use axum::http::{Request, Response, header::RETRY_AFTER};
+use axum::http::{Request, Response};
 use bytes::Bytes;
 use futures_util::future::BoxFuture;
 use instant_acme::{BodyWrapper, BytesResponse, HttpClient};
 use url::Url;
 
-use crate::{
-    Error, Result,
-    model::time::{SECOND, Time},
-    outbound,
-};
+use crate::{Error, Result, model::time::Time, outbound};
 
 const TIMEOUT: Duration = Duration::from_secs(30);
 const MAX_ANSWER_BYTES: usize = 1 << 20;
@@ -46,9 +42,9 @@ impl Transport {
         let request = Request::from_parts(parts, body.map_err(Error::internal)?);
         let request = request.try_into().map_err(explain)?;
         let mut answer = self.client.execute(request).await.map_err(explain)?;
-        let wait = answer.headers().get(RETRY_AFTER).and_then(|it| it.to_str().ok());
-        if let Some(until) = wait.filter(|_| !answer.status().is_success()).and_then(retry_time) {
-            self.barred_until.store(until.0, Ordering::Relaxed);
+        if let Some(wait) = outbound::retry_after(&answer).filter(|_| !answer.status().is_success())
+        {
+            self.barred_until.store(Time::now().plus(wait).0, Ordering::Relaxed);
         }
         let (mut parts, ()) = Response::new(()).into_parts();
         (parts.status, parts.headers) = (answer.status(), answer.headers().clone());
@@ -69,12 +65,4 @@ impl HttpClient for Transport {
 
 fn explain(error: reqwest::Error) -> Error {
     Error::operator(outbound::explain(&error))
-}
-
-/// The header holds a number of seconds, or a date.
-fn retry_time(header: &str) -> Option<Time> {
-    match header.parse::<u32>() {
-        Ok(seconds) => Some(Time::now().plus(i64::from(seconds) * SECOND)),
-        Err(_) => Some(Time(jiff::fmt::rfc2822::parse(header).ok()?.timestamp().as_millisecond())),
-    }
 }

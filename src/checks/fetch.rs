@@ -16,6 +16,7 @@ use super::title::title_of;
 use crate::{
     Error, Result,
     cache::Cache,
+    model::target::is_web,
     outbound::guarded::{self, GuardedClient},
 };
 
@@ -51,10 +52,6 @@ pub(super) struct Fetcher {
     client: GuardedClient,
     /// When each host may be asked again. Whoever asks it holds the lock.
     hosts: quick_cache::sync::Cache<String, Arc<Mutex<Instant>>>,
-}
-
-pub(super) fn is_web(url: &Url) -> bool {
-    matches!(url.scheme(), "http" | "https")
 }
 
 impl Fetcher {

@@ -16,8 +16,7 @@ impl Check {
     pub async fn run(self, app: &App) -> Result<()> {
         let mut failures = 0;
         for typed in &self.links {
-            let (domain, code) = app.cache.site().locate(typed);
-            let link = app.links.get(&Caller::operator(), Some(&domain), &code).await;
+            let link = app.links.named(&Caller::operator(), None, typed).await;
             let link = link.map_err(|error| error.at(typed))?;
             let verdict = match app.checks.check(&link).await? {
                 Finding::Working => "works".into(),

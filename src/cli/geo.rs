@@ -24,7 +24,7 @@ impl Geo {
     pub async fn run(self, settings: &Settings) -> Result<()> {
         let (Self::Download { url, cities }, geo) = (self, Arc::new(geo::Geo::new(settings)));
         let url = url.as_deref().unwrap_or(settings.upkeep.geo_url.expose());
-        geo.download(&if cities { geo::with_cities(url) } else { url.into() }).await?;
+        geo.download(url, cities).await?;
         if cities && !geo.has_cities() {
             eprintln!("The file has no cities. Name one that does with --url.");
         }

@@ -42,9 +42,7 @@ pub(super) struct Qr {
 impl Qr {
     pub async fn run(self, app: &App) -> Result<()> {
         let Self { link, output, foreground, background, margin, size, logo } = self;
-        let (domain, code) = app.cache.site().locate(&link);
-        let url =
-            app.links.get(&Caller::operator(), Some(&domain), &code).await?.qr_url(&app.base_url);
+        let url = app.links.named(&Caller::operator(), None, &link).await?.qr_url(&app.base_url);
         let design = Style { foreground, background, margin, size, logo }
             .checked(app.cache.site().logo.as_ref())?;
         let Some(path) = output else {

@@ -23,7 +23,11 @@ impl Restore {
                 "this restores SQLite only; for PostgreSQL, use pg_restore",
             ));
         };
-        if let Some(former) = store::restore(&self.file, options.get_filename()).await? {
+        let former = store::restore(&self.file, options.get_filename()).await?;
+        eprintln!(
+            "Keys, passwords and logins are as in the backup, also those that were ended since."
+        );
+        if let Some(former) = former {
             eprintln!("The database that was there is kept as {}.", former.display());
         }
         output::line(options.get_filename().display())

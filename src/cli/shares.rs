@@ -3,7 +3,7 @@
 use clap::Subcommand;
 
 use super::{
-    links::local_time,
+    arguments::local_time,
     output::{self, Format},
 };
 use crate::{

@@ -17,11 +17,6 @@ const MAX_FILE_BYTES: usize = 512 << 20;
 
 const RENEW_AFTER: Duration = Duration::from_secs(30 * 24 * 3600);
 
-/// The address of DB-IP's database of cities, for that of its countries. Any other stays as it is.
-pub fn with_cities(url: &str) -> String {
-    url.replace("dbip-country-lite", "dbip-city-lite")
-}
-
 impl Geo {
     /// Downloads the file if it is missing or a month old. One with cities is followed by its like.
     pub async fn refresh(self: &Arc<Self>, url: &str) -> Result<()> {
@@ -29,12 +24,15 @@ impl Geo {
         if age.is_ok_and(|age| age < RENEW_AFTER) {
             return Ok(());
         }
-        self.download(&if self.has_cities() { with_cities(url) } else { url.into() }).await?;
+        self.download(url, self.has_cities()).await?;
         tracing::info!(file = %self.path.display(), "downloaded the database of countries");
         Ok(())
     }
 
-    pub async fn download(self: &Arc<Self>, url: &str) -> Result<()> {
+    /// `with_cities` turns the address of DB-IP's countries into that of its cities, and leaves any other.
+    pub async fn download(self: &Arc<Self>, url: &str, with_cities: bool) -> Result<()> {
+        let edition = if with_cities { "dbip-city-lite" } else { "dbip-country-lite" };
+        let url = &url.replace("dbip-country-lite", edition);
         let (geo, bytes) = (self.clone(), fetch(url).await?);
         tokio::task::spawn_blocking(move || geo.install(bytes)).await??;
         self.load().await

@@ -12,7 +12,7 @@ use crate::{
     store::{FIRST_COUNTED, Store},
 };
 
-/// CounterIds grow with demand, because a process that ends wastes what it has left.
+/// Ranges grow with demand, because a process that ends wastes what it has left.
 const FIRST_SIZE: i64 = 4;
 const MAX_SIZE: i64 = 16_384;
 
@@ -33,19 +33,19 @@ const ADVANCE: &str = "
     return redis.call('INCRBY', KEYS[1], ARGV[2])";
 
 pub(super) struct CounterIds {
-    stock: Mutex<Stock>,
+    reserved: Mutex<Reserved>,
     /// Locked while a range is being reserved, so that one is reserved at a time.
-    supplier: tokio::sync::Mutex<Supplier>,
+    source: tokio::sync::Mutex<RangeSource>,
 }
 
 #[derive(Default)]
-struct Stock {
+struct Reserved {
     ranges: VecDeque<Range<i64>>,
     /// The ID at which the next range is asked for ahead of need.
-    reorder_at: Option<i64>,
+    prefetch_at: Option<i64>,
 }
 
-struct Supplier {
+struct RangeSource {
     store: Store,
     redis: Option<Redis>,
     redis_failed_at: Option<Instant>,
@@ -56,19 +56,19 @@ struct Supplier {
 
 impl CounterIds {
     pub fn new(store: Store) -> Arc<Self> {
-        let supplier = Supplier {
+        let source = RangeSource {
             store,
             redis: None,
             redis_failed_at: None,
             size: FIRST_SIZE,
             mark: FIRST_COUNTED,
         };
-        Arc::new(Self { stock: Mutex::default(), supplier: supplier.into() })
+        Arc::new(Self { reserved: Mutex::default(), source: source.into() })
     }
 
     /// From now on, Redis's `INCRBY` says where each range starts.
     pub async fn count_in(&self, redis: Redis) {
-        self.supplier.lock().await.redis = Some(redis);
+        self.source.lock().await.redis = Some(redis);
     }
 
     pub async fn next(self: &Arc<Self>) -> Result<i64> {
@@ -76,36 +76,36 @@ impl CounterIds {
             if let Some(id) = self.take() {
                 return Ok(id);
             }
-            let mut supplier = self.supplier.lock().await;
-            if self.stock.lock().ranges.is_empty() {
-                self.restock(&mut supplier).await?;
+            let mut source = self.source.lock().await;
+            if self.reserved.lock().ranges.is_empty() {
+                self.add_range(&mut source).await?;
             }
         }
     }
 
     fn take(self: &Arc<Self>) -> Option<i64> {
-        let mut stock = self.stock.lock();
-        let id = stock.ranges.front_mut()?.next()?;
-        stock.ranges.pop_front_if(|range| range.is_empty());
-        if stock.reorder_at == Some(id) {
+        let mut reserved = self.reserved.lock();
+        let id = reserved.ranges.front_mut()?.next()?;
+        reserved.ranges.pop_front_if(|range| range.is_empty());
+        if reserved.prefetch_at == Some(id) {
             let counter = self.clone();
             // A failure shows when the range is needed.
-            tokio::spawn(async move { counter.restock(&mut *counter.supplier.lock().await).await });
+            tokio::spawn(async move { counter.add_range(&mut *counter.source.lock().await).await });
         }
         Some(id)
     }
 
-    async fn restock(&self, supplier: &mut Supplier) -> Result<()> {
-        let range = supplier.reserve().await?;
-        let mut stock = self.stock.lock();
-        stock.reorder_at =
+    async fn add_range(&self, source: &mut RangeSource) -> Result<()> {
+        let range = source.reserve().await?;
+        let mut reserved = self.reserved.lock();
+        reserved.prefetch_at =
             (range.end - range.start >= PREFETCH_SIZE).then(|| range.start.midpoint(range.end));
-        stock.ranges.push_back(range);
+        reserved.ranges.push_back(range);
         Ok(())
     }
 }
 
-impl Supplier {
+impl RangeSource {
     /// Redis only proposes a start. It can go back in a restart or a failover without any sign, so
     /// the database has the last word on every range.
     async fn reserve(&mut self) -> Result<Range<i64>> {

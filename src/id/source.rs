@@ -15,11 +15,7 @@ use crate::{
     Error, Result,
     config::{CodeStyle, IdScheme, IdSettings},
     metrics::IdMetrics,
-    model::{
-        link::{as_string, reading::Reading},
-        snowflake::FIRST_SNOWFLAKE,
-        time::Time,
-    },
+    model::{json::as_string, link::reading::Reading, snowflake::FIRST_SNOWFLAKE, time::Time},
     msg,
     store::Store,
 };
@@ -33,7 +29,7 @@ pub struct Ids {
     counter: Option<Arc<CounterIds>>,
     coder: Coder,
     /// Whether several nodes were alive when this one last looked.
-    pub(super) has_company: AtomicBool,
+    pub(super) is_cluster: AtomicBool,
 }
 
 /// What an ID says about itself.
@@ -83,11 +79,11 @@ impl Ids {
         let counts = settings.id_scheme != IdScheme::Snowflake;
         let counter = counts.then(|| CounterIds::new(store.clone()));
         let (settings, store) = (settings.clone(), store.clone());
-        Ok(Self { generator, settings, store, metrics, counter, coder, has_company: false.into() })
+        Ok(Self { generator, settings, store, metrics, counter, coder, is_cluster: false.into() })
     }
 
     pub fn is_cluster(&self) -> bool {
-        self.has_company.load(Ordering::Relaxed)
+        self.is_cluster.load(Ordering::Relaxed)
     }
 
     pub fn layout(&self) -> IdLayout {

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use utoipa::ToSchema;
 
 use super::{
-    link::as_string,
+    json::as_string,
     money::{Currency, Money},
     target::{split_target, with_pairs},
     text,

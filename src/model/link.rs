@@ -18,7 +18,7 @@ pub mod shlink;
 pub mod template;
 pub mod view;
 
-use serde::{Deserialize, Serialize, Serializer};
+use serde::{Deserialize, Serialize};
 
 use self::{
     metadata::Metadata,
@@ -28,6 +28,7 @@ use self::{
 };
 use super::{
     account::UserId,
+    json::is_default,
     named::named_enum,
     site::{Blocklist, Site, base_url::BaseUrl},
     time::Time,
@@ -244,14 +245,4 @@ impl Link {
     pub fn qr_url(&self, base: &BaseUrl) -> String {
         format!("{}?{QR_MARK}", self.short_url(base))
     }
-}
-
-/// For leaving a field out of JSON.
-pub fn is_default<T: Default + PartialEq>(value: &T) -> bool {
-    *value == T::default()
-}
-
-/// Writes an ID as a JSON string.
-pub fn as_string<S: Serializer>(id: &i64, serializer: S) -> Result<S::Ok, S::Error> {
-    serializer.collect_str(id)
 }

@@ -98,6 +98,10 @@ pub fn encode_like_target(text: &str) -> Cow<'_, str> {
     utf8_percent_encode(text, SPACE).into()
 }
 
+pub fn is_web(url: &Url) -> bool {
+    matches!(url.scheme(), "http" | "https")
+}
+
 /// The host of a stored target, as a browser reads it.
 pub fn host_of(target: &str) -> Option<String> {
     Url::parse(target).ok()?.host_str().map(String::from)

@@ -9,7 +9,7 @@ use crate::{
     Error, Kind, Result, admission,
     model::{
         account::{Caller, Scope, UserId},
-        link::as_string,
+        json::as_string,
         time::{self, Time},
     },
     msg,

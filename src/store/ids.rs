@@ -98,7 +98,9 @@ impl Store {
         holder: &str,
         ttl: i64,
     ) -> Result<bool> {
-        let claim = sql!("INSERT INTO worker_leases (node, token, holder, expires_at)").then(sql!("VALUES (?, ?, ?, ? +", node, token, holder, ttl))
+        let insert =
+            "INSERT INTO worker_leases (node, token, holder, expires_at) VALUES (?, ?, ?, ? +";
+        let claim = sql!(insert, node, token, holder, ttl)
             .then(self.writer.now())
             .then(
                 ") ON CONFLICT (node) DO UPDATE

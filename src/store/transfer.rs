@@ -26,7 +26,7 @@ use crate::{
 /// The name that a link's history gives to an import. No user or key can have it.
 pub const IMPORT_EDITOR: &str = " import";
 
-/// How many links, and how much of their text, [`Store::visit_links`] holds at a time.
+/// How many links, and how much of their text, [`Store::for_each_link`] holds at a time.
 const LINKS_PER_READ: usize = 1000;
 const BYTES_PER_READ: usize = 2 << 20;
 
@@ -132,7 +132,7 @@ impl Store {
     }
 
     /// Hands over each of these links that exists, holding only a few in memory at a time.
-    pub async fn visit_links(&self, mut ids: &[i64], mut each: impl FnMut(Link)) -> Result<()> {
+    pub async fn for_each_link(&self, mut ids: &[i64], mut each: impl FnMut(Link)) -> Result<()> {
         while !ids.is_empty() {
             let sizes = self.link_sizes(&ids[..ids.len().min(LINKS_PER_READ)]).await?;
             let (some, rest) = ids.split_at(fitting(sizes, BYTES_PER_READ));

@@ -24,7 +24,7 @@ use super::{
 };
 use crate::{
     Result,
-    model::{link::as_string, time::Time},
+    model::{json::as_string, time::Time},
 };
 
 /// The subscriptions `s`, each with the counter `c` of its kind of event.

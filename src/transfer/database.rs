@@ -2,14 +2,12 @@
 
 mod backups;
 
-use std::path::Path;
-
-pub use self::backups::Backups;
+pub use self::backups::{Backups, write_backup};
 use super::Transfer;
 use crate::{
     Error, Result,
     model::time::SECOND,
-    store::{CopiedTable, DatabaseUrl, NodeRecord, Store, file},
+    store::{CopiedTable, DatabaseUrl, NodeRecord, Store},
 };
 
 impl Transfer {
@@ -26,19 +24,6 @@ impl Transfer {
         target.close().await;
         copied
     }
-}
-
-/// Writes a verified copy of a SQLite database. The file appears whole or not at all.
-pub async fn write_backup(database: &Path, path: &Path) -> Result<()> {
-    let write = async {
-        if path.symlink_metadata().is_ok() {
-            return Err(std::io::Error::other("it exists, and is never overwritten"));
-        }
-        file::CheckedCopy::of(database, path).await?.keep().await
-    };
-    write
-        .await
-        .map_err(|cause| Error::operator(format!("cannot write {}: {cause}", path.display())))
 }
 
 async fn refuse_if_served(store: &Store, role: &str) -> Result<()> {

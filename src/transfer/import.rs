@@ -5,6 +5,8 @@
 mod base_path;
 mod check;
 mod claims;
+mod clashes;
+mod code_set;
 mod codeless;
 mod codes;
 mod dates;
@@ -12,6 +14,7 @@ mod domain_batches;
 mod domains;
 mod entities;
 mod entry;
+mod excerpts;
 mod formats;
 mod history;
 mod intake;
@@ -50,22 +53,23 @@ pub use self::{
 };
 use self::{
     claims::Claims,
+    code_set::CodeSet,
     codeless::Twins,
     entry::{Drafter, Entry},
     formats::ImportFile,
-    history::Landed,
-    live::Roll,
+    live::ListedCodes,
     reading::send_batches,
     survey::{Survey, survey},
 };
 use super::Transfer;
 use crate::{
-    Result, admission,
+    Error, Result, admission,
     model::{
         account::{Caller, Scope},
         site::Site,
         text::fold,
     },
+    msg,
     store::IMPORT_EDITOR,
 };
 
@@ -127,10 +131,11 @@ struct Run<'a> {
     is_live: bool,
     /// The site with the domains of a running server, which a dry run does not register.
     site_to_be: Option<Arc<Site>>,
-    /// Kept only if the source has both links and clicks.
-    landed: Option<Landed>,
+    /// The codes whose rows were taken, or were here already. Kept only if the source has both
+    /// links and clicks.
+    taken_codes: Option<CodeSet>,
     /// Kept only if a running server has listed all its links.
-    roll: Option<Roll>,
+    listed_codes: Option<ListedCodes>,
     /// How many rows were listed only as being here already.
     plainly_skipped: usize,
     report: ImportSummary,
@@ -156,8 +161,8 @@ impl<'a> Run<'a> {
             on_progress,
             is_live: false,
             site_to_be: None,
-            landed: None,
-            roll: None,
+            taken_codes: None,
+            listed_codes: None,
             plainly_skipped: 0,
             report: ImportSummary::new(options),
         })
@@ -181,7 +186,7 @@ impl<'a> Run<'a> {
 
     async fn drafter(&self, survey: &Survey) -> Result<Drafter> {
         let Self { transfer, caller, options, .. } = *self;
-        let keeps_owners = options.sized(caller.user.is_none(), caller.is_admin());
+        let keeps_owners = options.command_or_upload(caller.user.is_none(), caller.is_admin());
         let mut owners = None;
         if keeps_owners && survey.source == Program::Snowlink {
             let users = transfer.store.users().await?;
@@ -202,6 +207,9 @@ impl<'a> Run<'a> {
     async fn take_file(&mut self, file: Arc<ImportFile>, mut survey: Survey) -> Result<()> {
         let Self { transfer, caller, options, .. } = *self;
         survey.question.take().map_or(Ok(()), Err)?;
+        if options.verify && survey.link_rows == 0 && survey.click_rows > 0 {
+            return Err(Error::invalid("verify", msg!("import-verify-log")));
+        }
         self.report.source = survey.source;
         if !self.is_live {
             self.report.describe(&file, &survey);
@@ -212,13 +220,15 @@ impl<'a> Run<'a> {
         }
         let takes_clicks = survey.click_rows > 0 && !options.verify;
         if self.is_live || (takes_clicks && survey.link_rows > 0) {
-            self.landed = Some(Landed::new().await?);
+            self.taken_codes = Some(CodeSet::new().await?);
         }
         let total = survey.link_rows + if takes_clicks { survey.click_rows } else { 0 };
         let mut claims = Claims::new(&file, &survey.site, options.dry_run).await?;
         let (mut twins, base_paths) = (Twins::new().await?, self.base_paths().await?);
-        let (drafter, size) =
-            (self.drafter(&survey).await?, options.sized(COMMAND_WINDOW, SERVER_WINDOW));
+        let (drafter, size) = (
+            self.drafter(&survey).await?,
+            options.command_or_upload(COMMAND_WINDOW, SERVER_WINDOW),
+        );
         let (sender, mut batches) = mpsc::channel(size);
         let reading = spawn_blocking(move || send_batches(&file, &drafter, takes_clicks, &sender));
 
@@ -234,8 +244,8 @@ impl<'a> Run<'a> {
             if !options.verify {
                 self.follow_base_path(&base_paths, &mut entries, &mut remarks).await?;
             }
-            if let Some(roll) = &mut self.roll {
-                roll.see(&entries).await?;
+            if let Some(listed_codes) = &mut self.listed_codes {
+                listed_codes.see(&entries).await?;
             }
             if options.verify {
                 self.follow_moves(&mut entries).await?;

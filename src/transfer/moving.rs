@@ -153,7 +153,7 @@ impl<'a> Mover<'a> {
                 links.push((link.id, is_wide, [vec![link.code], link.aliases].concat()));
             }
         };
-        store.visit_links(ids, sort).await?;
+        store.for_each_link(ids, sort).await?;
 
         let codes = Vec::from_iter(links.iter().flat_map(|link| &link.2).map(String::as_str));
         let (mut found, mut free) =

@@ -5,7 +5,7 @@ use std::{sync::Arc, time::Duration};
 
 use futures_util::future::try_join_all;
 use parking_lot::Mutex;
-use reqwest::{Response, StatusCode, header::RETRY_AFTER};
+use reqwest::{Response, StatusCode};
 use tokio::{
     task::JoinSet,
     time::{Instant, sleep, timeout},
@@ -16,6 +16,7 @@ use super::{Webhooks, message};
 use crate::{
     Error, Result,
     model::time::{DAY, HOUR, MINUTE, SECOND, Time},
+    outbound,
     store::{Attempt, Bounds, Delivery, EndpointLease, Pause},
 };
 
@@ -214,17 +215,12 @@ fn back_off(failures: i64, longest: i64) -> i64 {
     rand::random_range(full * 3 / 4..=full)
 }
 
-/// The wait that an answer asks for, in milliseconds. `Retry-After` is seconds or a date.
+/// The wait that an answer asks for, in milliseconds.
 fn retry_after(answer: &Response) -> Option<i64> {
     if answer.status() == StatusCode::GONE {
         return Some(LONGEST_RETRY);
     }
-    let text = answer.headers().get(RETRY_AFTER)?.to_str().ok()?;
-    let wait = match text.parse::<i64>() {
-        Ok(seconds) => seconds.saturating_mul(SECOND),
-        Err(_) => Time::from(jiff::fmt::rfc2822::parse(text).ok()?.timestamp()).0 - Time::now().0,
-    };
-    Some(wait.clamp(0, LONGEST_RETRY))
+    Some(outbound::retry_after(answer)?.min(LONGEST_RETRY))
 }
 
 #[cfg(test)]

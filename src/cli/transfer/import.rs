@@ -13,7 +13,7 @@ use crate::{
     Error, Result,
     app::App,
     cli::{
-        links::acting_for,
+        arguments::{acting_for, at_flag},
         output::{self, Format},
     },
     transfer::{
@@ -94,14 +94,10 @@ impl Import {
             None => app.transfer.import(&caller, open(&source)?, &options, &show).await,
         };
         bar.finish_and_clear();
-        let report = report.map_err(|error| match error.field.clone().as_deref() {
+        let report = report.map_err(|error| match error.field.as_deref() {
             Some("file") => error.at(&name),
-            Some(option) if option.chars().all(|c| c.is_ascii_lowercase() || c == '_') => {
-                error.at(&format!("--{}", option.replace('_', "-")))
-            }
-            _ => error,
+            _ => at_flag(error),
         })?;
-
         let printed = match format.json {
             true => output::json(&report),
             false => report.notes.iter().cloned().chain(report.counts()).try_for_each(output::line),

@@ -5,7 +5,10 @@ use clap::Args;
 use crate::{
     Error, Result,
     app::App,
-    cli::output::{self, Format},
+    cli::{
+        arguments::at_flag,
+        output::{self, Format},
+    },
     model::account::Caller,
     transfer::MoveRequest,
 };
@@ -42,12 +45,8 @@ impl Move {
     pub async fn run(self, app: &App) -> Result<()> {
         let Self { to, from, imported, search: q, tag, dry_run, format, .. } = self;
         let request = MoveRequest { to, from, imported, q, tag, dry_run };
-        let report = app.transfer.move_links(&Caller::operator(), request).await;
-        let report = report.map_err(|error| match error.field.clone().as_deref() {
-            Some("q") => error.at("--search"),
-            Some(field) => error.at(&format!("--{field}")),
-            None => error,
-        })?;
+        let report =
+            app.transfer.move_links(&Caller::operator(), request).await.map_err(at_flag)?;
         if format.json {
             output::json(&report)?;
         } else {

@@ -7,10 +7,10 @@ use futures_util::future::BoxFuture;
 use crate::{Error, Result};
 
 /// How long one call may take. A coordinator that is down holds up a start for no longer.
-const PATIENCE: Duration = Duration::from_secs(3);
+const CALL_TIMEOUT: Duration = Duration::from_secs(3);
 
 /// How long one member of a service may take, so that a silent one leaves time to ask the next.
-pub(super) const MEMBER_PATIENCE: Duration = Duration::from_millis(1400);
+pub(super) const MEMBER_TIMEOUT: Duration = Duration::from_millis(1400);
 
 /// Leases one worker id at a time to this process. Any call may be dropped half-way.
 pub(super) trait Coordinator: Send {
@@ -57,6 +57,6 @@ impl Terms {
 }
 
 pub(super) async fn in_time<T>(call: impl Future<Output = Result<T>>) -> Result<T> {
-    let silent = |_| Error::operator(format!("no answer within {} s", PATIENCE.as_secs()));
-    tokio::time::timeout(PATIENCE, call).await.map_err(silent)?
+    let silent = |_| Error::operator(format!("no answer within {} s", CALL_TIMEOUT.as_secs()));
+    tokio::time::timeout(CALL_TIMEOUT, call).await.map_err(silent)?
 }

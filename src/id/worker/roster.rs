@@ -91,8 +91,8 @@ impl Roster {
 
     async fn neighbours(&self) -> Result<Vec<NodeRecord>> {
         let mut nodes = in_time(self.ids.store.nodes()).await?;
-        let has_company = nodes.iter().any(|node| node.name != self.own.name && node.is_alive());
-        self.ids.has_company.store(has_company, Ordering::Relaxed);
+        let is_cluster = nodes.iter().any(|node| node.name != self.own.name && node.is_alive());
+        self.ids.is_cluster.store(is_cluster, Ordering::Relaxed);
         nodes.retain(|node| node.datacenter == self.own.datacenter);
         Ok(nodes)
     }

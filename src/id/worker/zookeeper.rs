@@ -3,7 +3,7 @@
 use futures_util::future::BoxFuture;
 use zookeeper_client::{Acls, Client, CreateMode, Error as Refusal};
 
-use super::coordinator::{Coordinator, MEMBER_PATIENCE, Terms};
+use super::coordinator::{Coordinator, MEMBER_TIMEOUT, Terms};
 use crate::{
     Error, Result,
     config::{IdSettings, Secret},
@@ -42,7 +42,7 @@ impl ZooKeeperLeases {
     async fn connect(&self) -> Result<Client, Refusal> {
         let mut connector = Client::connector()
             .with_session_timeout(self.terms.life)
-            .with_connection_timeout(MEMBER_PATIENCE)
+            .with_connection_timeout(MEMBER_TIMEOUT)
             .with_fail_eagerly();
         if let Some(login) = &self.login {
             connector = connector.with_auth("digest", login.expose().as_bytes());

@@ -4,10 +4,7 @@ use serde::{Serialize, Serializer};
 use utoipa::openapi::{ObjectBuilder, RefOr, Schema, Type, schema::SchemaType};
 
 use super::dimension::{DIMENSIONS, Dimension};
-use crate::model::{
-    link::{as_string, metadata::Metadata},
-    time::Time,
-};
+use crate::model::{json::as_string, link::metadata::Metadata, time::Time};
 
 /// A single click, as the API shows it.
 #[derive(Clone, Debug, Serialize, utoipa::ToSchema)]

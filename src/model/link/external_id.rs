@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Deserializer, Serialize};
 
-use super::{Link, as_string};
+use super::Link;
 use crate::{
     Error, Kind, Result,
-    model::{account::Caller, site::base_url::BaseUrl, text},
+    model::{account::Caller, json::as_string, site::base_url::BaseUrl, text},
     msg,
 };
 

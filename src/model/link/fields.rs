@@ -17,6 +17,7 @@ use super::{
 use crate::{
     Error, Kind, Result,
     model::{
+        json::clearable,
         site::Site,
         slug::{encode_path, parse_slug},
         text,
@@ -115,13 +116,6 @@ fn option<'de, T: OptionValue, D: Deserializer<'de>>(
     deserializer: D,
 ) -> Result<Option<T>, D::Error> {
     Ok(Option::deserialize(deserializer)?.or_else(T::empty))
-}
-
-/// Tells a null, `Some(None)`, from a field that was left out, `None`.
-pub fn clearable<'de, T: Deserialize<'de>, D: Deserializer<'de>>(
-    deserializer: D,
-) -> Result<Option<Option<T>>, D::Error> {
-    Option::deserialize(deserializer).map(Some)
 }
 
 impl LinkFields {

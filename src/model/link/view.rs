@@ -3,8 +3,8 @@
 use serde::Serialize;
 use utoipa::ToSchema;
 
-use super::{Link, State, as_string, metadata::Metadata, options::Options};
-use crate::model::{site::Site, time::Time};
+use super::{Link, State, metadata::Metadata, options::Options};
+use crate::model::{json::as_string, site::Site, time::Time};
 
 impl Link {
     pub fn view(self, site: &Site) -> LinkView {

@@ -6,7 +6,10 @@ use url::{Position, Url};
 
 use crate::{
     Error, Result,
-    model::{slug::encode_path, target::split_port},
+    model::{
+        slug::encode_path,
+        target::{is_web, split_port},
+    },
 };
 
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +65,7 @@ impl FromStr for BaseUrl {
 
     fn from_str(text: &str) -> Result<Self> {
         let plain = |url: &Url| {
-            matches!(url.scheme(), "http" | "https")
+            is_web(url)
                 && url[Position::BeforeUsername..Position::BeforeHost].is_empty()
                 && url[Position::AfterPath..].is_empty()
                 && !url.path().starts_with("//")

@@ -1,9 +1,10 @@
 //! The hosts that no link may lead to.
 
-use crate::model::target::host_of;
 use std::collections::BTreeSet;
 
 use url::Url;
+
+use crate::model::target::host_of;
 
 /// Each host also stands for those below it.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

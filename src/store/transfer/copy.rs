@@ -15,7 +15,7 @@ use crate::{
 };
 
 /// The tables that people fill. Without any of these, the others hold only a server's own notes.
-const PEOPLES_TABLES: [&str; 6] =
+const CONTENT_TABLES: [&str; 6] =
     ["url_mappings", "users", "api_keys", "domains", "blocked_hosts", "webhook_endpoints"];
 
 const CHUNK_BYTES: usize = 256 << 10;
@@ -51,7 +51,7 @@ impl Store {
         tables.retain(|table| !targets::SQLITE_TABLES.contains(&table.as_str()));
         let all = quoted(&tables).join(", ");
         execute(&mut to, format!("LOCK TABLE {all} IN EXCLUSIVE MODE")).await?;
-        for table in PEOPLES_TABLES {
+        for table in CONTENT_TABLES {
             if count(table).fetch_one(&mut *to).await? > 0 {
                 return Err(Error::operator(format!("the database is not empty: it has {table}"))
                     .at("--to"));

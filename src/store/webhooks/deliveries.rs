@@ -7,7 +7,7 @@ use super::EndpointLease;
 use crate::{
     Result,
     model::{
-        link::as_string,
+        json::as_string,
         named::named_enum,
         paging::{Cursor, Paged},
         time::Time,

@@ -1,4 +1,4 @@
-//! The folder of daily backups.
+//! Writes backups, and keeps the folder of the daily ones.
 
 use std::{
     fs, io,
@@ -7,7 +7,6 @@ use std::{
 
 use jiff::{civil::DateTime, tz::TimeZone};
 
-use super::write_backup;
 use crate::{
     Error, Result,
     config::UpkeepSettings,
@@ -17,6 +16,19 @@ use crate::{
 
 /// Files with any other name are left alone. The time is in UTC.
 const NAME: &str = "snowlink-%Y%m%d-%H%M%S.db";
+
+/// Writes a verified copy of a SQLite database. The file appears whole or not at all.
+pub async fn write_backup(database: &Path, path: &Path) -> Result<()> {
+    let write = async {
+        if path.symlink_metadata().is_ok() {
+            return Err(std::io::Error::other("it exists, and is never overwritten"));
+        }
+        file::CheckedCopy::of(database, path).await?.keep().await
+    };
+    write
+        .await
+        .map_err(|cause| Error::operator(format!("cannot write {}: {cause}", path.display())))
+}
 
 pub struct Backups {
     database: PathBuf,

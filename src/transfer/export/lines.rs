@@ -6,7 +6,8 @@ use super::TypedCodes;
 use crate::{
     Error, Result,
     model::{
-        link::{Link, is_default, metadata::Metadata, options::Options},
+        json::is_default,
+        link::{Link, metadata::Metadata, options::Options},
         site::base_url::BaseUrl,
         time::Time,
     },

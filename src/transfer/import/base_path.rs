@@ -74,11 +74,10 @@ impl Run<'_> {
             let links: HashMap<_, _> = links.iter().map(|link| (&link.code, link)).collect();
             let reached = store.reached_at(&domain, &codes).await?;
             for ((entry, earlier), reached) in entries.into_iter().zip(&earlier).zip(reached) {
-                let mut candidates = earlier.iter().filter_map(|code| links.get(code));
-                let Some(link) = candidates.find(|it| needs_code_of(it, entry, reached.as_ref()))
-                else {
-                    continue;
-                };
+                let candidates = earlier.iter().filter_map(|code| links.get(code));
+                let fitting =
+                    candidates.filter(|link| needs_code_of(link, entry, reached.as_ref()));
+                let Some(link) = fitting.min_by_key(|link| link.is_alias) else { continue };
                 let reason = msg!("import-base-path", code = &link.code);
                 remarks.push(entry.remark(Remark::change, reason));
                 if !self.rename(link.id, &link.code, &entry.link().code).await? {

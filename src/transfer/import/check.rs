@@ -3,7 +3,7 @@
 use std::fs::File;
 
 use super::{
-    ImportOptions, ImportSummary, Program, Remark, Run, mapping::Role, summary::excerpt,
+    ImportOptions, ImportSummary, Program, Remark, Run, excerpts::excerpt, mapping::Role,
     survey::Sample, values::is_nothing,
 };
 use crate::{

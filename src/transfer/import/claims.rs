@@ -145,7 +145,7 @@ impl Claims {
         let mut places = Vec::new();
         let ids = Vec::from_iter(neighbours.keys().copied());
         store
-            .visit_links(&ids, |link| {
+            .for_each_link(&ids, |link| {
                 let place = |code| self.hasher.hash_one((domain, code, &link.url)).cast_signed();
                 places.extend(neighbours[&link.id].iter().map(|(key, code)| (*key, place(code))));
             })

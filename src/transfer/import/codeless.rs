@@ -144,7 +144,7 @@ impl Likenesses {
                 let rows = open.get(&target_hash(&link)).into_iter().flatten();
                 found.extend(rows.filter(|it| adds_nothing(it, &link)).map(|it| self.needed(it)));
             };
-            store.visit_links(&Vec::from_iter(ids), compare).await?;
+            store.for_each_link(&Vec::from_iter(ids), compare).await?;
         }
         Ok((found, made))
     }

@@ -2,7 +2,7 @@
 
 use jiff::{civil, fmt::strtime::BrokenDownTime, tz::TimeZone};
 
-use super::summary::excerpt;
+use super::excerpts::excerpt;
 use crate::{
     Error, Result,
     model::{

@@ -1,19 +1,13 @@
-//! Registers an import's domains, and brings home the links that came before their domain did.
+//! Registers an import's domains, and takes their redirects.
 
-use std::collections::BTreeMap;
-
-use foldhash::HashMap;
-
-use super::{Remark, Run, Stage, entry::Entry, summary::mention};
+use super::{Remark, Run, Stage, excerpts::mention};
 use crate::{
     Result,
-    links::MAX_BULK,
     model::{
         account::Caller,
         site::{Domain, Site},
     },
     msg,
-    transfer::moving::Mover,
 };
 
 impl Run<'_> {
@@ -21,7 +15,7 @@ impl Run<'_> {
     pub(super) async fn adopt_domains(&mut self, wanted: &Site) -> Result<()> {
         let (site, mut remarks) = (self.transfer.cache.site().clone(), Vec::new());
         // Whoever runs the command may register domains, whomever the links are for.
-        let caller = self.options.sized(Caller::operator(), self.caller.clone());
+        let caller = self.options.command_or_upload(Caller::operator(), self.caller.clone());
         for domain in wanted.domains.values() {
             let present = site.domains.get(&domain.name);
             let mut saved = present
@@ -48,35 +42,6 @@ impl Run<'_> {
             }
         }
         self.tell(Stage::Rows, 0, 0, remarks);
-        Ok(())
-    }
-
-    pub(super) async fn move_strays(
-        &mut self,
-        strays: Vec<(i64, Entry)>,
-        remarks: &mut Vec<Remark>,
-    ) -> Result<()> {
-        let mut by_domain = BTreeMap::<_, HashMap<_, _>>::new();
-        for (id, entry) in &strays {
-            by_domain.entry(&entry.link().domain).or_default().insert(*id, entry);
-        }
-        let editor = self.editor();
-        for (domain, entries) in by_domain {
-            let mut mover = Mover::new(self.transfer, &editor, domain, self.options.dry_run);
-            for ids in Vec::from_iter(entries.keys().copied()).chunks(MAX_BULK) {
-                let refusals = HashMap::from_iter(mover.move_links(ids).await?);
-                for id in ids {
-                    remarks.push(match refusals.get(id) {
-                        None => entries[id]
-                            .remark(Remark::change, msg!("import-moved", domain = domain)),
-                        Some(left) => {
-                            self.report.existing -= 1;
-                            entries[id].remark(Remark::refusal, left.reason.clone())
-                        }
-                    });
-                }
-            }
-        }
         Ok(())
     }
 }

@@ -27,6 +27,7 @@ fn meaning(name: &str) -> Option<String> {
         Token::String(text) => Some(text.value.0),
         _ => None,
     });
-    // Of an unknown name, at most the start is decoded.
-    String::from_utf8(texts.flatten().collect()).ok().filter(|text| !text.ends_with(';'))
+    // Of an unknown name, at most the start is decoded. A number may stand for no character.
+    let text = String::from_utf8(texts.flatten().collect()).ok()?;
+    (!text.ends_with([';', char::REPLACEMENT_CHARACTER])).then_some(text)
 }

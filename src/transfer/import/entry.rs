@@ -125,8 +125,8 @@ impl Drafter {
         if let Some(fault) = &record.fault {
             return Err(Remark::refusal(record.line, record.get(Field::Url), fault.clone()));
         }
-        let places = row.places()?;
-        let has_code = places.iter().any(|place| !place.codes.is_empty());
+        let groups = row.domain_codes()?;
+        let has_code = groups.iter().any(|group| !group.codes.is_empty());
         let is_deleted_code =
             has_code && record.get(Field::Url).is_empty() && is_set(record.get(Field::Deleted));
         let mut draft = if is_deleted_code { deleted_code(record) } else { row.draft().await? };
@@ -140,21 +140,21 @@ impl Drafter {
         draft.new.reuse = if is_plain { Reuse::Plain } else { Reuse::Never };
         draft.new.may_retake = None;
 
-        let drafts = std::iter::repeat_n(draft, places.len());
-        let entries = places.into_iter().zip(drafts).enumerate().map(|(at, (place, mut draft))| {
-            let (link, mut codes) = (&mut draft.new.link, place.codes.into_iter());
+        let drafts = std::iter::repeat_n(draft, groups.len());
+        let entries = groups.into_iter().zip(drafts).enumerate().map(|(at, (group, mut draft))| {
+            let (link, mut codes) = (&mut draft.new.link, group.codes.into_iter());
             if let Some(code) = codes.next() {
                 (link.code, link.typed) = (code.text, code.typed);
             }
-            link.domain = place.domain;
+            link.domain = group.domain;
             if at > 0 {
                 (link.clicks, link.external_id) = (0, None);
             }
             let row_key = (!has_code).then(|| row_key(link, has_date));
-            let foreign_domain = place.is_foreign.then(|| place.host.clone());
-            let is_worth_noting = row_key.is_some() || !place.host.is_empty();
+            let foreign_domain = group.is_foreign.then(|| group.host.clone());
+            let is_worth_noting = row_key.is_some() || !group.host.is_empty();
             draft.new.provenance =
-                is_worth_noting.then_some(Provenance { host: place.host, row_key });
+                is_worth_noting.then_some(Provenance { host: group.host, row_key });
             Entry {
                 line: record.line,
                 draft,

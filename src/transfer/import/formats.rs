@@ -21,7 +21,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use self::{
     dump::Protected,
     gzip::Unpacking,
-    input::{Input, Place},
+    input::{Input, Position},
     record::Sink,
 };
 pub(super) use self::{record::Record, shape::is_target};
@@ -87,11 +87,11 @@ impl ImportFile {
         }
         let is_sheet = file.starts_with(workbook::MARK)?;
         if is_sheet {
-            let max = options.sized(MAX_WORKBOOK, MAX_WORKBOOK_UPLOAD);
+            let max = options.command_or_upload(MAX_WORKBOOK, MAX_WORKBOOK_UPLOAD);
             (file, note) = workbook::sheet_as_csv(&file, options.sheet.as_deref(), &mapping, max)?;
             encoding = None;
         }
-        let max_gunzipped = options.sized(u64::MAX, MAX_GUNZIPPED_UPLOAD);
+        let max_gunzipped = options.command_or_upload(u64::MAX, MAX_GUNZIPPED_UPLOAD);
         let _reserved = Box::new(reserved);
         Ok(Self { file, encoding, max_gunzipped, is_sheet, note, mapping, _reserved })
     }
@@ -124,7 +124,7 @@ impl ImportFile {
         if dump::is_dump(&start) {
             return dump::read(text, &self.mapping, wanted, sink);
         }
-        let input = Input { text, place: &Place::default() };
+        let input = Input { text, position: &Position::default() };
         if !self.is_sheet && json::is_json(&start)? {
             json::read(&start, input, &self.mapping, sink)
         } else {

@@ -10,14 +10,13 @@ use foldhash::{HashMap, HashSet};
 use siphasher::sip::SipHasher13;
 use tokio::{runtime::Handle, sync::mpsc, task::spawn_blocking};
 
-pub(super) use self::{
-    finder::Landed,
-    rows::read_click,
-    sorter::{LoggedClick, Sorter},
-};
 use self::{
     finder::{FUTURE_LINK, Finder},
     sorter::{Merge, SortedClick},
+};
+pub(super) use self::{
+    rows::read_click,
+    sorter::{LoggedClick, Sorter},
 };
 use super::{Remark, Run, Stage, intake::PAUSE};
 use crate::{Error, Result, clicks::PastClick, links::MAX_BATCH, model::time::Time, msg};
@@ -42,20 +41,20 @@ impl Run<'_> {
     /// Stores those of the clicks that are new.
     pub(super) async fn take_clicks(&mut self, sorter: Sorter) -> Result<()> {
         let (transfer, total) = (self.transfer, sorter.count);
-        let has_links = self.landed.is_some();
+        let has_links = self.taken_codes.is_some();
         let mut finder = Finder {
             store: transfer.store.clone(),
             caller: self.caller.clone(),
-            landed: self.landed.take(),
+            taken_codes: self.taken_codes.take(),
             is_dry_run: self.options.dry_run,
             hasher: Default::default(),
             known: Default::default(),
-            max_known: self.options.sized(900_000, 100_000),
+            max_known: self.options.command_or_upload(900_000, 100_000),
         };
-        let size = self.options.sized(32_768, 8192);
+        let size = self.options.command_or_upload(32_768, 8192);
         let (sender, mut batches) = mpsc::channel(1);
         let reading = spawn_blocking(move || {
-            send_batches(sorter.finish()?, &mut finder, size, &sender).map(|()| finder.landed)
+            send_batches(sorter.finish()?, &mut finder, size, &sender).map(|()| finder.taken_codes)
         });
 
         let (mut done, mut clicked) = (0, HashSet::default());
@@ -79,7 +78,7 @@ impl Run<'_> {
             }
             tokio::time::sleep(PAUSE).await;
         }
-        self.landed = reading.await??;
+        self.taken_codes = reading.await??;
         self.rerank(clicked).await
     }
 
@@ -124,8 +123,8 @@ fn send_batches(
         }
         for (click, link) in clicks.into_iter().zip(links) {
             // One visitor can click twice in a second, and both clicks count.
-            let looks = Some((click.written, click.looks));
-            if std::mem::replace(&mut previous, looks) != looks {
+            let fingerprint = Some((click.written, click.fingerprint));
+            if std::mem::replace(&mut previous, fingerprint) != fingerprint {
                 repeats.clear();
                 repeats.shrink_to(4);
             }
@@ -145,10 +144,19 @@ fn send_batches(
 
 fn past_click(click: SortedClick, link_id: i64, repeats: i64) -> PastClick {
     let SortedClick {
-        written, looks, offset, visitor, country, agent, referrer, region, city, ..
+        written,
+        fingerprint,
+        offset,
+        visitor,
+        country,
+        agent,
+        referrer,
+        region,
+        city,
+        ..
     } = click;
     let mut key = SipHasher13::new();
-    for number in [link_id, written, looks.cast_signed(), repeats] {
+    for number in [link_id, written, fingerprint.cast_signed(), repeats] {
         key.write(&number.to_le_bytes());
     }
     let (key, written, at) = (key.finish(), Time(written), Time(written + offset));

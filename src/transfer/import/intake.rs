@@ -9,8 +9,8 @@ use super::{
     Remark, Run,
     claims::{Claims, Standing},
     entry::Entry,
+    excerpts::{excerpt, mention},
     revisits::Revisits,
-    summary::{excerpt, mention},
 };
 use crate::{
     Error, Result,
@@ -38,12 +38,12 @@ struct Origin {
 /// What is to be stored of a batch. Links without a code come last, so that a generated code cannot
 /// take one that the file names.
 #[derive(Default)]
-struct Load {
+struct Pending {
     drafts: Vec<(Origin, Draft)>,
     bare: Vec<(Origin, BareCode)>,
     codeless: Vec<(Origin, Draft)>,
     /// The keys of the codes whose clicks may follow, each after its row.
-    landed: Vec<(usize, i64)>,
+    keys: Vec<(usize, i64)>,
     /// The rows that storing refused.
     failed: HashSet<usize>,
 }
@@ -55,8 +55,8 @@ impl Run<'_> {
         claims: &mut Claims,
         remarks: &mut Vec<Remark>,
     ) -> Result<()> {
-        let (mut load, mut revisits) = (Load::default(), Revisits::default());
-        load.drafts.reserve(entries.len());
+        let (mut pending, mut revisits) = (Pending::default(), Revisits::default());
+        pending.drafts.reserve(entries.len());
         for (row, mut entry) in entries.into_iter().enumerate() {
             if let Some(domain) = &entry.foreign_domain {
                 mention(&mut self.report.unregistered_domains, domain);
@@ -71,20 +71,20 @@ impl Run<'_> {
             };
             let link = &entry.draft.new.link;
             let named_domain = entry.moved_from.as_ref().unwrap_or(&link.domain);
-            let mut land = |code: &str| {
-                let key = self.landed.as_ref().map(|landed| landed.key(named_domain, code));
-                load.landed.extend(key.map(|key| (row, key)));
+            let mut note_taken = |code: &str| {
+                let key = self.taken_codes.as_ref().map(|it| it.key(named_domain, code));
+                pending.keys.extend(key.map(|key| (row, key)));
             };
-            land(&link.code);
+            note_taken(&link.code);
             // A link that moves takes its aliases along.
             let is_moving = !is_new && claims.stray(link).is_some();
             for alias in entry.aliases.iter().filter(|_| !is_moving) {
                 match claims.code(link, &alias.text, alias.typed) {
                     Standing::Free => {
-                        load.bare.push((origin, BareCode::of(link, &alias.text, alias.typed)));
-                        land(&alias.text);
+                        pending.bare.push((origin, BareCode::of(link, &alias.text, alias.typed)));
+                        note_taken(&alias.text);
                     }
-                    Standing::Same => land(&alias.text),
+                    Standing::Same => note_taken(&alias.text),
                     other => remarks.push(clash(&entry, &alias.text, other)),
                 }
             }
@@ -96,21 +96,22 @@ impl Run<'_> {
             self.report.added += 1;
             remarks.append(&mut entry.changes);
             if link.url.is_empty() {
-                load.bare.push((origin, BareCode::of(link, &link.code, link.typed)));
+                pending.bare.push((origin, BareCode::of(link, &link.code, link.typed)));
             } else if link.code.is_empty() {
-                load.codeless.push((origin, entry.draft));
+                pending.codeless.push((origin, entry.draft));
             } else {
-                load.drafts.push((origin, entry.draft));
+                pending.drafts.push((origin, entry.draft));
             }
         }
         self.update_revisited(revisits, remarks).await?;
         match self.options.dry_run {
-            true => self.foresee_refusals(&mut load, remarks).await?,
-            false => self.store(&mut load, remarks).await?,
+            true => self.foresee_refusals(&mut pending, remarks).await?,
+            false => self.store(&mut pending, remarks).await?,
         }
-        let keys = load.landed.iter().filter(|(row, _)| !load.failed.contains(row)).map(|it| it.1);
-        match &mut self.landed {
-            Some(landed) => landed.add(Vec::from_iter(keys)).await,
+        let keys =
+            pending.keys.iter().filter(|(row, _)| !pending.failed.contains(row)).map(|it| it.1);
+        match &mut self.taken_codes {
+            Some(codes) => codes.add(Vec::from_iter(keys)).await,
             None => Ok(()),
         }
     }
@@ -140,14 +141,14 @@ impl Run<'_> {
         }
     }
 
-    async fn store(&mut self, load: &mut Load, remarks: &mut Vec<Remark>) -> Result<()> {
+    async fn store(&mut self, pending: &mut Pending, remarks: &mut Vec<Remark>) -> Result<()> {
         let transfer = self.transfer;
         let is_served = transfer.store.is_sqlite() && transfer.store.live_node().await?.is_some();
         let size = if is_served { TRANSACTION_ROWS_BESIDE_SERVER } else { TRANSACTION_ROWS };
-        let drafts = std::mem::take(&mut load.drafts);
-        self.commit(drafts, size, &mut load.failed, remarks).await?;
-        load.bare.retain(|(origin, _)| !load.failed.contains(&origin.row));
-        for chunk in load.bare.chunks_mut(size) {
+        let drafts = std::mem::take(&mut pending.drafts);
+        self.commit(drafts, size, &mut pending.failed, remarks).await?;
+        pending.bare.retain(|(origin, _)| !pending.failed.contains(&origin.row));
+        for chunk in pending.bare.chunks_mut(size) {
             for (_, code) in &mut *chunk {
                 code.id = transfer.ids.next().await?;
             }
@@ -160,16 +161,20 @@ impl Run<'_> {
             sleep(PAUSE).await;
         }
         // A cached link that forwards paths would go on answering for a code below it.
-        if load.bare.iter().any(|(_, bare)| bare.code.contains('/')) {
+        if pending.bare.iter().any(|(_, bare)| bare.code.contains('/')) {
             transfer.cache.catch_up().await;
         }
-        let codeless = std::mem::take(&mut load.codeless);
-        self.commit(codeless, size, &mut load.failed, remarks).await
+        let codeless = std::mem::take(&mut pending.codeless);
+        self.commit(codeless, size, &mut pending.failed, remarks).await
     }
 
     /// Finds the rows that storing would refuse, because they lead to a short link of ours.
-    async fn foresee_refusals(&mut self, load: &mut Load, remarks: &mut Vec<Remark>) -> Result<()> {
-        let rows = || load.drafts.iter().chain(&load.codeless);
+    async fn foresee_refusals(
+        &mut self,
+        pending: &mut Pending,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<()> {
+        let rows = || pending.drafts.iter().chain(&pending.codeless);
         if !rows().any(|(_, draft)| draft.new.leads_here) {
             return Ok(());
         }
@@ -179,7 +184,7 @@ impl Run<'_> {
         for (error, (origin, draft)) in refusals.into_iter().zip(rows()) {
             let Some(error) = error else { continue };
             remarks.push(failure(*origin, &draft.new.link.code, error));
-            load.failed.insert(origin.row);
+            pending.failed.insert(origin.row);
             self.report.added -= 1;
         }
         Ok(())

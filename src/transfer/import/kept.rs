@@ -14,8 +14,8 @@ use tokio::{
 };
 
 use super::{
-    ImportOptions, ImportSummary, Progress, Stage, intake::PAUSE, require_import, summary::excerpt,
-    upload::no_room,
+    ImportOptions, ImportSummary, Progress, Stage, excerpts::excerpt, intake::PAUSE,
+    require_import, upload::no_room,
 };
 use crate::{
     Error, Result,

@@ -11,11 +11,11 @@ mod visits;
 
 use url::{Position, Url};
 
-pub(super) use self::departed::Roll;
+pub(super) use self::departed::ListedCodes;
 use self::{kutt::Kutt, listing::Listing, shlink::Shlink};
 use super::{
     ImportOptions, ImportSummary, OnProgress, Program, Progress, Run, Stage, codes::domain_of,
-    shared_file::SharedFile, summary::excerpt,
+    excerpts::excerpt, shared_file::SharedFile,
 };
 use crate::{
     Result,
@@ -82,7 +82,7 @@ impl Transfer {
         };
         run.report.missing = missing;
         if failure.is_none() && missing == 0 {
-            run.roll = Some(Roll::new().await?);
+            run.listed_codes = Some(ListedCodes::new().await?);
         }
         run.report
             .notes
@@ -102,8 +102,8 @@ impl Transfer {
             run.name_differences(shlink, (listing.at(0), &seen), &hosts_apart)?;
         }
         drop(seen);
-        if let Some(roll) = run.roll.take() {
-            run.report.notes.extend(roll.departed(&self.store, caller).await?);
+        if let Some(listed_codes) = run.listed_codes.take() {
+            run.report.notes.extend(listed_codes.departed(&self.store, caller).await?);
         }
         // That one is the server's default domain, which is meant to become ours.
         if run.report.unregistered_domains.len() == 1 {

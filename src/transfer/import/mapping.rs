@@ -1,8 +1,8 @@
 //! What the caller says that columns hold, where their names do not.
 
 use super::{
+    excerpts::excerpt,
     sources::{Field, plain},
-    summary::excerpt,
 };
 use crate::{Error, Result, model::link::options::OPTIONS, msg};
 

@@ -1,11 +1,17 @@
-//! Follows rows to the links that have moved to another domain since, so that none is added again.
+//! Rows whose links are in another domain than the row names. None is added again.
+
+use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::{Run, domain_batches::by_domain, entry::Entry, summary::mention};
-use crate::{Result, model::link::Link, store::target_hash_for};
+use super::{Remark, Run, domain_batches::by_domain, entry::Entry, excerpts::mention};
+use crate::{
+    Result, links::MAX_BULK, model::link::Link, msg, store::target_hash_for,
+    transfer::moving::Mover,
+};
 
 impl Run<'_> {
+    /// Follows rows to the links that have moved since they were imported.
     pub(super) async fn follow_moves(&mut self, entries: &mut [Entry]) -> Result<()> {
         let is_verifying = self.options.verify;
         // An address on the host that the row names no longer works, which a verification tells.
@@ -27,6 +33,37 @@ impl Run<'_> {
                     mention(&mut self.report.moved_domains, site.domain_label(&link.domain));
                     entry.draft.new.link = there;
                     (entry.moved_from, entry.foreign_domain) = (Some(domain.clone()), None);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// Moves the links that came before their domain did.
+    pub(super) async fn move_strays(
+        &mut self,
+        strays: Vec<(i64, Entry)>,
+        remarks: &mut Vec<Remark>,
+    ) -> Result<()> {
+        // A mover remembers what it has moved, so each domain has one for all its batches.
+        let mut domains = BTreeMap::<_, HashMap<_, _>>::new();
+        for (id, entry) in &strays {
+            domains.entry(&entry.link().domain).or_default().insert(*id, entry);
+        }
+        let editor = self.editor();
+        for (domain, entries) in domains {
+            let mut mover = Mover::new(self.transfer, &editor, domain, self.options.dry_run);
+            for ids in Vec::from_iter(entries.keys().copied()).chunks(MAX_BULK) {
+                let refusals = HashMap::from_iter(mover.move_links(ids).await?);
+                for id in ids {
+                    remarks.push(match refusals.get(id) {
+                        None => entries[id]
+                            .remark(Remark::change, msg!("import-moved", domain = domain)),
+                        Some(left) => {
+                            self.report.existing -= 1;
+                            entries[id].remark(Remark::refusal, left.reason.clone())
+                        }
+                    });
                 }
             }
         }

@@ -56,8 +56,8 @@ impl ImportOptions {
         matches!(self.interface, Interface::Command)
     }
 
-    /// A size for the command, or a smaller one for an upload.
-    pub(super) fn sized<T>(&self, command: T, upload: T) -> T {
+    /// The first for the command, which has more memory and more rights, and the second otherwise.
+    pub(super) fn command_or_upload<T>(&self, command: T, upload: T) -> T {
         if self.is_command() { command } else { upload }
     }
 

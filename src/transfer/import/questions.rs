@@ -9,10 +9,10 @@ use foldhash::{HashSet, quality::FixedState};
 
 use super::{
     ImportOptions, Interface,
+    excerpts::{excerpt, joined, mention},
     formats::{Record, is_target},
     mapping::{Mapping, Role},
     sources::{Field, plain},
-    summary::{excerpt, joined, mention},
     values::{is_nothing, split_short_link},
 };
 use crate::{

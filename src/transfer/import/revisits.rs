@@ -119,7 +119,7 @@ impl Run<'_> {
                 self.skip_plainly(&entry, remarks);
             }
         };
-        transfer.store.visit_links(&ids, compare).await?;
+        transfer.store.for_each_link(&ids, compare).await?;
 
         let editor = self.editor();
         for (id, mut entry, fields) in updates {

@@ -5,16 +5,16 @@ use std::collections::BTreeSet;
 use serde::{Serialize, Serializer};
 use utoipa::ToSchema;
 
-use super::{ImportOptions, Interface, Program, formats::ImportFile, survey::Survey};
+use super::{
+    ImportOptions, Interface, Program,
+    excerpts::{excerpt, joined},
+    formats::ImportFile,
+    survey::Survey,
+};
 use crate::{Error, i18n::Message, model::account::Caller, msg};
 
 /// How many remarks of each kind a report keeps.
 const MAX_REMARKS: usize = 1000;
-
-/// How many names of domains and of columns a report keeps.
-const MAX_NAMES: usize = 20;
-
-const EXCERPT_CHARS: usize = 80;
 
 #[derive(Clone, Debug, Default, Serialize, ToSchema)]
 #[schema(as = ImportReport)]
@@ -206,25 +206,6 @@ impl ImportSummary {
         let has_rows = clicks.is_none() || self.added + self.existing + self.refused > 0;
         clicks.into_iter().chain(has_rows.then(|| rows.with("refused", self.refused))).collect()
     }
-}
-
-/// Adds a name to one of a report's short lists.
-pub(super) fn mention(names: &mut BTreeSet<String>, name: &str) {
-    if names.len() < MAX_NAMES && !names.contains(name) {
-        names.insert(excerpt(name));
-    }
-}
-
-pub(super) fn joined(names: &BTreeSet<String>) -> String {
-    Vec::from_iter(names.iter().map(String::as_str)).join(", ")
-}
-
-/// The start of a file's text, safe to print on one line of a terminal.
-pub(super) fn excerpt(text: &str) -> String {
-    let mut rest = text.chars().map(|c| if c.is_control() { ' ' } else { c });
-    let mut start: String = rest.by_ref().take(EXCERPT_CHARS).collect();
-    start.extend(rest.next().map(|_| '…'));
-    start
 }
 
 pub(in crate::transfer) fn in_english<S: Serializer>(

@@ -7,13 +7,14 @@ use tokio::runtime::Handle;
 
 use super::{
     DateOrder, ImportOptions, Program,
-    codes::{Hosts, codes_of, domain_of},
+    clashes::Hosts,
+    codes::{codes_of, domain_of},
     dates::OrderEvidence,
+    excerpts::mention,
     formats::{Findings, ImportFile, Record, Wanted},
     questions::Doubts,
     sources::{Columns, Field},
     spellings::Spellings,
-    summary::mention,
     values::MAX_ITEMS,
 };
 use crate::{

@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::{
-    Remark, Run, domain_batches::by_domain, entry::Entry, revisits::lacks, summary::excerpt,
+    Remark, Run, domain_batches::by_domain, entry::Entry, excerpts::excerpt, revisits::lacks,
 };
 use crate::{
     Result,
@@ -64,7 +64,7 @@ impl Run<'_> {
                 faults[position] = self.fault(codes[position].0, &link);
             }
         };
-        store.visit_links(&Vec::from_iter(reached.keys().copied()), judge).await?;
+        store.for_each_link(&Vec::from_iter(reached.keys().copied()), judge).await?;
         Ok(faults)
     }
 

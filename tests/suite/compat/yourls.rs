@@ -250,3 +250,17 @@ async fn keys_and_passwords_in_query_strings_never_reach_the_log() {
     assert!(log.contains(API) && log.contains("/short-urls/shorten"), "{log}");
     assert!(!log.contains(&key), "{log}");
 }
+
+#[tokio::test]
+async fn a_keyword_is_expanded_in_the_domain_that_the_key_is_held_to() {
+    let server = TestServer::start().await;
+    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    let create = ["key", "create", "--name", "held", "--domain", "go.example"];
+    let key = server.database.run(&create).await.ok();
+    let yourls = Yourls::new(&server, &format!("signature={key}"));
+    yourls.json(&format!("{SHORTEN}&keyword=menu"), 200).await;
+    for short in ["menu", "go.example/menu/", "https://go.example/%256Denu%2B"] {
+        let answer = yourls.json(&format!("action=expand&shorturl={short}"), 200).await;
+        assert_eq!(answer["longurl"], "https://example.com/", "{short}");
+    }
+}

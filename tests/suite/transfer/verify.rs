@@ -79,3 +79,10 @@ async fn a_member_learns_nothing_of_a_link_that_they_cannot_see() {
         assert_remarks(&report["refusals"], &[(2, "Another link has this code")]);
     }
 }
+
+#[tokio::test]
+async fn a_log_does_not_pass_for_verified() {
+    let server = TestServer::start().await;
+    let log = "code,click time\nunknown,2021-01-01T00:00:00Z\n";
+    upload(&server.admin, "verify=true", log).await.expect_problem(422, "verify");
+}

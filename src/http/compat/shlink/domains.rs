@@ -11,7 +11,7 @@ use crate::{
     Error, Result,
     app::App,
     http::extract::JsonBody,
-    model::{link::fields::clearable, site::Domain},
+    model::{json::clearable, site::Domain},
     msg,
 };
 

@@ -27,9 +27,10 @@ use crate::{
     },
     model::{
         account::Caller,
+        json::clearable,
         link::{
             Link,
-            fields::{LinkFields, MAX_TAGS, clearable},
+            fields::{LinkFields, MAX_TAGS},
             query::{LinkFilter, LinkOrder, LinkQuery, TagSet},
         },
     },
@@ -69,7 +70,7 @@ enum Mode {
 /// What can be said of a new link or an old one. What Shlink does not know is left as it is.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Edition {
+struct EditableFields {
     long_url: Option<String>,
     #[serde(deserialize_with = "clearable")]
     title: Option<Option<String>>,
@@ -88,7 +89,7 @@ struct Edition {
 /// What can only be said of a new link.
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-struct Creation {
+struct CreationFields {
     custom_slug: Option<String>,
     path_prefix: Option<String>,
     domain: Option<String>,
@@ -108,7 +109,7 @@ pub(super) struct Format {
     format: Option<String>,
 }
 
-impl Edition {
+impl EditableFields {
     /// A tag that the link has already stays as it is, also with a space.
     fn into_fields(self, present_tags: &[String]) -> LinkFields {
         let time = |given: Option<Date>| given.map(|date| date.0);
@@ -198,15 +199,15 @@ pub(super) async fn shorten(
 ) -> Result<Response> {
     let secret = step.api_key.as_deref().unwrap_or(peer::text(&headers, "x-api-key"));
     let Key(caller) = Key::check(&app, secret).await?;
-    let edition = Edition { long_url: step.long_url, ..Edition::default() };
-    add(&app, &caller, edition, Creation::default(), format.is_text(&headers)).await
+    let editable = EditableFields { long_url: step.long_url, ..EditableFields::default() };
+    add(&app, &caller, editable, CreationFields::default(), format.is_text(&headers)).await
 }
 
 async fn add(
     app: &App,
     caller: &Caller,
-    edition: Edition,
-    creation: Creation,
+    editable: EditableFields,
+    creation: CreationFields,
     as_text: bool,
 ) -> Result<Response> {
     let given = |text: Option<String>| text.filter(|text| !text.trim().is_empty());
@@ -221,9 +222,9 @@ async fn add(
         domain: creation.domain,
         code_length: creation.short_code_length.and_then(|length| length.0),
         // Unless told otherwise, Shlink forwards the query, and keeps search engines away.
-        noindex: Some(edition.crawlable != Some(true)),
-        forward_query: edition.forward_query.or(Some(true)),
-        ..edition.into_fields(&[])
+        noindex: Some(editable.crawlable != Some(true)),
+        forward_query: editable.forward_query.or(Some(true)),
+        ..editable.into_fields(&[])
     };
     let outcome = match creation.find_if_exists {
         Some(true) => app.links.find_or_create(caller, &fields).await,
@@ -249,7 +250,7 @@ pub(super) async fn edit(
     Named(caller, link): Named,
     Limited(body): Limited,
 ) -> Result<Json<Value>> {
-    let fields = parse_json::<Edition>(&body)?.into_fields(&link.tags);
+    let fields = parse_json::<EditableFields>(&body)?.into_fields(&link.tags);
     let edited = app.links.edit(&caller, &link, &fields).await?;
     Ok(Json(short_url(&app, &edited)))
 }

@@ -30,8 +30,7 @@ const NO_ADDRESS: &str = "0.0.0.0";
 pub(super) async fn run(app: &App, caller: &Caller, parameters: &Parameters) -> Result<Answer> {
     let named_link = async || {
         let short = parameters.get("shorturl").unwrap_or_default().trim();
-        let (domain, code) = app.cache.site().locate(short);
-        app.links.get(caller, Some(&domain), &code).await
+        app.links.named(caller, None, short).await
     };
     let figures = |fields| Answer::success(msg!("compat-not-simple"), fields);
     Ok(match parameters.get("action").unwrap_or_default() {

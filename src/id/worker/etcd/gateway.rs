@@ -7,7 +7,8 @@ use serde_json::{Value, json};
 use url::Url;
 
 use crate::{
-    Error, Result, config::IdSettings, id::worker::coordinator::MEMBER_PATIENCE, outbound,
+    Error, Result, config::IdSettings, id::worker::coordinator::MEMBER_TIMEOUT,
+    model::target::is_web, outbound,
 };
 
 const VARIABLE: &str = "SNOWLINK_ETCD_URLS";
@@ -37,7 +38,7 @@ impl Gateway {
             || Error::operator("expected http://USER:PASSWORD@HOST:2379, or https://").at(VARIABLE);
         let urls = settings.etcd_urls.as_ref().ok_or_else(expected)?.expose().split(',');
         let members = urls.map(Member::parse).collect::<Option<_>>().ok_or_else(expected)?;
-        let http = outbound::client(MEMBER_PATIENCE).no_proxy().build().map_err(Error::internal)?;
+        let http = outbound::client(MEMBER_TIMEOUT).no_proxy().build().map_err(Error::internal)?;
         Ok(Self { http, members })
     }
 
@@ -63,8 +64,7 @@ impl Gateway {
 
 impl Member {
     fn parse(url: &str) -> Option<Self> {
-        let url =
-            Url::parse(url.trim()).ok().filter(|it| matches!(it.scheme(), "http" | "https"))?;
+        let url = Url::parse(url.trim()).ok().filter(is_web)?;
         let decode = |text| percent_decode_str(text).decode_utf8_lossy();
         let login = url.password().map(
             |password| json!({ "name": decode(url.username()), "password": decode(password) }),

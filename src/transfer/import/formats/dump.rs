@@ -20,19 +20,17 @@ use super::{
     Findings, Wanted,
     input::not_unicode,
     record::{Record, Sink},
-    shape::{YOURLS_COLUMNS, YOURLS_LOG_COLUMNS},
+    shape::{YOURLS_COLUMNS, YOURLS_LOG_COLUMNS, YOURLS_OPTION_COLUMNS},
 };
 use crate::{
     Error, Result, msg,
     transfer::import::{
+        excerpts::{excerpt, joined},
         mapping::Mapping,
         sources::{Columns, Program},
-        summary::{excerpt, joined},
         values::MAX_ITEMS,
     },
 };
-
-const OPTION_COLUMNS: [&str; 3] = ["option_id", "option_name", "option_value"];
 
 enum Table {
     Links(Columns),
@@ -149,7 +147,10 @@ impl<R: BufRead> Dump<'_, '_, R> {
         let layout = |mapping| Columns::of(columns.iter().map(String::as_str), mapping);
         let no_mapping = Mapping::default();
         let own = layout(&no_mapping);
-        match (position(OPTION_COLUMNS[1]).zip(position(OPTION_COLUMNS[2])), own.source) {
+        match (
+            position(YOURLS_OPTION_COLUMNS[1]).zip(position(YOURLS_OPTION_COLUMNS[2])),
+            own.source,
+        ) {
             (Some((name, value)), _) => Table::Options(name, value),
             (_, Program::Yourls) if own.is_log => Table::Log(own),
             (_, Program::Yourls) if position("keyword").is_none() => Table::Other,
@@ -231,7 +232,7 @@ fn usual_columns(table: &str) -> &'static [&'static str] {
     match table {
         _ if table.ends_with("url") => &YOURLS_COLUMNS,
         _ if table.ends_with("log") => &YOURLS_LOG_COLUMNS,
-        _ if table.ends_with("options") => &OPTION_COLUMNS,
+        _ if table.ends_with("options") => &YOURLS_OPTION_COLUMNS,
         _ => &[],
     }
 }

@@ -13,12 +13,12 @@ pub(super) const MAX_RECORD_BYTES: usize = 8 << 20;
 /// UTF-8 that has not been checked. No read goes past a line break, so no parser reads ahead.
 pub(super) struct Input<'a, R> {
     pub text: BufReader<R>,
-    pub place: &'a Place,
+    pub position: &'a Position,
 }
 
 /// How far the parser has read.
 #[derive(Default)]
-pub(super) struct Place {
+pub(super) struct Position {
     breaks: Cell<u64>,
     last_byte: Cell<u8>,
     record_line: Cell<u64>,
@@ -29,20 +29,20 @@ pub(super) struct Place {
 impl<R: Read> Input<'_, R> {
     /// Calls `each` with the number and the trimmed text of every line that is not blank.
     pub fn lines(mut self, mut each: impl FnMut(u64, &str) -> Result<()>) -> Result<()> {
-        let (place, mut bytes, mut piece) = (self.place, Vec::new(), [0; 1024]);
+        let (position, mut bytes, mut piece) = (self.position, Vec::new(), [0; 1024]);
         while let count @ 1.. =
-            self.read(&mut piece).map_err(|it| place.failure(place.line(), it))?
+            self.read(&mut piece).map_err(|it| position.failure(position.line(), it))?
         {
             bytes.extend(&piece[..count]);
             if is_break(&piece[count - 1]) {
-                let line = place.record_line();
+                let line = position.record_line();
                 let text = str::from_utf8(&bytes).map_err(|_| not_unicode(line))?;
                 let text = text.trim_start_matches('\u{feff}').trim();
                 if !text.is_empty() {
                     each(line, text)?;
                 }
                 bytes.clear();
-                place.next_record();
+                position.next_record();
             }
         }
         Ok(())
@@ -51,27 +51,27 @@ impl<R: Read> Input<'_, R> {
 
 impl<R: Read> Read for Input<'_, R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
-        let place = self.place;
-        if place.is_overlong() {
+        let position = self.position;
+        if position.is_overlong() {
             return Err(io::ErrorKind::FileTooLarge.into());
         }
         let mut ahead = self.text.fill_buf()?;
         if ahead.is_empty() {
-            place.reads_at_end.update(|reads| reads + 1);
+            position.reads_at_end.update(|reads| reads + 1);
             // Given a last line break, only a record with an open quote goes on reading.
-            ahead = if place.has_ended() { b"" } else { b"\n" };
+            ahead = if position.has_ended() { b"" } else { b"\n" };
         }
         let mut pieces = ahead[..ahead.len().min(buffer.len())].split_inclusive(is_break);
         let Some(piece) = pieces.next() else { return Ok(0) };
         let count = piece.len();
         buffer[..count].copy_from_slice(piece);
         self.text.consume(count);
-        place.pass(&buffer[..count]);
+        position.pass(&buffer[..count]);
         Ok(count)
     }
 }
 
-impl Place {
+impl Position {
     fn pass(&self, piece: &[u8]) {
         if self.record_bytes.get() == 0 {
             self.record_line.set(self.line());

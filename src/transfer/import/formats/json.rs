@@ -8,7 +8,7 @@ use serde_json::value::{RawValue, to_raw_value};
 
 use super::{
     Findings,
-    input::{Input, Place, not_unicode},
+    input::{Input, Position, not_unicode},
     pages::Pages,
     record::{Record, Sink},
     shape::MAX_PREAMBLE,
@@ -159,16 +159,24 @@ impl Rows<'_, '_> {
 
 /// Reads one document after another, since an API's pages may have been joined.
 fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<Findings> {
-    let place = input.place;
+    let position = input.position;
     let mut json = serde_json::Deserializer::from_reader(input);
-    let mut walk =
-        Walk { rows, place, in_array: false, pages: Pages::default(), unpaged: 0, failure: None };
+    let mut walk = Walk {
+        rows,
+        position,
+        in_array: false,
+        pages: Pages::default(),
+        unpaged: 0,
+        failure: None,
+    };
     while json.end().is_err() {
         let Err(cause) = (&mut walk).deserialize(&mut json) else { continue };
         return Err(match walk.failure {
             Some(error) => error,
-            None if cause.is_io() => place.failure(place.line(), cause),
-            None if cause.to_string().starts_with("invalid unicode") => not_unicode(place.line()),
+            None if cause.is_io() => position.failure(position.line(), cause),
+            None if cause.to_string().starts_with("invalid unicode") => {
+                not_unicode(position.line())
+            }
             None => Error::invalid("file", msg!("import-not-json", cause = cause)),
         });
     }
@@ -178,7 +186,7 @@ fn read_documents(input: Input<impl Read>, rows: Rows) -> Result<Findings> {
 /// Descends to the links, holding one at a time.
 struct Walk<'a, 'b> {
     rows: Rows<'b, 'a>,
-    place: &'a Place,
+    position: &'a Position,
     in_array: bool,
     pages: Pages,
     /// The rows since the last page ended.
@@ -189,7 +197,7 @@ struct Walk<'a, 'b> {
 
 impl Walk<'_, '_> {
     fn emit<E: de::Error>(&mut self, line: u64, object: Object) -> Result<(), E> {
-        self.place.next_record();
+        self.position.next_record();
         self.unpaged += 1;
         self.failure = self.rows.emit(line, object, None).err();
         if self.failure.is_some() { Err(E::custom("stopped")) } else { Ok(()) }
@@ -213,7 +221,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
 
     fn visit_str<E: de::Error>(self, url: &str) -> Result<(), E> {
         let url = to_raw_value(url).map_err(E::custom)?;
-        self.emit(self.place.line(), Object([("url".into(), url)].into()))
+        self.emit(self.position.line(), Object([("url".into(), url)].into()))
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut links: A) -> Result<(), A::Error> {
@@ -224,7 +232,7 @@ impl<'de> Visitor<'de> for &mut Walk<'_, '_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut pairs: A) -> Result<(), A::Error> {
-        let (line, mut object, mut is_envelope) = (self.place.line(), Object::default(), false);
+        let (line, mut object, mut is_envelope) = (self.position.line(), Object::default(), false);
         while let Some(key) = pairs.next_key::<String>()? {
             if !self.in_array && ENVELOPES.iter().any(|it| it.eq_ignore_ascii_case(&key)) {
                 is_envelope = true;

@@ -19,6 +19,7 @@ pub(super) const YOURLS_COLUMNS: [&str; 6] =
     ["keyword", "url", "title", "timestamp", "ip", "clicks"];
 pub(super) const YOURLS_LOG_COLUMNS: [&str; 7] =
     ["click_id", "click_time", "shorturl", "referrer", "user_agent", "ip_address", "country_code"];
+pub(super) const YOURLS_OPTION_COLUMNS: [&str; 3] = ["option_id", "option_name", "option_value"];
 
 pub(super) struct Shape {
     pub delimiter: u8,
@@ -88,8 +89,7 @@ fn log_without_header(rows: &[StringRecord], delimiter: u8, mapping: &Mapping) -
 /// Whether a row is the header of another of YOURLS's tables, or else an option that all its databases
 /// have. phpMyAdmin writes a database's tables one below the other, with or without their headers.
 pub(super) fn is_of_another_table(row: &StringRecord, layout: &Columns) -> bool {
-    let headers: [&[&str]; 3] =
-        [&YOURLS_COLUMNS, &YOURLS_LOG_COLUMNS, &["option_id", "option_name", "option_value"]];
+    let headers: [&[&str]; 3] = [&YOURLS_COLUMNS, &YOURLS_LOG_COLUMNS, &YOURLS_OPTION_COLUMNS];
     row.len() != layout.names().len()
         && (headers.iter().any(|names| row.iter().eq(names.iter().copied()))
             || (layout.source == Program::Yourls && row.len() == 3 && &row[1] == "db_version"))

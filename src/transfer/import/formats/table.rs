@@ -49,16 +49,16 @@ fn read_table(shape: &Shape, input: Input<impl Read>, is_sheet: bool, sink: Sink
     let Shape { delimiter, header, layout } = shape;
     let (width, url) = (layout.names().len(), layout.column(Field::Url).unwrap_or(0));
     let escaped = matches!(layout.source, Program::Snowlink | Program::Dub);
-    let (place, mut rows) = (input.place, reader(input, *delimiter));
+    let (position, mut rows) = (input.position, reader(input, *delimiter));
     let mut bytes = ByteRecord::new();
     for number in 1.. {
-        place.next_record();
+        position.next_record();
         let read = rows.read_byte_record(&mut bytes);
-        let line = if is_sheet { number as u64 } else { place.record_line() };
-        if !read.map_err(|cause| place.failure(line, cause))? {
+        let line = if is_sheet { number as u64 } else { position.record_line() };
+        if !read.map_err(|cause| position.failure(line, cause))? {
             break;
         }
-        if place.has_ended() {
+        if position.has_ended() {
             return Err(Error::invalid("file", msg!("import-open-quote", line = line)));
         }
         let cells = StringRecord::from_byte_record(bytes).map_err(|_| not_unicode(line))?;
@@ -82,7 +82,7 @@ fn read_table(shape: &Shape, input: Input<impl Read>, is_sheet: bool, sink: Sink
             } else if trimmed().skip(width).any(|cell| !cell.is_empty()) {
                 Some(msg!("import-extra-cells"))
             } else {
-                (cells.len() < width && place.ran_out()).then(|| msg!("import-cut-off"))
+                (cells.len() < width && position.ran_out()).then(|| msg!("import-cut-off"))
             };
             sink(Record { line, layout, cells: &cells, escaped, fault })?;
         }

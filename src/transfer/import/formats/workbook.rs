@@ -10,15 +10,15 @@ use std::{collections::BTreeSet, fmt::Display, io::BufReader};
 
 use zip::ZipArchive;
 
-use self::grid::{Cell, Grid, Promise};
+use self::grid::{Cell, Grid, Likelihood};
 use crate::{
     Error, Result,
     i18n::Message,
     msg,
     transfer::import::{
+        excerpts::{excerpt, joined, mention},
         mapping::Mapping,
         shared_file::SharedFile,
-        summary::{excerpt, joined, mention},
     },
 };
 
@@ -77,7 +77,7 @@ struct Sheets<'a> {
     max: u64,
     written: u64,
     current: Option<(String, Grid<'a>)>,
-    best: Option<(Promise, String, SharedFile)>,
+    best: Option<(Likelihood, String, SharedFile)>,
     all: BTreeSet<String>,
     with_links: BTreeSet<String>,
 }
@@ -109,12 +109,12 @@ impl Sheets<'_> {
 
     fn finish_sheet(&mut self) -> Result<()> {
         let Some((name, grid)) = self.current.take() else { return Ok(()) };
-        let (promise, csv) = grid.finish()?;
-        if promise > Promise::None {
+        let (likelihood, csv) = grid.finish()?;
+        if likelihood > Likelihood::None {
             mention(&mut self.with_links, &name);
         }
-        if self.best.as_ref().is_none_or(|best| promise > best.0) {
-            self.best = Some((promise, name, csv));
+        if self.best.as_ref().is_none_or(|best| likelihood > best.0) {
+            self.best = Some((likelihood, name, csv));
         }
         Ok(())
     }

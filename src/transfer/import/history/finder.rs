@@ -8,43 +8,19 @@ use super::sorter::SortedClick;
 use crate::{
     Result,
     model::account::Caller,
-    store::{Scratch, Store},
-    transfer::import::domain_batches::by_domain,
+    store::Store,
+    transfer::import::{code_set::CodeSet, domain_batches::by_domain},
 };
 
 /// Stands for a link that a dry run would have added.
 pub const FUTURE_LINK: i64 = 0;
-
-/// The codes whose rows an import has taken, or found here already.
-pub struct Landed {
-    hasher: RandomState,
-    codes: Scratch,
-}
-
-impl Landed {
-    pub async fn new() -> Result<Self> {
-        Ok(Self { hasher: RandomState::default(), codes: Scratch::new().await? })
-    }
-
-    pub fn key(&self, domain: &str, code: &str) -> i64 {
-        self.hasher.hash_one((domain, code)).cast_signed()
-    }
-
-    pub async fn add(&mut self, keys: impl IntoIterator<Item = i64>) -> Result<()> {
-        self.codes.add(keys.into_iter().map(|key| (key, 0)).collect()).await
-    }
-
-    pub async fn among(&self, keys: Vec<i64>) -> Result<HashMap<i64, i64>> {
-        self.codes.get(keys).await
-    }
-}
 
 pub struct Finder {
     pub store: Store,
     pub caller: Caller,
     /// If the source has links too, only their clicks are taken: a link here that has the code of a
     /// refused or deleted row is another link.
-    pub landed: Option<Landed>,
+    pub taken_codes: Option<CodeSet>,
     pub is_dry_run: bool,
     pub hasher: RandomState,
     /// By a hash of the domain and the code. It starts over once it has `max_known` entries.
@@ -87,13 +63,11 @@ impl Finder {
         links.retain(|link| link.is_within_reach_of(&self.caller));
         let ids: HashMap<_, _> = links.iter().map(|link| (&*link.code, link.id)).collect();
         let ids = codes.iter().map(|code| ids.get(code).copied());
-        let Some(landed) = &self.landed else { return Ok(ids.collect()) };
-        let keys = Vec::from_iter(codes.iter().map(|code| landed.key(domain, code)));
-        let taken = landed.among(keys.clone()).await?;
+        let Some(taken_codes) = &self.taken_codes else { return Ok(ids.collect()) };
+        let are_taken = taken_codes
+            .has_each(codes.iter().map(|code| taken_codes.key(domain, code)).collect())
+            .await?;
         let future = self.is_dry_run.then_some(FUTURE_LINK);
-        Ok(ids
-            .zip(keys)
-            .map(|(id, key)| id.or(future).filter(|_| taken.contains_key(&key)))
-            .collect())
+        Ok(ids.zip(are_taken).map(|(id, is_taken)| id.or(future).filter(|_| is_taken)).collect())
     }
 }

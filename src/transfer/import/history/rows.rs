@@ -14,9 +14,9 @@ use crate::{
         codes::{domain_of, own_code},
         dates::parse_time,
         entry::Drafter,
+        excerpts::excerpt,
         formats::Record,
         sources::Field,
-        summary::excerpt,
         values::is_nothing,
     },
 };

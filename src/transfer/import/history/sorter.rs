@@ -55,7 +55,7 @@ pub struct LoggedClick<'a> {
 pub struct SortedClick<Text = Arc<str>> {
     pub written: i64,
     /// A hash of its agent and referrer, so that clicks which look the same come together.
-    pub looks: u64,
+    pub fingerprint: u64,
     pub offset: i64,
     pub line: u64,
     pub visitor: u64,
@@ -70,13 +70,13 @@ pub struct SortedClick<Text = Arc<str>> {
 
 impl<T> SortedClick<T> {
     fn map<U>(self, mut convert: impl FnMut(T) -> U) -> SortedClick<U> {
-        let Self { written, looks, offset, line, visitor, country, .. } = self;
+        let Self { written, fingerprint, offset, line, visitor, country, .. } = self;
         let [domain, code, agent, referrer, region, city] =
             [self.domain, self.code, self.agent, self.referrer, self.region, self.city]
                 .map(&mut convert);
         #[rustfmt::skip]
         let click = SortedClick {
-            written, looks, offset, line, visitor, country, domain, code, agent, referrer, region, city,
+            written, fingerprint, offset, line, visitor, country, domain, code, agent, referrer, region, city,
         };
         click
     }
@@ -127,19 +127,19 @@ impl Sorter {
         // Where the source keeps no address, the place tells at least some visitors apart.
         [address, region, city].iter().for_each(|it| visitor.write(it.as_bytes()));
         std::hash::Hash::hash(&country, &mut visitor);
-        let mut looks = SipHasher13::new();
-        [agent, "\n", referrer].iter().for_each(|it| looks.write(it.as_bytes()));
+        let mut fingerprint = SipHasher13::new();
+        [agent, "\n", referrer].iter().for_each(|it| fingerprint.write(it.as_bytes()));
 
         let (written, offset) = (written.0, at.0 - written.0);
-        let (looks, visitor) = (looks.finish(), visitor.finish());
+        let (fingerprint, visitor) = (fingerprint.finish(), visitor.finish());
         #[rustfmt::skip]
         let click = SortedClick {
-            written, looks, offset, line, visitor, country, domain, code, agent, referrer, region, city,
+            written, fingerprint, offset, line, visitor, country, domain, code, agent, referrer, region, city,
         };
         let (click, start) = (click.map(|text| self.shorten(text)), self.run.len() as u32);
         self.run =
             postcard::to_extend(&click, std::mem::take(&mut self.run)).map_err(Error::internal)?;
-        self.order.push(((written, looks), start..self.run.len() as u32));
+        self.order.push(((written, fingerprint), start..self.run.len() as u32));
         self.count += 1;
         if self.run.len() >= RUN_BYTES { self.write_run() } else { Ok(()) }
     }
@@ -220,7 +220,7 @@ impl Merge {
         run.read_exact(&mut self.bytes)?;
         let click: SortedClick<Text> =
             postcard::from_bytes(&self.bytes).map_err(Error::internal)?;
-        self.next.push(Reverse((click.written, click.looks, position)));
+        self.next.push(Reverse((click.written, click.fingerprint, position)));
         *next = Some(click.map(|text| match text {
             Text::Numbered(number) => self.texts[number as usize].clone(),
             Text::Whole(text) => text.into(),

@@ -12,7 +12,9 @@ use reqwest::{
 use serde::de::DeserializeOwned;
 use url::Url;
 
-use crate::{Error, Kind, Result, outbound, transfer::import::summary::excerpt};
+use crate::{
+    Error, Kind, Result, model::target::is_web, outbound, transfer::import::excerpts::excerpt,
+};
 
 const TIMEOUT: Duration = Duration::from_secs(120);
 const MAX_ANSWER_BYTES: usize = 16 << 20;
@@ -42,7 +44,7 @@ impl Api {
     pub fn new(address: &str, root: &str, key: &str) -> Result<Self> {
         let scheme = if address.contains("://") { "" } else { "https://" };
         let base = Url::parse(&[scheme, address].concat()).ok();
-        let Some(mut base) = base.filter(|it| matches!(it.scheme(), "http" | "https")) else {
+        let Some(mut base) = base.filter(is_web) else {
             return Err(Error::operator(
                 "expected the server's address, such as https://s.example",
             ));
@@ -112,9 +114,9 @@ impl Api {
                 return body.map_err(|error| Failure::ForNow(error.to_string(), None));
             }
             _ if status.is_server_error() || matches!(status.as_u16(), 408 | 429) => {
-                let asked = header(header::RETRY_AFTER).and_then(|it| it.parse().ok());
+                let asked = outbound::retry_after(&answer).map(i64::unsigned_abs);
                 let cause = format!("the server answered {status}");
-                return Err(Failure::ForNow(cause, asked.map(Duration::from_secs)));
+                return Err(Failure::ForNow(cause, asked.map(Duration::from_millis)));
             }
             StatusCode::UNAUTHORIZED | StatusCode::FORBIDDEN => (
                 Kind::Forbidden,

@@ -9,23 +9,23 @@ use crate::{
     msg,
     store::Store,
     transfer::import::{
+        code_set::CodeSet,
         entry::Entry,
-        history::Landed,
-        summary::{joined, mention},
+        excerpts::{joined, mention},
         values::MAX_ITEMS,
     },
 };
 
 /// The short links that the server has listed.
-pub struct Roll {
+pub struct ListedCodes {
     hosts: BTreeSet<String>,
     /// By their hosts there, not by their domains here.
-    codes: Landed,
+    codes: CodeSet,
 }
 
-impl Roll {
+impl ListedCodes {
     pub async fn new() -> Result<Self> {
-        Ok(Self { hosts: BTreeSet::new(), codes: Landed::new().await? })
+        Ok(Self { hosts: BTreeSet::new(), codes: CodeSet::new().await? })
     }
 
     pub async fn see(&mut self, entries: &[Entry]) -> Result<()> {
@@ -49,9 +49,8 @@ impl Roll {
             {
                 after = last.0;
                 let keys = Vec::from_iter(links.iter().map(|link| self.codes.key(host, &link.1)));
-                let listed = self.codes.among(keys.clone()).await?;
-                for ((_, code), key) in links.iter().zip(keys) {
-                    if !listed.contains_key(&key) {
+                for ((_, code), is_listed) in links.iter().zip(self.codes.has_each(keys).await?) {
+                    if !is_listed {
                         count += 1;
                         mention(&mut names, &format!("{host}/{code}"));
                     }

@@ -23,8 +23,8 @@ use crate::{
     transfer::import::{
         Remark, Run, Stage,
         codes::domain_of,
+        excerpts::{excerpt, joined, mention},
         shared_file::SharedFile,
-        summary::{excerpt, joined, mention},
     },
 };
 

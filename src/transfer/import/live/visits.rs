@@ -116,12 +116,11 @@ impl Run<'_> {
     }
 
     /// Those of the links that were taken and do not have the same number of visits here as there.
-    async fn with_missing_visits(&self, links: Vec<Wanted>) -> Result<Vec<Wanted>> {
-        let Some(landed) = &self.landed else { return Ok(Vec::new()) };
-        let key = |link: &Wanted| landed.key(&link.domain, &link.code);
-        let taken = landed.among(links.iter().map(key).collect()).await?;
-        let links =
-            links.into_iter().filter(|link| link.total > 0 && taken.contains_key(&key(link)));
+    async fn with_missing_visits(&self, mut links: Vec<Wanted>) -> Result<Vec<Wanted>> {
+        let Some(taken_codes) = &self.taken_codes else { return Ok(Vec::new()) };
+        let keys = links.iter().map(|link| taken_codes.key(&link.domain, &link.code)).collect();
+        let mut are_taken = taken_codes.has_each(keys).await?.into_iter();
+        links.retain(|link| are_taken.next() == Some(true) && link.total > 0);
         let mut wanted = Vec::new();
         for (domain, links) in by_domain(links, |link| &link.domain) {
             let codes = Vec::from_iter(links.iter().map(|link| &*link.code));

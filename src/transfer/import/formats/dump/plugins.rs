@@ -6,7 +6,7 @@ use foldhash::HashSet;
 use serde::de::IgnoredAny;
 
 use crate::transfer::import::{
-    summary::mention,
+    excerpts::mention,
     values::{MAX_ITEMS, array_length},
 };
 

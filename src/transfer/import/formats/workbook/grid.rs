@@ -58,7 +58,7 @@ pub(super) fn link_in(formula: &str) -> Option<String> {
 
 /// How much a sheet looks like one with links.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Promise {
+pub(super) enum Likelihood {
     Empty,
     None,
     Addresses,
@@ -72,7 +72,7 @@ pub(super) struct Grid<'a> {
     layout: Columns,
     rows: u64,
     width: usize,
-    promise: Promise,
+    likelihood: Likelihood,
 }
 
 impl<'a> Grid<'a> {
@@ -84,7 +84,7 @@ impl<'a> Grid<'a> {
             layout: Columns::default(),
             rows: 0,
             width: 1,
-            promise: Promise::Empty,
+            likelihood: Likelihood::Empty,
         })
     }
 
@@ -98,8 +98,8 @@ impl<'a> Grid<'a> {
         self.width = self.width.max(cells.len());
 
         let has_address = cells.iter().any(|cell| is_target(cell.address()));
-        if self.promise < Promise::Addresses {
-            self.promise = if has_address { Promise::Addresses } else { Promise::None };
+        if self.likelihood < Likelihood::Addresses {
+            self.likelihood = if has_address { Likelihood::Addresses } else { Likelihood::None };
         }
         if !has_address && number <= MAX_PREAMBLE as u64 {
             let layout = Columns::of(cells.iter().map(|cell| &*cell.text), self.mapping);
@@ -123,12 +123,12 @@ impl<'a> Grid<'a> {
         Ok(3 * gap + (self.width + cells.iter().map(Cell::bytes).sum::<usize>()) as u64)
     }
 
-    pub fn finish(self) -> Result<(Promise, SharedFile)> {
+    pub fn finish(self) -> Result<(Likelihood, SharedFile)> {
         let csv = SharedFile::new(self.csv.into_inner().map_err(|cause| cause.into_error())?);
         let mut head = Vec::new();
         csv.at(0).take(HEAD_BYTES).read_to_end(&mut head)?;
-        let is_table = self.promise == Promise::Addresses
+        let is_table = self.likelihood == Likelihood::Addresses
             && Shape::of(&String::from_utf8_lossy(&head), self.mapping).is_some();
-        Ok((if is_table { Promise::Table } else { self.promise }, csv))
+        Ok((if is_table { Likelihood::Table } else { self.likelihood }, csv))
     }
 }
