@@ -134,7 +134,8 @@ pub async fn admit(caller: &Caller) -> Result<()> {
 pub async fn reserve(bytes: usize) -> Result<()> {
     let Some(tab) = current() else { return Ok(()) };
     if let Some((pool, spender, kib)) = tab.memory_for(bytes) {
-        let grant = pool.take(&spender, kib).await?;
+        let left = pool.left_beside(&tab.account.lock().grants);
+        let grant = pool.take(&spender, kib.min(left)).await?;
         tab.account.lock().grants.push(grant);
     }
     Ok(())

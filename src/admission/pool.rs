@@ -40,7 +40,7 @@ pub struct Pool {
 /// An amount that is held until this is dropped.
 pub struct Grant {
     of_share: OwnedSemaphorePermit,
-    _of_whole: OwnedSemaphorePermit,
+    of_whole: OwnedSemaphorePermit,
 }
 
 impl Grant {
@@ -62,7 +62,7 @@ impl Pool {
         };
         Ok(Grant {
             of_share: wait(self.share_of(spender)).await.ok_or_else(over_share)?,
-            _of_whole: wait(self.whole.clone()).await.ok_or_else(full)?,
+            of_whole: wait(self.whole.clone()).await.ok_or_else(full)?,
         })
     }
 
@@ -72,8 +72,14 @@ impl Pool {
         let take = |semaphore: Arc<Semaphore>| semaphore.try_acquire_many_owned(amount).ok();
         Ok(Grant {
             of_share: take(self.share_of(spender)).ok_or_else(over_share)?,
-            _of_whole: take(self.whole.clone()).ok_or_else(full)?,
+            of_whole: take(self.whole.clone()).ok_or_else(full)?,
         })
+    }
+
+    /// What is left of a share for whoever holds these grants. Asking for more would be waiting for oneself.
+    pub fn left_beside(&self, grants: &[Grant]) -> usize {
+        let own = grants.iter().filter(|it| Arc::ptr_eq(it.of_whole.semaphore(), &self.whole));
+        self.share.saturating_sub(own.map(Grant::amount).sum())
     }
 
     fn within_share(&self, amount: usize) -> u32 {

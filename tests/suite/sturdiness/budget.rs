@@ -49,6 +49,18 @@ async fn assert_serves(client: &Client) {
 }
 
 #[tokio::test]
+async fn the_largest_batch_does_not_wait_for_the_memory_that_it_holds_itself() {
+    let server = TestServer::start().await;
+    let link = |number| json!({ "url": format!("https://example.com/{number:a<8300}") });
+    let batch = json!({ "links": Vec::from_iter((0..1000).map(link)) });
+    let keyed = server.admin.with("idempotency-key", "once");
+    for client in [&server.admin, &keyed, &keyed] {
+        client.post("/api/v1/links/batch", batch.clone()).await.expect(200);
+    }
+    assert_eq!(server.database.count("url_mappings").await, 2000);
+}
+
+#[tokio::test]
 async fn a_key_is_checked_before_the_body_is_read() {
     let server = TestServer::with(&["--public=false"]).await;
     for key in [None, Some("snl_unknown")] {
