@@ -5,6 +5,15 @@ metadata:
 spec:
   serviceName: snowlink-pods
   podManagementPolicy: Parallel
+  # Where a pod puts its clicks aside if it stops while the database is down.
+  volumeClaimTemplates:
+    - metadata:
+        name: spool
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 1Gi
 ---
 apiVersion: v1
 kind: Service
