@@ -20,7 +20,7 @@ use crate::{
     site::Administration,
     sso::Sso,
     statistics::Statistics,
-    store::{DatabaseUrl, Store},
+    store::{DatabaseUrl, Opener, Store},
     submissions::Submissions,
     transfer::{Backups, Transfer},
     webhooks::Webhooks,
@@ -52,8 +52,8 @@ pub struct App {
 impl App {
     /// Opens and migrates the database. Nothing runs in the background yet, and there is no worker
     /// id: see [`Ids::open`].
-    pub async fn open(settings: Settings) -> Result<Arc<Self>> {
-        let store = Store::open(&DatabaseUrl::of(&settings)?).await?;
+    pub async fn open(settings: Settings, opener: Opener) -> Result<Arc<Self>> {
+        let store = Store::open(&DatabaseUrl::of(&settings)?, opener).await?;
         let metrics = Arc::new(Metrics::default());
         let cache = Arc::new(Cache::open(&store, &settings).await?);
         let ids = Arc::new(Ids::open(&store, &settings.ids, metrics.ids.clone()).await?);

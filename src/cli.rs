@@ -32,6 +32,7 @@ use crate::{
     Result,
     app::App,
     config::{LogFormat, Settings},
+    store::Opener,
 };
 
 /// A self-hosted URL shortener that records every click and never repeats an ID
@@ -148,7 +149,7 @@ pub async fn main() -> ExitCode {
 async fn run(command: Command, settings: Settings) -> Result<()> {
     macro_rules! with_app {
         ($command:expr) => {{
-            let app = App::open(settings).await?;
+            let app = App::open(settings, Opener::Command).await?;
             let outcome = $command.run(&app).await;
             app.store.close().await;
             outcome

@@ -11,7 +11,9 @@ use tokio::net::{TcpListener, TcpSocket};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 use self::tls::Tls;
-use crate::{Error, Result, app::App, config::Settings, http::Frontend, id::worker::Lease};
+use crate::{
+    Error, Result, app::App, config::Settings, http::Frontend, id::worker::Lease, store::Opener,
+};
 
 /// A server that has its port, its database and its worker id, but does not answer yet.
 pub struct Server {
@@ -31,7 +33,7 @@ impl Server {
         let metrics_listener =
             bind_if_set(&mut settings.metrics_listen, "SNOWLINK_METRICS_LISTEN")?;
 
-        let app = App::open(settings).await?;
+        let app = App::open(settings, Opener::Server).await?;
         app.store.require_writable().await?;
         app.geo.load().await?;
         if let Some(certificates) = &app.certificates {

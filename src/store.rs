@@ -21,7 +21,7 @@ pub use self::{
     certificates::*,
     changes::Change,
     clicks::*,
-    engine::{DatabaseUrl, file, restore},
+    engine::{DatabaseUrl, Opener, file, restore},
     ids::*,
     links::*,
     site::*,

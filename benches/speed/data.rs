@@ -20,6 +20,7 @@ use snowlink::{
         link::fields::LinkFields,
         time::{DAY, HOUR, Time},
     },
+    store::Opener,
 };
 use sqlx::Connection;
 
@@ -61,7 +62,7 @@ pub async fn new_database(folder: &Path) -> String {
 
 pub async fn open(database_url: &str) -> Arc<App> {
     let settings = snowlink::cli::settings_from(["--database-url", database_url]).unwrap();
-    let app = App::open(settings).await.unwrap();
+    let app = App::open(settings, Opener::Command).await.unwrap();
     app.ids.borrow_worker().await.unwrap();
     app
 }

@@ -21,9 +21,9 @@ pub(super) use self::errors::{
     BUSY_TIMEOUT, has_no_room_to_open, is_duplicate, is_read_only_file, retry_while_busy, within,
 };
 use self::postgres::PostgresPool;
-pub use self::{restore::restore, url::DatabaseUrl};
+pub use self::{connect::Opener, restore::restore, url::DatabaseUrl};
 use super::sql::{Arg, Sql};
-use crate::Result;
+use crate::{Error, Result};
 
 /// How long PostgreSQL may take over a write, or a read by key. This ends the wait for a server that
 /// vanished, and outlasts the locks of a node that did.

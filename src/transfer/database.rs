@@ -7,7 +7,7 @@ use super::Transfer;
 use crate::{
     Error, Result,
     model::time::SECOND,
-    store::{CopiedTable, DatabaseUrl, NodeRecord, Store},
+    store::{CopiedTable, DatabaseUrl, NodeRecord, Opener, Store},
 };
 
 impl Transfer {
@@ -18,7 +18,7 @@ impl Transfer {
             return Err(Error::operator(usage));
         }
         refuse_if_served(&self.store, "source").await?;
-        let target = Store::open(url).await.map_err(|error| error.at("--to"))?;
+        let target = Store::open(url, Opener::Command).await.map_err(|error| error.at("--to"))?;
         refuse_if_served(&target, "target").await?;
         let copied = self.store.copy_to(&target).await;
         target.close().await;

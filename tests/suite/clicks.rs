@@ -42,7 +42,9 @@ async fn with_link(flags: &[&str]) -> (TestServer, i64) {
 /// The services on a database, with nothing running in the background.
 async fn open_app(database: &Database, flags: &[&str]) -> Arc<App> {
     let flags = ["--database-url", &database.url].into_iter().chain(flags.iter().copied());
-    App::open(snowlink::cli::settings_from(flags).unwrap()).await.unwrap()
+    App::open(snowlink::cli::settings_from(flags).unwrap(), snowlink::store::Opener::Command)
+        .await
+        .unwrap()
 }
 
 async fn add_link(server: &TestServer, slug: &str) -> i64 {

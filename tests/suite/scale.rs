@@ -10,7 +10,7 @@ use snowlink::{
     },
     store::target_hash,
 };
-use sqlx::{Connection, Executor, PgConnection, SqliteConnection};
+use sqlx::{Connection, Executor, SqliteConnection};
 
 use crate::support::{Client, Database, TestServer, eventually};
 
@@ -101,14 +101,7 @@ async fn reuse_follows_edits_however_many_links_came_since() {
 #[tokio::test]
 async fn links_stored_before_the_view_of_targets_are_still_reused() {
     let database = Database::new().await;
-    if database.is_sqlite() {
-        let creating = format!("{}?mode=rwc", database.url);
-        let mut connection = SqliteConnection::connect(&creating).await.unwrap();
-        sqlx::migrate!("migrations/sqlite").run_to(5, &mut connection).await.unwrap();
-    } else {
-        let mut connection = PgConnection::connect(&database.url).await.unwrap();
-        sqlx::migrate!("migrations/postgres").run_to(5, &mut connection).await.unwrap();
-    }
+    database.migrate_to(5).await;
     let link = Link { url: "https://example.com/0".into(), ..Link::default() };
     let columns = "url_mappings (id, domain, code, created_at, target_hash, url)";
     let (hash, url) = (target_hash(&link), &link.url);

@@ -29,12 +29,39 @@ fn gave_up_waiting(holder: &str) -> sqlx::Error {
     ))
 }
 
+/// Who opens a database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Opener {
+    /// It may migrate beside older servers, to replace them one at a time.
+    Server,
+    Command,
+}
+
+impl Opener {
+    /// An older server may be unable to store its clicks once a command has migrated its database.
+    async fn may_migrate(self, store: &Store) -> sqlx::Result<()> {
+        let refusal = match self {
+            Self::Server => return Ok(()),
+            Self::Command => match store.live_node().await {
+                Ok(None) => return Ok(()),
+                Ok(Some(node)) => format!(
+                    "it needs migrating, but the server {} of version {} is using it; upgrade \
+                     that server first",
+                    node.name, node.version
+                ),
+                Err(error) => error.to_string(),
+            },
+        };
+        Err(sqlx::Error::InvalidArgument(refusal))
+    }
+}
+
 impl Store {
     /// Opens and migrates the database. Any number of processes may do so at once.
-    pub async fn open(url: &DatabaseUrl) -> Result<Self> {
+    pub async fn open(url: &DatabaseUrl, opener: Opener) -> Result<Self> {
         let opened = match url {
-            DatabaseUrl::Sqlite(options) => sqlite::open(options).await,
-            DatabaseUrl::Postgres(options) => postgres::open(options).await,
+            DatabaseUrl::Sqlite(options) => sqlite::open(options, opener).await,
+            DatabaseUrl::Postgres(options) => postgres::open(options, opener).await,
         };
         opened.map_err(|cause| {
             let cause = match cause {

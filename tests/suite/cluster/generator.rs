@@ -47,7 +47,11 @@ fn node() -> Node {
 }
 
 async fn store(database: &Database) -> Arc<Store> {
-    Arc::new(Store::open(&database.url.parse().unwrap()).await.unwrap())
+    Arc::new(
+        Store::open(&database.url.parse().unwrap(), snowlink::store::Opener::Command)
+            .await
+            .unwrap(),
+    )
 }
 
 async fn draw(generator: Generator, count: usize) -> Vec<i64> {

@@ -1,11 +1,12 @@
-//! A start, while another process holds the lock that migrating needs.
+//! A start, while another process holds the lock that migrating needs or serves the old schema.
 
 use std::{any::Any, process::Stdio};
 
+use snowlink::model::time::Time;
 use sqlx::{Connection, Executor, PgConnection, SqliteConnection, migrate::Migrate};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use crate::support::Database;
+use crate::support::{Database, Process};
 
 /// Takes the lock as version 0.1 does, until the result is dropped.
 async fn hold_the_lock(database: &Database) -> Box<dyn Any> {
@@ -46,4 +47,21 @@ async fn a_start_gives_up_in_the_end() {
         assert!(refusal.contains("held the lock for 60 s"), "{refusal}");
     };
     tokio::join!(gives_up(Database::sqlite()), gives_up(Database::new().await));
+}
+
+#[tokio::test]
+async fn only_a_server_migrates_beside_an_older_one() {
+    let database = Database::new().await;
+    database.migrate_to(6).await;
+    let now = Time::now().0;
+    let old = format!(
+        "INSERT INTO nodes VALUES ('old:80', '0.1.0', 'database', 0, 9, TRUE, TRUE, 0, {now})"
+    );
+    database.sql(&old).await;
+    let refusal = database.run(&["list"]).await.failure();
+    assert!(refusal.contains("the server old:80 of version 0.1.0 is using it"), "{refusal}");
+    assert_eq!(database.count("_sqlx_migrations").await, 6);
+
+    Process::serve(&database, &[]).await.terminate().await;
+    database.run(&["list"]).await.ok();
 }

@@ -39,6 +39,18 @@ impl Database {
         self.url.starts_with("sqlite")
     }
 
+    /// Makes the schema that an earlier version had.
+    pub async fn migrate_to(&self, version: i64) {
+        if self.is_sqlite() {
+            let creating = format!("{}?mode=rwc", self.url);
+            let mut connection = SqliteConnection::connect(&creating).await.unwrap();
+            sqlx::migrate!("migrations/sqlite").run_to(version, &mut connection).await.unwrap();
+        } else {
+            let mut connection = PgConnection::connect(&self.url).await.unwrap();
+            sqlx::migrate!("migrations/postgres").run_to(version, &mut connection).await.unwrap();
+        }
+    }
+
     pub fn folder(&self) -> &Path {
         self.folder.path()
     }

@@ -16,7 +16,9 @@ async fn postgres() -> Database {
 
 /// Records that a server is running, as it does every few seconds.
 async fn report_a_server(database: &Database) {
-    let store = Store::open(&database.url.parse().unwrap()).await.unwrap();
+    let store = Store::open(&database.url.parse().unwrap(), snowlink::store::Opener::Command)
+        .await
+        .unwrap();
     let node = NodeRecord {
         name: "node-a".into(),
         version: String::new(),

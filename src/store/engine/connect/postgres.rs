@@ -3,12 +3,13 @@
 use std::{sync::Arc, time::Duration};
 
 use sqlx::{
-    AssertSqlSafe, ConnectOptions, Connection, PgConnection, migrate::MigrateError,
+    AssertSqlSafe, ConnectOptions, Connection, PgConnection,
+    migrate::{MigrateError, Migrator},
     postgres::PgConnectOptions,
 };
 use tokio::time::Instant;
 
-use super::{MIGRATION_PATIENCE, gave_up_waiting, say_waiting};
+use super::{MIGRATION_PATIENCE, Opener, gave_up_waiting, say_waiting};
 use crate::store::{
     Store,
     engine::{
@@ -21,7 +22,10 @@ use crate::store::{
 /// How long a search or a statistic may take over one statement.
 const LONG_STATEMENT: Duration = Duration::from_secs(60);
 
-pub(super) async fn open(options: &PgConnectOptions) -> Result<Store, MigrateError> {
+pub(super) async fn open(
+    options: &PgConnectOptions,
+    opener: Opener,
+) -> Result<Store, MigrateError> {
     // A pooler refuses `extra_float_digits`, which only matters for numbers that are sent as text.
     let options = options.clone().application_name("snowlink").extra_float_digits(None);
     let direct = options.disable_statement_logging();
@@ -30,21 +34,28 @@ pub(super) async fn open(options: &PgConnectOptions) -> Result<Store, MigrateErr
 
     let (mut connection, route) = connect(&pooled).await?;
     in_time(require_unicode(&mut connection)).await?;
-    migrate(&mut connection).await?;
-    connection.close().await?;
-
     let options = if route.is_direct { direct } else { pooled };
     let pool = |size, limit, writes| {
         Pool::Postgres(PostgresPool::new(&options, route, size, limit, writes))
     };
-    Ok(Store {
+    let store = Store {
         reader: pool(5, LONG_STATEMENT, false),
         quick: pool(3, SHORT_STATEMENT, false),
         writer: pool(4, SHORT_STATEMENT, true),
         checkpointer: None,
         pace: Arc::default(),
         outbox: Arc::default(),
-    })
+    };
+    let mut migrations = sqlx::migrate!("migrations/postgres");
+    migrations.set_locking(false);
+    let applied = in_time(count_applied(&mut connection)).await?;
+    let is_behind = applied < migrations.iter().count();
+    if is_behind && applied > 0 {
+        opener.may_migrate(&store).await?;
+    }
+    migrate(&mut connection, &migrations, is_behind).await?;
+    connection.close().await?;
+    Ok(store)
 }
 
 /// A pooler either refuses a connection that asks for settings, or ignores them.
@@ -79,14 +90,16 @@ async fn require_unicode(connection: &mut PgConnection) -> sqlx::Result<()> {
 }
 
 /// All of it is one transaction, so that the lock ends with it, whatever becomes of the session.
-async fn migrate(connection: &mut PgConnection) -> Result<(), MigrateError> {
-    let mut migrations = sqlx::migrate!("migrations/postgres");
-    migrations.set_locking(false);
+async fn migrate(
+    connection: &mut PgConnection,
+    migrations: &Migrator,
+    is_behind: bool,
+) -> Result<(), MigrateError> {
     let patience = MIGRATION_PATIENCE.as_millis();
     let begin =
         format!("{BEGIN} SET LOCAL statement_timeout = 0; SET LOCAL lock_timeout = {patience}");
     let mut tx = in_time(connection.begin_with(AssertSqlSafe(begin))).await?;
-    if in_time(count_applied(&mut tx)).await? < migrations.iter().count() {
+    if is_behind {
         within(MIGRATION_PATIENCE + SHORT_STATEMENT, lock(&mut tx)).await?;
         migrations.run_direct(None, &mut *tx, false).await?;
     } else {

@@ -10,7 +10,7 @@ use sqlx::{
 
 use tokio::time::Instant;
 
-use super::{MIGRATION_PATIENCE, gave_up_waiting, say_waiting};
+use super::{MIGRATION_PATIENCE, Opener, gave_up_waiting, say_waiting};
 use crate::store::{
     Store,
     engine::{
@@ -24,7 +24,10 @@ use crate::store::{
 
 pub static MIGRATIONS: Migrator = sqlx::migrate!("migrations/sqlite");
 
-pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, MigrateError> {
+pub(super) async fn open(
+    options: &SqliteConnectOptions,
+    opener: Opener,
+) -> Result<Store, MigrateError> {
     create_private_file(options.get_filename()).map_err(sqlx::Error::Io)?;
     let options = options.clone().row_buffer_size(1024).disable_statement_logging();
     let durable = options.clone().synchronous(SqliteSynchronous::Full);
@@ -49,25 +52,28 @@ pub(super) async fn open(options: &SqliteConnectOptions) -> Result<Store, Migrat
     };
 
     let writer = pool(1).idle_timeout(None).max_lifetime(None).connect_lazy_with(writing);
-    migrate(&writer, reading.get_filename()).await?;
-    Ok(Store {
+    let store = Store {
         reader: Pool::Sqlite(pool(4).connect_lazy_with(reading.clone())),
-        quick: Pool::Sqlite(pool(3).connect_lazy_with(reading)),
-        writer: Pool::Sqlite(writer),
+        quick: Pool::Sqlite(pool(3).connect_lazy_with(reading.clone())),
+        writer: Pool::Sqlite(writer.clone()),
         checkpointer: Some(pool(1).connect_lazy_with(durable.busy_timeout(RESTART_PATIENCE))),
         pace: Arc::default(),
         outbox: Arc::default(),
-    })
+    };
+    let applied = retry_while_busy(async || applied(&mut *writer.acquire().await?).await).await?;
+    let is_behind = applied.len() < MIGRATIONS.iter().count();
+    if is_behind && !applied.is_empty() {
+        opener.may_migrate(&store).await?;
+    }
+    migrate(&writer, reading.get_filename(), is_behind).await.map(|()| store)
 }
 
-async fn migrate(writer: &SqlitePool, path: &Path) -> Result<(), MigrateError> {
-    let known = MIGRATIONS.iter().count();
-    let applied = retry_while_busy(async || applied(&mut *writer.acquire().await?).await).await?;
+async fn migrate(writer: &SqlitePool, path: &Path, is_behind: bool) -> Result<(), MigrateError> {
     // sqlx's migration lock does nothing on SQLite, so the write lock stands in for it. With nothing
     // to apply it is not taken, and a command that only reads need not wait for a writer.
-    let mut tx = if applied.len() < known { lock(writer).await? } else { writer.begin().await? };
-    // Again, because whoever held the lock may have done the work.
-    let applied = self::applied(&mut tx).await?;
+    let mut tx = if is_behind { lock(writer).await? } else { writer.begin().await? };
+    // Whoever held the lock may have done the work.
+    let applied = applied(&mut tx).await?;
     if let Some(next) = MIGRATIONS.iter().find(|it| !applied.contains(&it.version))
         && !applied.is_empty()
     {
