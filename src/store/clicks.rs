@@ -15,6 +15,7 @@ mod old_tables;
 mod shares;
 mod snapshot;
 mod sums;
+mod totals;
 
 pub(super) use self::erasure::erase_clicks_later;
 pub use self::{
@@ -26,7 +27,7 @@ pub use self::{
     shares::Share,
 };
 pub(crate) use self::{
-    appends::{ClickBatch, LinkTotal},
+    appends::ClickBatch,
     blocks::{Block, Depth, Parts},
     conversions::Credit,
     erasure::Erasure,
@@ -35,4 +36,5 @@ pub(crate) use self::{
     old_tables::{OldClick, OldRollup},
     snapshot::Snapshot,
     sums::{SumsHead, SumsParts},
+    totals::LinkTotal,
 };

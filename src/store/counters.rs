@@ -97,7 +97,11 @@ impl Counter {
     }
 
     pub async fn lock(self, tx: &mut Tx) -> Result<()> {
-        self.raise(tx, 0).await.map(drop)
+        match tx {
+            // Its one writer holds every lock.
+            Tx::Sqlite(_) => Ok(()),
+            Tx::Postgres(_) => self.raise(tx, 0).await.map(drop),
+        }
     }
 }
 

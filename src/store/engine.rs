@@ -246,6 +246,21 @@ impl Pool {
 }
 
 impl Tx {
+    /// Runs a statement of PostgreSQL's own, which takes an array of IDs and more numbers, and answers
+    /// with one array. A plan that was made for a small table would compare each ID with every row.
+    pub async fn along_index(
+        &mut self,
+        statement: &'static str,
+        ids: &[i64],
+        numbers: impl IntoIterator<Item = i64>,
+    ) -> Result<Vec<i64>> {
+        let Self::Postgres(tx) = self else { return Err(Error::internal("SQLite has no arrays")) };
+        in_time(sqlx::raw_sql("SET LOCAL enable_seqscan = off").execute(&mut **tx)).await?;
+        let query = sqlx::query_scalar(statement).bind(ids);
+        let query = numbers.into_iter().fold(query, |query, number| query.bind(number));
+        Ok(in_time(query.fetch_one(&mut **tx)).await?)
+    }
+
     pub async fn commit(self) -> Result<()> {
         match self {
             Self::Sqlite(tx) => Ok(tx.commit().await?),

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use serde_json::{Value, json};
 use snowlink::{
+    clicks::Visit,
     model::{
         account::{Role, Scope},
         link::Link,
+        time::Time,
     },
     store::target_hash,
 };
@@ -154,4 +156,18 @@ async fn a_page_of_very_long_links_ends_early_or_is_refused() {
     shlink.get("/rest/v3/short-urls?itemsPerPage=100").await.expect(200);
     let refusal = shlink.get("/rest/v3/short-urls?itemsPerPage=-1").await.expect(400);
     assert!(refusal.text.contains("8 MiB"));
+}
+
+#[tokio::test]
+async fn totals_are_exact_when_many_links_get_the_same_clicks_at_once() {
+    let server = TestServer::start().await;
+    fill(&server.database, 2000, 0, 0).await;
+    server.database.sql("DELETE FROM link_counts WHERE link_id > 1900").await;
+    let visit = Visit { confirmed: true, ..Visit::at(Time::now()) };
+    (1..=2000).chain(1..=700).chain([1]).for_each(|id| server.app.clicks.record(id, "", &visit));
+    server.flush().await;
+    for (clicks, links) in [(5, 1), (4, 699), (3, 1200), (1, 100)] {
+        let with_them = format!("link_counts WHERE clicks = {clicks} AND bots = 0");
+        assert_eq!(server.database.count(&with_them).await, links);
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{appends::update_popularity, conversions::void_tokens};
+use super::{conversions::void_tokens, totals::update_popularity};
 use crate::{
     Result,
     store::{

@@ -4,8 +4,9 @@
 use std::ops::RangeInclusive;
 
 use super::{
-    appends::{ClickBatch, erase_for_deleted_links, update_popularity},
+    appends::ClickBatch,
     blocks::insert_blocks,
+    totals::{erase_for_deleted_links, update_popularity},
 };
 use crate::{
     Result,
