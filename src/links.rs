@@ -87,7 +87,7 @@ impl Links {
     ) -> Self {
         Self {
             writer: writer::spawn(store.clone(), cache.clone(), ids.clone(), metrics.clone()),
-            lookups: lookups::spawn(store.clone(), cache.clone()),
+            lookups: lookups::spawn(store.clone(), cache.clone(), ids.clone()),
             limiter: Limiter::per_minute(settings.anonymous_rate),
             claims: Claims::spawn(store.clone()),
             rates: Default::default(),

@@ -21,8 +21,7 @@ impl Coder {
     }
 
     pub fn scramble(&self, id: i64) -> String {
-        let value = id.cast_unsigned().into();
-        let length = (u128::max(value, 1).ilog(RADIX) as usize + 1).max(MIN_SCRAMBLED_LENGTH);
+        let (value, length) = (id.cast_unsigned().into(), length_for(id));
         let scrambled = self.0.encrypt(&[], &Digits { value, length });
         let Digits { value, .. } = scrambled.expect("six or more digits are within FF1's domain");
         format!("{:0>length$}", base62::encode_wide(value))
@@ -32,8 +31,12 @@ impl Coder {
     pub fn unscramble(&self, code: &str) -> Option<i64> {
         let digits = Digits { value: base62::decode_wide(code)?, length: code.len() };
         let id = self.0.decrypt(&[], &digits).ok()?.value.try_into().ok()?;
-        (self.scramble(id) == code).then_some(id)
+        (length_for(id) == code.len()).then_some(id)
     }
+}
+
+fn length_for(id: i64) -> usize {
+    (id.cast_unsigned().max(1).ilog(RADIX as u64) as usize + 1).max(MIN_SCRAMBLED_LENGTH)
 }
 
 /// A code, or half of one, as a number. `fpe`'s own type for this takes any length, and spends four

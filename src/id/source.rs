@@ -142,15 +142,29 @@ impl Ids {
         code
     }
 
+    fn decode(&self, code: &str) -> Option<i64> {
+        match self.settings.code_style {
+            CodeStyle::Plain => base62::decode(code),
+            CodeStyle::Scrambled => self.coder.unscramble(code),
+        }
+    }
+
+    /// The ID that a code stands for, if this datacenter may have made it. Few other texts have one.
+    pub fn likely_id(&self, code: &str) -> Option<i64> {
+        self.decode(code).filter(|&id| {
+            let Parts { time, datacenter, .. } = self.layout().parse(id);
+            id >= FIRST_SNOWFLAKE
+                && datacenter == self.settings.datacenter_id
+                && time <= Time::now()
+        })
+    }
+
     /// Takes apart the ID behind a stored code, a decimal ID, or a code in the current style.
     pub async fn inspect(&self, domain: &str, text: &str) -> Result<Inspection> {
         let stored = self.store.look_up(domain, &[Reading::of_code(text)]).await?.pop().flatten();
-        let decoded = || match self.settings.code_style {
-            CodeStyle::Plain => base62::decode(text),
-            CodeStyle::Scrambled => self.coder.unscramble(text),
-        };
         let id = stored.map(|found| found.candidate.id);
-        let id = id.or_else(|| text.parse().ok().filter(|&id| id >= 0)).or_else(decoded);
+        let id =
+            id.or_else(|| text.parse().ok().filter(|&id| id >= 0)).or_else(|| self.decode(text));
         let id = id.ok_or_else(|| Error::invalid("code", msg!("inspect-unknown")))?;
         Ok(Inspection { id, parts: (id >= FIRST_SNOWFLAKE).then(|| self.layout().parse(id)) })
     }

@@ -13,6 +13,7 @@ use crate::{
     Result,
     batcher::Batcher,
     cache::{Cache, Route, Special},
+    id::Ids,
     model::{
         link::{
             Link,
@@ -51,24 +52,20 @@ pub(super) enum Answer {
     AskAgain,
 }
 
-pub(super) fn spawn(store: Store, cache: Arc<Cache>) -> Lookups {
-    Batcher::spawn(256, move |requests: Vec<(String, Vec<Reading>)>| {
-        let (store, cache, count) = (store.clone(), cache.clone(), requests.len());
-        async move {
-            match Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, requests)).await {
-                Ok(answers) => answers.into_iter().map(Ok).collect(),
-                Err(error) => vec![Err(error); count],
-            }
-        }
+pub(super) fn spawn(store: Store, cache: Arc<Cache>, ids: Arc<Ids>) -> Lookups {
+    Batcher::spawn_fallible(256, move |requests| {
+        let (store, cache, ids) = (store.clone(), cache.clone(), ids.clone());
+        async move { Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, &ids, requests)).await }
     })
 }
 
 async fn read(
     store: &Store,
     cache: &Cache,
+    ids: &Ids,
     requests: Vec<(String, Vec<Reading>)>,
 ) -> Result<Vec<Answer>> {
-    let all_found = find(store, requests).await?;
+    let all_found = find(store, ids, requests).await?;
     let wanted = all_found.iter().flatten().map(|found| &found.candidate);
     let wanted = wanted.filter(|it| it.plain_url.is_none() && !it.is_deleted());
     let room = fitting(wanted.clone().flat_map(|it| it.size), BATCH_BYTES);
@@ -96,7 +93,11 @@ async fn read(
     Ok(all_found.into_iter().map(answer).collect())
 }
 
-async fn find(store: &Store, requests: Vec<(String, Vec<Reading>)>) -> Result<Vec<Option<Found>>> {
+async fn find(
+    store: &Store,
+    ids: &Ids,
+    requests: Vec<(String, Vec<Reading>)>,
+) -> Result<Vec<Option<Found>>> {
     let mut all_found = vec![None; requests.len()];
     let mut by_domain = BTreeMap::<String, (Vec<usize>, Vec<Vec<Reading>>)>::new();
     for (position, (domain, readings)) in requests.into_iter().enumerate() {
@@ -105,12 +106,43 @@ async fn find(store: &Store, requests: Vec<(String, Vec<Reading>)>) -> Result<Ve
     for (domain, (positions, requests)) in by_domain {
         let parts =
             requests.chunks(requests.len().div_ceil(PARALLEL_READS).max(MIN_CODES_PER_READ));
-        let found = try_join_all(parts.map(|requests| store.look_up(&domain, requests))).await?;
+        let found =
+            try_join_all(parts.map(|requests| find_in(store, ids, &domain, requests))).await?;
         for (position, found) in positions.into_iter().zip(found.into_iter().flatten()) {
             all_found[position] = found;
         }
     }
     Ok(all_found)
+}
+
+/// Most codes say which ID they have. Only what is not found that way is looked up by its code.
+async fn find_in(
+    store: &Store,
+    ids: &Ids,
+    domain: &str,
+    requests: &[Vec<Reading>],
+) -> Result<Vec<Option<Found>>> {
+    let by_id =
+        requests.iter().enumerate().filter_map(|(position, readings)| match &readings[..] {
+            [Reading { code, tail: Tail::Nothing }] => {
+                Some((position, (&**code, ids.likely_id(code)?)))
+            }
+            _ => None,
+        });
+    let (positions, codes): (Vec<_>, Vec<_>) = by_id.unzip();
+    let mut found = vec![None; requests.len()];
+    let targets = store.plain_targets(domain, &codes).await?;
+    for ((position, (code, id)), url) in positions.into_iter().zip(codes).zip(targets) {
+        found[position] = url
+            .map(|url| Found { candidate: Candidate::plain(id, code, url), tail: Tail::Nothing });
+    }
+
+    let others = found.iter_mut().zip(requests).filter(|(found, _)| found.is_none());
+    let (places, others): (Vec<_>, Vec<_>) = others.map(|(place, it)| (place, it.clone())).unzip();
+    for (place, outcome) in places.into_iter().zip(store.look_up(domain, &others).await?) {
+        *place = outcome;
+    }
+    Ok(found)
 }
 
 fn route_of_link(link: &Link, candidate: &Candidate, site: &Site) -> Route {

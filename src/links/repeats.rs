@@ -20,14 +20,9 @@ use crate::{
 pub(super) type EarlierRequests = Batcher<KeyedRequest, Result<Option<EarlierRequest>>>;
 
 pub(super) fn spawn(store: Store) -> EarlierRequests {
-    Batcher::spawn(256, move |requests: Vec<KeyedRequest>| {
+    Batcher::spawn_fallible(256, move |requests: Vec<KeyedRequest>| {
         let store = store.clone();
-        async move {
-            match store.earlier_requests(&requests).await {
-                Ok(found) => found.into_iter().map(Ok).collect(),
-                Err(error) => vec![Err(error); requests.len()],
-            }
-        }
+        async move { store.earlier_requests(&requests).await }
     })
 }
 

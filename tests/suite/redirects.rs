@@ -40,6 +40,16 @@ async fn slugs_take_any_script_and_match_in_any_case_or_composition() {
 }
 
 #[tokio::test]
+async fn a_code_leads_to_its_own_link_whichever_row_has_the_id_that_it_spells() {
+    let server = TestServer::start().await;
+    let code = server.admin.create(json!({ "url": TARGET })).await;
+    server.database.sql("UPDATE url_mappings SET code = 'moved'").await;
+    server.anonymous.visit(&code).await.expect(404);
+    server.admin.create(json!({ "url": "https://example.org/", "slug": code })).await;
+    assert_eq!(server.anonymous.visit(&code).await.location(), "https://example.org/");
+}
+
+#[tokio::test]
 async fn generated_codes_are_case_sensitive() {
     let server = TestServer::start().await;
     let code = server.admin.create(json!({ "url": TARGET })).await;

@@ -40,6 +40,11 @@ pub struct Candidate {
 impl Candidate {
     const CODES_BELOW: usize = 32;
 
+    pub fn plain(id: i64, code: &str, url: String) -> Self {
+        let size = Some(url.len() as i64);
+        Self { id, code: code.into(), size, plain_url: Some(url), ..Self::default() }
+    }
+
     pub fn is_deleted(&self) -> bool {
         self.size.is_none()
     }
@@ -71,6 +76,27 @@ impl Store {
             found.extend(choose(&candidates(domain, part).all(&self.quick).await?, part));
         }
         Ok(found)
+    }
+
+    /// For each code and the ID that it may have: its target, if that is short and all that a visit
+    /// needs. In a large table this reads half as many pages as [`Store::look_up`].
+    pub async fn plain_targets(
+        &self,
+        domain: &str,
+        codes: &[(&str, i64)],
+    ) -> Result<Vec<Option<String>>> {
+        if codes.is_empty() {
+            return Ok(Vec::new());
+        }
+        // As one text, since each row would wake this thread anew. Codes and targets are one line each.
+        let select = "SELECT string_agg(code || ? || url, ?) FROM url_mappings
+                      WHERE domain || '' = ? AND NOT special AND octet_length(url) <= ? AND id IN";
+        let select =
+            sql!(select, "\n", "\n", domain, SHORT_TARGET_BYTES).list(codes.iter().map(|it| it.1));
+        let text: Option<String> = select.scalar(&self.quick).await?;
+        let mut lines = text.as_deref().unwrap_or_default().split('\n');
+        let targets = HashMap::from_iter(std::iter::from_fn(|| lines.next().zip(lines.next())));
+        Ok(codes.iter().map(|(code, _)| targets.get(code).map(|&url| url.into())).collect())
     }
 }
 
