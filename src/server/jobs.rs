@@ -6,7 +6,7 @@ mod upkeep;
 
 use std::{sync::Arc, time::Duration};
 
-use tokio::time::MissedTickBehavior;
+use tokio::time::{Instant, MissedTickBehavior, sleep};
 use tokio_util::{sync::CancellationToken, task::TaskTracker};
 
 pub(super) use self::clicks::store_last_clicks;
@@ -19,6 +19,7 @@ pub(super) fn spawn_all(app: &Arc<App>, jobs: &TaskTracker, stop: &CancellationT
     let schedule = Schedule { app, jobs, stop };
     schedule.every(POLL, "follow changes", follow_changes);
     schedule.every(Duration::from_millis(100), "checkpoint", checkpoint);
+    schedule.every(Duration::from_secs(5), "index words", index_words);
     schedule.every(Duration::from_secs(60), "tidy up", tidy_up);
     schedule.every(Duration::from_secs(60), "check sign-ons", async |app| app.sso.recheck().await);
     clicks::schedule(&schedule);
@@ -84,6 +85,17 @@ async fn follow_changes(app: Arc<App>) -> Result<()> {
 
 async fn checkpoint(app: Arc<App>) -> Result<()> {
     app.store.checkpoint().await
+}
+
+/// After an upgrade or an import there is much to do, so it rests for as long as it works.
+async fn index_words(app: Arc<App>) -> Result<()> {
+    loop {
+        let started = Instant::now();
+        if !app.store.index_words().await? {
+            return Ok(());
+        }
+        sleep(started.elapsed()).await;
+    }
 }
 
 async fn tidy_up(app: Arc<App>) -> Result<()> {

@@ -24,6 +24,7 @@ mod sizes;
 mod spending;
 mod tags;
 pub(super) mod targets;
+mod words;
 
 pub use self::{
     checks::{CheckCandidate, HostQueue, PlannedCheck},

@@ -1,5 +1,7 @@
 //! What takes another path once there are many links.
 
+mod words;
+
 use std::sync::Arc;
 
 use serde_json::{Value, json};

@@ -110,7 +110,10 @@ impl Store {
             sorted.then(sql!("LIMIT ? OFFSET ?", limit, skip))
         };
 
-        let mut way_in = self.narrow(filter).await?;
+        let mut way_in = match has_index {
+            true => self.narrow(filter).await?,
+            false => self.way_to_all(filter).await?,
+        };
         let mut along_index = has_index && way_in.is_none();
         if along_index && !filter.is_everything() {
             let hits = sql!("SELECT count(*) FROM (SELECT 1 FROM (SELECT m.* FROM url_mappings m WHERE m.url IS NOT NULL")
@@ -119,13 +122,21 @@ impl Store {
                 .then(self.link_conditions(filter))
                 .then(sql!("LIMIT ?) hits", HITS));
             if hits.scalar::<i64>(&self.reader).await? < HITS {
-                (way_in, along_index) = (self.set_below(SOME, filter).await?, false);
+                (way_in, along_index) = (self.wide_way_in(filter).await?, false);
             }
         }
         let select = sql!("SELECT").then(if has_index { key } else { "m.id" }).then(", m.id");
         let select = select.then(self.among(way_in, filter)).then(in_order(along_index, limit));
         let keys: Vec<(i64, i64)> = select.all(&self.reader).await?;
         Ok(keys.into_iter().map(|(key, id)| Cursor { key, id }).collect())
+    }
+
+    /// A way into the table that takes some work to find, but less than reading all of it.
+    async fn wide_way_in(&self, filter: &LinkFilter) -> Result<Option<Sql>> {
+        match self.set_by_words(filter).await? {
+            None => self.set_below(SOME, filter).await,
+            by_words => Ok(by_words),
+        }
     }
 
     /// One step of a walk through the links in `filter`: the next ones by ID. It is empty at the end.
@@ -152,7 +163,7 @@ impl Store {
                 "SELECT (SELECT count(*) FROM url_mappings) - count(*) FROM url_mappings WHERE url IS NULL"
             )
         } else {
-            sql!("SELECT count(*)").then(self.among(self.narrow(filter).await?, filter))
+            sql!("SELECT count(*)").then(self.among(self.way_to_all(filter).await?, filter))
         };
         Ok(count.scalar::<i64>(&self.reader).await? as usize)
     }

@@ -41,10 +41,12 @@ impl Store {
         for limit in ["idle_in_transaction_session_timeout", "statement_timeout"] {
             execute(&mut to, format!("SET LOCAL {limit} = 0")).await?;
         }
-        // In order of creation, so that a table comes before those that refer to it.
+        // In order of creation, so that a table comes before those that refer to it. The index of
+        // words is left out, since a server makes it anew.
         let mut tables: Vec<String> = sqlx::query_scalar(
             "SELECT name FROM sqlite_schema WHERE type = 'table'
-             AND name NOT GLOB 'sqlite_*' AND name <> '_sqlx_migrations' ORDER BY rowid",
+             AND name NOT GLOB 'sqlite_*' AND name NOT GLOB 'word_*' AND name <> '_sqlx_migrations'
+             ORDER BY rowid",
         )
         .fetch_all(&mut *from)
         .await?;

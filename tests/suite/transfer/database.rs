@@ -97,7 +97,7 @@ async fn copy_moves_everything_to_an_empty_postgres_once() {
     let copy = ["copy", "--to", &target.url, "--json"];
     let tables: Vec<Value> = serde_json::from_str(&source.run(&copy).await.ok()).unwrap();
     let in_postgres = "information_schema.tables WHERE table_schema = 'public'
-        AND table_type = 'BASE TABLE' AND table_name <> '_sqlx_migrations'";
+        AND table_type = 'BASE TABLE' AND table_name <> '_sqlx_migrations' AND table_name NOT LIKE 'word%'";
     assert_eq!(tables.len() as i64, target.count(in_postgres).await);
     for command in [&["export", "--json"][..], &["inspect", "0123456789a"], &["key", "list"]] {
         assert_eq!(source.run(command).await.out, target.run(command).await.out);
