@@ -33,6 +33,9 @@ const SAMPLED_LINKS: usize = 2_000_000;
 #[derive(Deserialize, Serialize)]
 pub struct Data {
     folder: PathBuf,
+    /// The build of `snowlink` that is measured.
+    #[serde(skip)]
+    pub program: PathBuf,
     pub database_url: String,
     pub links: Vec<Stored>,
     /// Has the `admin` scope.
@@ -155,8 +158,23 @@ impl Data {
                 );
             }
         }
-        let data = Self { folder, database_url, links: stored, key, admin_cookie, member_cookie };
+        let data = Self {
+            folder,
+            program: PathBuf::new(),
+            database_url,
+            links: stored,
+            key,
+            admin_cookie,
+            member_cookie,
+        };
         println!("data: {links} links in {:.1?}", started.elapsed());
+        let (before, indexing) = (data.bytes().await, Instant::now());
+        while app.store.index_words().await.unwrap() {}
+        let share = (data.bytes().await - before) as f64 / before as f64;
+        println!(
+            "data: words indexed in {:.1?}, adding {share:.2} to the disk",
+            indexing.elapsed()
+        );
         if clicks > 0 {
             let before = data.bytes().await;
             add_clicks(&data, &app, clicks).await;
@@ -173,7 +191,7 @@ impl Data {
         self.folder.join(name)
     }
 
-    fn is_sqlite(&self) -> bool {
+    pub fn is_sqlite(&self) -> bool {
         self.database_url.starts_with("sqlite")
     }
 

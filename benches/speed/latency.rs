@@ -48,7 +48,8 @@ async fn reads(data: &Data, server: &Server) {
 
     let lists = ["", "sort=clicks", "sort=oldest", "tag=common", "tag=topic-5", "state=disabled"];
     let lists = lists.map(String::from).into_iter().chain([format!("cursor={deep}")]);
-    let searches = ["q=article", "q=nothing-matches"].map(String::from);
+    let searches =
+        ["q=article", "q=nothing-matches", "q=zebra", "q=number+000000004242"].map(String::from);
     let pages = Vec::from_iter(lists.chain(searches).map(|query| format!("/-/?{query}")));
     for (who, cookie) in [("administrator", &data.admin_cookie), ("member", &data.member_cookie)] {
         for path in &pages {

@@ -14,7 +14,7 @@ use crate::{
     wrk::{Requests, browser_headers, usual_headers},
 };
 
-const CONNECTIONS: u32 = 64;
+pub const CONNECTIONS: u32 = 64;
 
 pub struct Scenario {
     pub name: &'static str,
@@ -111,6 +111,10 @@ async fn links_for(data: &Data, traffic: Traffic) -> Vec<Stored> {
 
 pub fn visits(data: &Data, links: &[Stored], varied: bool) -> Requests {
     visits_of(data, links, if varied { Traffic::Varied } else { Traffic::Spread })
+}
+
+pub fn skewed_visits(data: &Data) -> Requests {
+    visits_of(data, &data.links, Traffic::Skewed)
 }
 
 fn visits_of(data: &Data, links: &[Stored], traffic: Traffic) -> Requests {

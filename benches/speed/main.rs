@@ -12,6 +12,7 @@ mod latency;
 mod load;
 mod nginx;
 mod programs;
+mod restart;
 mod server;
 mod soak;
 mod statistics;
@@ -41,6 +42,9 @@ struct Options {
     /// Keep the data in this folder, for later runs with the same sizes. Runs add links and clicks
     #[arg(long)]
     keep: Option<PathBuf>,
+    /// Measure this build of `snowlink`
+    #[arg(long, default_value = env!("CARGO_BIN_EXE_snowlink"))]
+    program: PathBuf,
     /// Passed by `cargo bench`
     #[arg(long, hide = true)]
     bench: bool,
@@ -54,6 +58,7 @@ fn parts() -> Vec<&'static str> {
             "latency",
             "statistics",
             "busy-day",
+            "restart",
             "beside",
             "soak",
             "click-export",
@@ -75,7 +80,8 @@ async fn main() {
 
     let scratch = tempfile::tempdir().unwrap();
     let folder = std::path::absolute(options.keep.as_deref().unwrap_or(scratch.path())).unwrap();
-    let data = data::Data::open(folder, options.links, options.clicks).await;
+    let mut data = data::Data::open(folder, options.links, options.clicks).await;
+    data.program = std::path::absolute(&options.program).unwrap();
     if wanted("statistics") {
         statistics::run(&data).await;
     }
@@ -88,6 +94,9 @@ async fn main() {
     let scenarios: Vec<_> = load::SCENARIOS.iter().filter(|it| wanted(it.name)).collect();
     if !scenarios.is_empty() {
         load::run(&data, &scenarios, &options).await;
+    }
+    if wanted("restart") {
+        restart::run(&data).await;
     }
     if wanted("click-export") {
         programs::click_export(&data).await;

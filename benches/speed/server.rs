@@ -31,7 +31,7 @@ pub fn on_core(core: &str, program: &str) -> Command {
 
 /// The `snowlink` command, on these cores.
 pub fn snowlink(data: &Data, cores: &str) -> Command {
-    let mut command = on_core(cores, env!("CARGO_BIN_EXE_snowlink"));
+    let mut command = on_core(cores, data.program.to_str().unwrap());
     command.env("DATABASE_URL", &data.database_url).env("SNOWLINK_LOG_LEVEL", "warn");
     command
 }
