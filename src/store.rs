@@ -31,6 +31,9 @@ pub use self::{
 use self::{counters::Counter, engine::Pool, sql::sql};
 use crate::Result;
 
+/// How long closing waits for PostgreSQL. A silent server would keep a statement waiting for a minute.
+const LAST_STATEMENTS: Duration = Duration::from_secs(1);
+
 /// A handle on the database, cheap to clone.
 #[derive(Clone)]
 pub struct Store {
@@ -57,12 +60,19 @@ impl Store {
     }
 
     pub async fn close(&self) {
-        if let Some(pool) = &self.checkpointer {
-            pool.close().await;
+        let closing = async {
+            if let Some(pool) = &self.checkpointer {
+                pool.close().await;
+            }
+            self.reader.close().await;
+            self.quick.close().await;
+            self.writer.close().await;
+        };
+        // SQLite's last connection copies the log into the file, however long that takes.
+        match self.is_sqlite() {
+            true => closing.await,
+            false => _ = tokio::time::timeout(LAST_STATEMENTS, closing).await,
         }
-        self.reader.close().await;
-        self.quick.close().await;
-        self.writer.close().await;
     }
 
     /// A random text that is the same for every node, under `name`.

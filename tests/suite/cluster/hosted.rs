@@ -8,7 +8,7 @@ use snowlink::store::DatabaseUrl;
 use sqlx::{Connection, Executor, PgConnection};
 
 use super::{fleet::Node, relay::Relay, servers};
-use crate::support::{Client, Database, Process, eventually};
+use crate::support::{Client, Database, Process, TestServer, eventually};
 
 const SESSIONS: &str = "pg_stat_activity WHERE application_name = 'snowlink'";
 
@@ -154,5 +154,26 @@ async fn a_query_ends_once_its_caller_has_gone() {
         assert!(!postgres.log().contains("statement timeout"));
         other_program.execute("ROLLBACK").await.unwrap();
         admin.get("/api/v1/tags").await.expect(200);
+    }
+}
+
+#[tokio::test(flavor = "multi_thread")]
+#[ignore = "needs PostgreSQL"]
+async fn closing_does_not_wait_for_a_query_that_gets_no_answer() {
+    let (_postgres, database) = servers::postgres().await;
+    let server = TestServer::on(database.into(), &[]).await;
+    let mut other_program = PgConnection::connect(&server.database.url).await.unwrap();
+    other_program.execute("BEGIN; LOCK TABLE link_tags").await.unwrap();
+    let is_blocked = async || {
+        server.database.count(&format!("{SESSIONS} AND wait_event_type = 'Lock'")).await > 0
+    };
+    let close = async {
+        eventually("the query waits", is_blocked).await;
+        server.app.store.close().await;
+        assert!(is_blocked().await);
+    };
+    tokio::select! {
+        reply = server.admin.get("/api/v1/tags") => panic!("{reply:?}"),
+        () = close => {}
     }
 }
