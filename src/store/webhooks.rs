@@ -10,6 +10,7 @@ use serde::Serialize;
 use utoipa::ToSchema;
 
 pub(super) use self::outbox::OutboxState;
+use self::outbox::commit_subscriptions;
 pub use self::{
     deliveries::{Attempt, Delivery, DeliveryState, NewDelivery, OutboxRow, Pause},
     event::Event,
@@ -59,7 +60,7 @@ impl Store {
         let insert = "INSERT INTO webhook_endpoints (id, url, secret, created_at) VALUES (?,?,?,?)";
         sql!(insert, id, url, secret, Time::now()).run(&mut tx).await?;
         subscribe(&mut tx, id, events).await?;
-        tx.commit().await?;
+        commit_subscriptions(tx).await?;
         Ok(id)
     }
 
@@ -82,7 +83,7 @@ impl Store {
         if let Some(events) = events {
             subscribe(&mut tx, id, events).await?;
         }
-        tx.commit().await
+        commit_subscriptions(tx).await
     }
 
     /// False if there is no such endpoint.

@@ -2,27 +2,46 @@
 
 use std::{
     ops::Range,
-    sync::{
-        Arc,
-        atomic::{AtomicBool, Ordering},
-    },
+    sync::atomic::{AtomicBool, Ordering},
+    time::{Duration, Instant},
 };
 
-use arc_swap::ArcSwap;
+use parking_lot::Mutex;
 use serde::Serialize;
 
 use crate::{
     Error, Result,
     model::{link::Link, time::Time},
-    store::{Counter, Event, Store, engine::Tx, sql::sql},
+    store::{
+        Counter, Event, Store,
+        engine::{Tx, Via},
+        sql::sql,
+    },
 };
+
+/// For this long, a process believes what it has read: that no endpoint wants an event.
+const BELIEVED_FOR: Duration = Duration::from_millis(50);
 
 /// What a process knows of the outbox without asking the database.
 #[derive(Default)]
 pub(in crate::store) struct OutboxState {
-    /// The events that some endpoint wants. Others are not written.
-    subscribed: ArcSwap<Vec<Event>>,
+    subscribed: Mutex<Subscribed>,
     has_news: AtomicBool,
+}
+
+/// The events that some endpoint wants. Others are not written.
+#[derive(Default)]
+struct Subscribed {
+    events: Vec<Event>,
+    asked_at: Option<Instant>,
+}
+
+/// Commits new subscriptions, and returns once every process heeds them, so that they miss no event
+/// from then on.
+pub(super) async fn commit_subscriptions(tx: Tx) -> Result<()> {
+    tx.commit().await?;
+    tokio::time::sleep(BELIEVED_FOR).await;
+    Ok(())
 }
 
 /// What one row of the outbox holds: links, or a range of click IDs.
@@ -45,17 +64,35 @@ impl Batch for Range<i64> {
 impl Store {
     /// Reads again which events any endpoint wants.
     pub async fn reload_subscriptions(&self) -> Result<()> {
-        let names: Vec<String> =
-            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(&self.quick).await?;
-        self.outbox
-            .subscribed
-            .store(Arc::new(names.iter().filter_map(|it| it.parse().ok()).collect()));
+        self.read_subscriptions((&self.quick).into()).await?;
         self.note_webhook_news();
         Ok(())
     }
 
+    async fn read_subscriptions(&self, via: Via<'_>) -> Result<()> {
+        let asked_at = Some(Instant::now());
+        let names: Vec<String> =
+            sql!("SELECT DISTINCT event FROM webhook_subscriptions").column(via).await?;
+        let events = names.iter().filter_map(|it| it.parse().ok()).collect();
+        let mut subscribed = self.outbox.subscribed.lock();
+        if subscribed.asked_at <= asked_at {
+            *subscribed = Subscribed { events, asked_at };
+        }
+        Ok(())
+    }
+
+    /// The poll for changes is not enough to tell: it comes later, and a command makes none.
+    async fn is_wanted(&self, tx: &mut Tx, event: Event) -> Result<bool> {
+        let is_subscribed = || self.outbox.subscribed.lock().events.contains(&event);
+        let asked_at = self.outbox.subscribed.lock().asked_at;
+        if !is_subscribed() && asked_at.is_none_or(|at| at.elapsed() >= BELIEVED_FOR) {
+            self.read_subscriptions(tx.into()).await?;
+        }
+        Ok(is_subscribed())
+    }
+
     pub fn has_subscriptions(&self) -> bool {
-        !self.outbox.subscribed.load().is_empty()
+        !self.outbox.subscribed.lock().events.is_empty()
     }
 
     /// Whether this process has done anything that may need delivering since the last call.
@@ -85,7 +122,7 @@ impl Store {
         batch: &impl Batch,
     ) -> Result<()> {
         let size = batch.size();
-        if size > 0 && self.outbox.subscribed.load().contains(&event) {
+        if size > 0 && self.is_wanted(tx, event).await? {
             let json = serde_json::to_string(batch).map_err(Error::internal)?;
             let number = Counter::Outbox(event).raise(tx, size as usize).await?.start;
             let insert =

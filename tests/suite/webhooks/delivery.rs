@@ -4,7 +4,10 @@ use std::collections::HashSet;
 
 use futures_util::future::join_all;
 use serde_json::{Value, json};
-use snowlink::model::time::Time;
+use snowlink::{
+    app::App,
+    model::{account::Caller, link::fields::LinkFields, time::Time},
+};
 
 use super::{CREATED, Hook, PRIVATE, create_many};
 use crate::support::TestServer;
@@ -82,6 +85,17 @@ async fn a_link_made_on_the_command_line_is_announced() {
     let short_url = server.database.run(&["shorten", "example.com/a"]).await.ok();
     let link = server.admin.link(short_url.rsplit('/').next().unwrap()).await;
     assert_eq!(hook.receiver.wait_for(1).await[0].body["data"], link);
+}
+
+#[tokio::test]
+async fn a_new_endpoint_gets_the_events_of_a_process_that_has_not_polled_since() {
+    let server = TestServer::with(PRIVATE).await;
+    let other = App::open(server.app.settings.clone()).await.unwrap();
+    other.ids.borrow_worker().await.unwrap();
+    let hook = Hook::add(&server.admin, CREATED).await;
+    let fields = LinkFields::for_url("example.com");
+    let created = other.links.create(&Caller::operator(), &fields).await.unwrap();
+    assert_eq!(hook.receiver.wait_for(1).await[0].body["data"]["code"], created.link.code);
 }
 
 #[tokio::test]
