@@ -74,9 +74,7 @@ impl Stats {
         let (Self { code, tag, question }, operator) = (self, &Caller::operator());
         let query = question.query(tag);
         let link = match code {
-            Some(code) => {
-                Some(app.statistics.link_named(operator, query.domain.as_deref(), &code).await?)
-            }
+            Some(code) => Some(app.links.named(operator, query.domain.as_deref(), &code).await?),
             None => None,
         };
         let subject = link.as_ref().map_or(Subject::Visible, Subject::Link);

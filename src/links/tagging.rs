@@ -27,9 +27,20 @@ impl Links {
         order: (TagOrder, Direction),
         window: Window,
     ) -> Result<Numbered<TagCount>> {
-        let visible = self.visible(caller)?;
-        let part = text::prose("q", part, MAX_TAG_CHARS)?.unwrap_or_default();
-        admission::search(self.store.tag_counts(&visible, &text::fold(&part), order, window)).await
+        let (visible, part) = (self.visible(caller)?, parse_part(part)?);
+        admission::search(self.store.tag_counts(&visible, &part, order, window)).await
+    }
+
+    /// The same tags in the order of their names, without the cost of counting.
+    pub async fn tag_names(
+        &self,
+        caller: &Caller,
+        part: &str,
+        direction: Direction,
+        window: Window,
+    ) -> Result<Numbered<String>> {
+        let (visible, part) = (self.visible(caller)?, parse_part(part)?);
+        admission::search(self.store.numbered_tags(&visible, &part, direction, window)).await
     }
 
     /// Refuses a tag that is on no link that the caller may see.
@@ -92,4 +103,8 @@ impl Links {
         };
         self.to_the_end(work).await
     }
+}
+
+fn parse_part(input: &str) -> Result<String> {
+    Ok(text::fold(&text::prose("q", input, MAX_TAG_CHARS)?.unwrap_or_default()))
 }

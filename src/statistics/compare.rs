@@ -68,7 +68,7 @@ impl Statistics {
         }
         let mut subjects = Vec::new();
         for code in codes {
-            let link = self.link_named(caller, query.domain.as_deref(), code).await;
+            let link = self.links.named(caller, query.domain.as_deref(), code).await;
             let link = link.map_err(|error| error.at("code"))?;
             let name = link.short_url(&self.cache.site().base_url);
             subjects.push((

@@ -140,16 +140,4 @@ impl Statistics {
         let site = self.cache.site();
         LinkFilter::new(caller.reach(), tag, caller.domain_meant(domain, &site)?, &site)
     }
-
-    /// The link that a short link names, or a code in `domain`.
-    pub async fn link_named(
-        &self,
-        caller: &Caller,
-        domain: Option<&str>,
-        text: &str,
-    ) -> Result<Link> {
-        let (located, code) = self.cache.site().locate(text);
-        let domain = if code == text { domain } else { Some(&*located) };
-        self.links.get(caller, domain, &code).await
-    }
 }

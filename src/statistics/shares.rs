@@ -65,7 +65,7 @@ impl Statistics {
         let (link_id, code, tag, domain) = match (&new.code, &new.tag) {
             (Some(code), None) => {
                 let link =
-                    self.link_named(caller, domain, code).await.map_err(|it| it.at("code"))?;
+                    self.links.named(caller, domain, code).await.map_err(|it| it.at("code"))?;
                 (Some(link.id), Some(link.code), None, Some(link.domain))
             }
             (None, Some(tag)) => {

@@ -33,6 +33,9 @@ async fn tags_are_counted_searched_and_sorted() {
     ] {
         let found = read(&client, &format!("/tags/stats?{query}")).await;
         assert_eq!(column(&found["tags"], "tag"), expected, "{query}");
+        let names = read(&client, &format!("/tags?{query}")).await;
+        assert_eq!(names["tags"]["data"], json!(expected), "{query}");
+        assert_eq!(names["tags"]["pagination"], found["tags"]["pagination"], "{query}");
     }
     let news = read(&client, "/tags/stats?searchTerm=news").await["tags"].take();
     let visits = json!({"total": 3, "nonBots": 1, "bots": 2});

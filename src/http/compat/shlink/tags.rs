@@ -15,8 +15,8 @@ use crate::{
     Result,
     app::App,
     http::extract::JsonBody,
-    model::account::Caller,
-    store::{Numbered, TagCount, TagOrder},
+    model::link::query::Direction,
+    store::{TagCount, TagOrder},
 };
 
 const ORDERS: &[(&str, TagOrder)] = &[
@@ -46,10 +46,12 @@ pub(super) struct Removal {
 }
 
 impl TagQuery {
-    async fn run(&self, app: &App, caller: &Caller, paging: Paging) -> Result<Numbered<TagCount>> {
-        let order = order(self.order_by.as_deref().unwrap_or("tag-ASC"), ORDERS)?;
-        let part = self.search_term.as_deref().unwrap_or_default();
-        app.links.tag_counts(caller, part, order, paging.window()).await
+    fn order(&self) -> Result<(TagOrder, Direction)> {
+        order(self.order_by.as_deref().unwrap_or("tag-ASC"), ORDERS)
+    }
+
+    fn part(&self) -> &str {
+        self.search_term.as_deref().unwrap_or_default()
     }
 }
 
@@ -59,8 +61,16 @@ pub(super) async fn list(
     Parameters(query): Parameters<TagQuery>,
     Parameters(paging): Parameters<Paging>,
 ) -> Result<Json<Value>> {
-    let found = query.run(&app, &caller, paging).await?;
-    Ok(Json(json!({ "tags": paging.list(found, |count| count.tag) })))
+    let (part, window) = (query.part(), paging.window());
+    let tags = match query.order()? {
+        (TagOrder::Name, direction) => {
+            paging.list(app.links.tag_names(&caller, part, direction, window).await?, |tag| tag)
+        }
+        order => {
+            paging.list(app.links.tag_counts(&caller, part, order, window).await?, |it| it.tag)
+        }
+    };
+    Ok(Json(json!({ "tags": tags })))
 }
 
 pub(super) async fn stats(
@@ -69,7 +79,8 @@ pub(super) async fn stats(
     Parameters(query): Parameters<TagQuery>,
     Parameters(paging): Parameters<Paging>,
 ) -> Result<Json<Value>> {
-    let found = query.run(&app, &caller, paging).await?;
+    let found =
+        app.links.tag_counts(&caller, query.part(), query.order()?, paging.window()).await?;
     let show = |TagCount { tag, links, clicks, bots }| {
         let visits = visits_summary(clicks, bots);
         json!({ "tag": tag, "shortUrlsCount": links, "visitsSummary": visits })

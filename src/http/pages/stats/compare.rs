@@ -131,7 +131,7 @@ async fn show(page: Page, mut adding: Form) -> Result<Response> {
 async fn with_additions(page: &Page, form: &Form, adding: &Form) -> Result<String> {
     let mut additions = Vec::new();
     if let Some(text) = adding.text("add_code") {
-        let link = page.app.statistics.link_named(&page.caller, None, text.trim()).await;
+        let link = page.app.links.named(&page.caller, None, text.trim()).await;
         additions.push(("code", page.link_reference(&link.map_err(|error| error.at("add_code"))?)));
     }
     if let Some(text) = adding.text("add_tag") {
