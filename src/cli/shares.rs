@@ -20,7 +20,7 @@ pub(super) enum Share {
         /// The code or short link to report on
         #[arg(required_unless_present = "tag", conflicts_with = "tag")]
         code: Option<String>,
-        /// Report on all links with this tag, later ones too
+        /// Report on the links with this tag that are shared or have no owner, later ones too
         #[arg(long)]
         tag: Option<String>,
         /// The link's domain, or the only domain of the tag's links that counts

@@ -257,7 +257,12 @@ impl Columns {
 
     pub fn ignored(&self) -> impl Iterator<Item = &String> {
         let names = self.names.iter().zip(&self.roles);
-        let unused = names.filter(|(_, role)| role.is_none_or(|role| role == Role::Ignored));
+        // Only in our own exports is an owner known to be a user's name.
+        let is_read = |role: Role| match role {
+            Role::Field(Field::Owner) => self.source == Program::Snowlink,
+            role => role != Role::Ignored,
+        };
+        let unused = names.filter(move |(_, role)| !role.is_some_and(is_read));
         unused.map(|(name, _)| name).filter(|name| !name.is_empty())
     }
 }

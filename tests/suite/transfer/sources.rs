@@ -283,3 +283,10 @@ async fn the_report_says_if_a_file_cannot_show_which_links_were_closed() {
         assert_eq!(notes, expected, "{report}");
     }
 }
+
+#[tokio::test]
+async fn a_tables_owners_are_named_as_not_read() {
+    let server = TestServer::start().await;
+    let report = import(&server.admin, "url,code,owner\nexample.com,a,admin\n").await;
+    assert_fields(&report, json!({"added": 1, "ignored_columns": ["owner"]}));
+}
