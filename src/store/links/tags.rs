@@ -51,7 +51,7 @@ impl Store {
         direction: Direction,
         window: Window,
     ) -> Result<Numbered<String>> {
-        let from = self.tags_with(filter, part).await?;
+        let from = self.matching_tags(filter, part).await?;
         let names = sql!("SELECT t.tag").then(from.clone()).then("ORDER BY t.tag").then(direction);
         let items = names.then(window).column(&self.reader).await?;
         Ok(Numbered { items, total: self.count_of(from).await? })
@@ -83,7 +83,7 @@ impl Store {
         let select = sql!("SELECT t.tag, count(*) AS links,").then(SUMS);
         let order = sql!("GROUP BY t.tag ORDER BY").then(key).then(direction).then(", t.tag");
         let items = select.then(tagged).then(order).then(window).all(&self.reader).await?;
-        Ok(Numbered { items, total: self.count_of(self.tags_with(filter, part).await?).await? })
+        Ok(Numbered { items, total: self.count_of(self.matching_tags(filter, part).await?).await? })
     }
 
     /// The query for [`Store::tags`].
@@ -100,7 +100,7 @@ impl Store {
     }
 
     /// A `FROM` clause that has each of the tags `t` that contain `part` once.
-    async fn tags_with(&self, filter: &LinkFilter, part: &str) -> Result<Sql> {
+    async fn matching_tags(&self, filter: &LinkFilter, part: &str) -> Result<Sql> {
         Ok(sql!("FROM (").then(self.tags_in(filter).await?).then(") t WHERE").then(contains(part)))
     }
 
