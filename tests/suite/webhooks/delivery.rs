@@ -7,6 +7,7 @@ use serde_json::{Value, json};
 use snowlink::{
     app::App,
     model::{account::Caller, link::fields::LinkFields, time::Time},
+    store::Opener,
 };
 
 use super::{CREATED, Hook, PRIVATE, create_many};
@@ -90,7 +91,7 @@ async fn a_link_made_on_the_command_line_is_announced() {
 #[tokio::test]
 async fn a_new_endpoint_gets_the_events_of_a_process_that_has_not_polled_since() {
     let server = TestServer::with(PRIVATE).await;
-    let other = App::open(server.app.settings.clone()).await.unwrap();
+    let other = App::open(server.app.settings.clone(), Opener::Command).await.unwrap();
     other.ids.borrow_worker().await.unwrap();
     let hook = Hook::add(&server.admin, CREATED).await;
     let fields = LinkFields::for_url("example.com");
