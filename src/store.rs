@@ -64,8 +64,9 @@ impl Store {
             if let Some(pool) = &self.checkpointer {
                 pool.close().await;
             }
-            self.reader.close().await;
+            // First, so that a job that is cut off finds the database down, and blames no data.
             self.quick.close().await;
+            self.reader.close().await;
             self.writer.close().await;
         };
         // SQLite's last connection copies the log into the file, however long that takes.
