@@ -8,7 +8,7 @@ use snowlink::model::{
 };
 
 use super::{BY_GROUP, Site, flags};
-use crate::support::{Client, Reply, TestServer};
+use crate::support::{Client, Reply, TestServer, eventually};
 
 /// A site with an administrator who has signed on: their login, and a key of theirs.
 async fn signed_on(scopes: &[&str]) -> (Site, Reply, Client) {
@@ -97,6 +97,10 @@ async fn nodes_never_spend_one_refresh_token_twice() {
     for _ in 0..5 {
         site.a_day_passes().await;
         tokio::try_join!(site.server.app.sso.recheck(), other.app.sso.recheck()).unwrap();
+        // The check that a node makes at its start may have been first, and still be under way.
+        let claimed = format!("identities WHERE check_at < {}", Time::now().plus(DAY / 2).0);
+        eventually("the check ends", async || site.server.database.count(&claimed).await == 0)
+            .await;
     }
     assert!(site.user_of(&login).await.is_some());
 }
