@@ -30,6 +30,7 @@ const LINKS_PER_ALIAS_READ: usize = 32;
 
 /// What a cache entry costs beyond its text, in bytes.
 const ENTRY_OVERHEAD: usize = 136;
+pub const USUAL_ENTRY_BYTES: usize = ENTRY_OVERHEAD + 88;
 
 /// All that a redirect needs.
 #[derive(Clone, Debug)]
@@ -104,7 +105,7 @@ impl Cache {
                 logo: None,
                 files: Arc::default(),
             }),
-            routes: Bounded::with_weighter((bytes / 224) as usize, bytes, RouteSize),
+            routes: Bounded::with_weighter(bytes as usize / USUAL_ENTRY_BYTES, bytes, RouteSize),
             keys: Bounded::new(10_000),
             seen: store.latest_change().await?.into(),
         };

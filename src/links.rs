@@ -17,6 +17,7 @@ mod subpaths;
 mod tagging;
 mod trial;
 mod visit;
+mod warming;
 mod writer;
 
 use std::sync::Arc;

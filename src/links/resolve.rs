@@ -64,7 +64,7 @@ impl Links {
         Store::within(LOOKUP_TIMEOUT, self.load(domain, readings)).await
     }
 
-    async fn load(&self, domain: &str, readings: Vec<Reading>) -> Result<Resolution> {
+    pub(super) async fn load(&self, domain: &str, readings: Vec<Reading>) -> Result<Resolution> {
         // Whoever holds a code's guard fills the cache. The others do not queue behind it, which for a
         // code that cannot be cached would take a read each; they join the same batch.
         let guard = |Reading { code, .. }: &Reading| match self

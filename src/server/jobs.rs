@@ -25,6 +25,7 @@ pub(super) fn spawn_all(app: &Arc<App>, jobs: &TaskTracker, stop: &CancellationT
     clicks::schedule(&schedule);
     programs::schedule(&schedule);
     upkeep::schedule(&schedule);
+    jobs.spawn(stop.clone().run_until_cancelled_owned(warm_cache(app.clone())));
     jobs.spawn(app.webhooks.clone().run(stop.clone()));
 }
 
@@ -81,6 +82,12 @@ async fn follow_changes(app: Arc<App>) -> Result<()> {
         let _ = app.store.ping().await;
     }
     outcome
+}
+
+async fn warm_cache(app: Arc<App>) {
+    if let Err(error) = app.links.warm_cache().await {
+        tracing::warn!(%error, "cannot read the busiest links ahead of their visitors");
+    }
 }
 
 async fn checkpoint(app: Arc<App>) -> Result<()> {

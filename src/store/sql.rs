@@ -146,3 +146,8 @@ impl From<&'static str> for Sql {
         Self::new(text, Vec::new())
     }
 }
+
+/// The numbers that `string_agg` has joined with spaces. Many come faster as one text than as rows.
+pub(super) fn numbers_in(text: Option<&str>) -> impl Iterator<Item = i64> {
+    text.unwrap_or_default().split(' ').flat_map(str::parse)
+}

@@ -173,3 +173,16 @@ async fn totals_are_exact_when_many_links_get_the_same_clicks_at_once() {
         assert_eq!(server.database.count(&with_them).await, links);
     }
 }
+
+#[tokio::test]
+async fn a_new_server_has_the_busiest_links_ready_and_leaves_room_for_others() {
+    let first = TestServer::start().await;
+    fill(&first.database, 10_000, 0, 0).await;
+    first.database.sql("UPDATE link_counts SET clicks = 9 WHERE link_id = 9999").await;
+    let server = TestServer::on(first.database.clone(), &["--cache-mb", "1"]).await;
+    let routes = &server.app.cache.routes;
+    eventually("the busiest link is cached", async || routes.contains_key("c9999")).await;
+    assert_eq!(server.anonymous.visit("c9999").await.location(), "https://example.com/Page-9999/");
+    assert_eq!(server.app.metrics.cache_misses.get(), 0);
+    assert!(routes.weight() < routes.capacity() / 5 * 4);
+}

@@ -5,7 +5,7 @@ use crate::{
     model::{account::UserId, link::query::LinkFilter, time::Time},
     store::{
         Store,
-        sql::{Sql, sql},
+        sql::{Sql, numbers_in, sql},
     },
 };
 
@@ -84,8 +84,7 @@ impl Store {
             let undetailed = sum.then(of_links).scalar(&self.reader).await?;
             return Ok((None, undetailed));
         }
-        // One row of joined IDs is many times quicker to fetch than a row for each.
-        let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ','),")
+        let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ' '),")
             .then(UNDETAILED)
             .then("FROM link_counts c WHERE")
             .then(of_links);
@@ -100,9 +99,7 @@ impl Store {
             let stretch = joined.clone().then(sql!("AND c.link_id BETWEEN ? AND ?", first, last));
             let (text, sum): (Option<String>, i64) =
                 stretch.optional(&self.reader).await?.unwrap_or_default();
-            ids.extend(
-                text.iter().flat_map(|it| it.split(',')).filter_map(|id| id.parse::<i64>().ok()),
-            );
+            ids.extend(numbers_in(text.as_deref()));
             undetailed += sum;
         }
         ids.sort_unstable();

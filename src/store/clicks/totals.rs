@@ -8,7 +8,7 @@ use crate::{
     store::{
         Counter, Store,
         engine::Tx,
-        sql::{row, sql},
+        sql::{numbers_in, row, sql},
     },
 };
 
@@ -26,6 +26,18 @@ pub struct LinkTotal {
 }
 
 impl Store {
+    /// The domains and codes of the links with the most clicks. They are read in the order in which they
+    /// are stored, so that a system with a cold file cache reads ahead, and brings their neighbours too.
+    pub async fn busiest_links(&self, count: usize) -> Result<Vec<(String, String)>> {
+        let busiest = "SELECT string_agg(CAST(link_id AS TEXT), ' ')
+            FROM (SELECT link_id FROM link_counts WHERE clicks > 0 ORDER BY clicks DESC LIMIT ?) busiest";
+        let text: Option<String> = sql!(busiest, count).scalar(&self.reader).await?;
+        let mut ids = Vec::from_iter(numbers_in(text.as_deref()));
+        ids.sort_unstable();
+        let select = sql!("SELECT domain, code FROM url_mappings WHERE url IS NOT NULL AND id IN");
+        select.all_of(&ids, &self.reader).await
+    }
+
     /// Brings the key that lists sort by up to date for these links.
     pub(crate) async fn refresh_popularity(&self, ids: &[i64]) -> Result<()> {
         let mut tx = self.writer.begin().await?;

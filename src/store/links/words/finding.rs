@@ -8,7 +8,7 @@ use crate::{
         Store,
         engine::Tx,
         links::search::Spellings,
-        sql::{Sql, sql},
+        sql::{Sql, numbers_in, sql},
     },
 };
 
@@ -75,7 +75,7 @@ impl Store {
             .then(self.among(None, filter))
             .then("AND m.id BETWEEN r.first_id AND r.last_id) FROM word_runs r WHERE r.number IN");
         let found: Vec<Option<String>> = select.list(runs.iter().copied()).column(tx).await?;
-        Ok(found.iter().flatten().flat_map(|ids| ids.split(' ')).flat_map(str::parse).collect())
+        Ok(found.iter().flat_map(|ids| numbers_in(ids.as_deref())).collect())
     }
 }
 
