@@ -36,10 +36,15 @@ impl Links {
         links: impl ExactSizeIterator<Item = Result<LinkFields>>,
     ) -> Result<Vec<Result<Created>>> {
         caller.require(Scope::Create)?;
-        let made = self.made_by(request).await?;
+        // The transaction notices a repeat too. Asking first is for where one would cost a rate or much work.
+        let has_rate = caller.limits.rate.is_some() || caller.anonymous.is_some();
+        let made = match has_rate || links.len() != 1 {
+            true => self.made_by(request).await?,
+            false => HashMap::default(),
+        };
         let known = made.len();
         let mut outcomes = self.create_missing(caller, links, made, Some(request)).await?;
-        // A twin of this request may have been stored meanwhile, which the transaction has noticed.
+        // The transaction has refused the links that a twin of this request had made.
         if outcomes.iter().any(Result::is_err)
             && self.earlier(request).await?.is_some_and(|earlier| earlier.links > known)
         {
