@@ -62,7 +62,8 @@ impl Store {
 
     async fn most_changed_section(&self) -> Result<Option<Section>> {
         let select = "SELECT number, after_id, last_id, version FROM word_sections s
-            WHERE (SELECT count(*) FROM word_changes) > ?
+            WHERE (SELECT count(*) FROM word_changes
+                   WHERE link_id <= (SELECT max(last_id) FROM word_sections)) > ?
             ORDER BY (SELECT count(*) FROM word_changes
                       WHERE link_id > s.after_id AND link_id <= s.last_id) DESC LIMIT 1";
         sql!(select, MAX_CHANGES).optional(&self.reader).await
