@@ -119,7 +119,7 @@ impl Store {
 }
 
 /// For each part of `filter` that an index serves, a query for the IDs that it allows.
-fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
+pub(super) fn sets(filter: &LinkFilter) -> impl Iterator<Item = Sql> {
     const IDS: &str = "SELECT id FROM url_mappings m WHERE";
     let sets = [
         filter.id.map(|id| sql!("SELECT ?", id)),

@@ -1,6 +1,6 @@
 //! Lists, searches and counts links.
 
-use super::{fitting, numbered::SUMS, rows::links_by_id, sizes::SIZE};
+use super::{filters::sets, fitting, numbered::SUMS, rows::links_by_id, sizes::SIZE};
 use crate::{
     Result,
     model::{
@@ -122,7 +122,11 @@ impl Store {
                 .then(self.link_conditions(filter))
                 .then(sql!("LIMIT ?) hits", HITS));
             if hits.scalar::<i64>(&self.reader).await? < HITS {
-                (way_in, along_index) = (self.wide_way_in(filter).await?, false);
+                way_in = self.wide_way_in(filter).await?;
+                // So large a set fills a page somewhere, and the order by date is about the table's own.
+                let has_large_set = filter.words.is_empty() && sets(filter).next().is_some();
+                along_index =
+                    way_in.is_none() && has_large_set && matches!(order, LinkOrder::Created);
             }
         }
         let select = sql!("SELECT").then(if has_index { key } else { "m.id" }).then(", m.id");
