@@ -19,6 +19,7 @@ WORKDIR /data
 # A platform's own PORT replaces this one.
 ENV SNOWLINK_REQUIRE_VOLUME=true PORT=8080
 EXPOSE 8080
-HEALTHCHECK --interval=15s --timeout=5s --start-period=30s CMD ["snowlink", "healthcheck"]
+# An upgrade first copies a SQLite file aside, which takes minutes if it is very large.
+HEALTHCHECK --interval=15s --timeout=5s --start-period=5m CMD ["snowlink", "healthcheck"]
 ENTRYPOINT ["snowlink"]
 CMD ["serve"]
