@@ -16,6 +16,9 @@ use crate::{
 /// How long a start waits for another process that keeps it from migrating.
 const MIGRATION_PATIENCE: Duration = Duration::from_secs(60);
 
+/// The migration that makes the table in which servers say that they run.
+const MIGRATION_OF_NODES: usize = 2;
+
 fn say_waiting(holder: &str) {
     let seconds = MIGRATION_PATIENCE.as_secs();
     tracing::warn!("waiting up to {seconds} s to migrate the database: {holder} holds the lock");
@@ -39,18 +42,18 @@ pub enum Opener {
 
 impl Opener {
     /// An older server may be unable to store its clicks once a command has migrated its database.
-    async fn may_migrate(self, store: &Store) -> sqlx::Result<()> {
-        let refusal = match self {
-            Self::Server => return Ok(()),
-            Self::Command => match store.live_node().await {
-                Ok(None) => return Ok(()),
-                Ok(Some(node)) => format!(
-                    "it needs migrating, but the server {} of version {} is using it; upgrade \
-                     that server first",
-                    node.name, node.version
-                ),
-                Err(error) => error.to_string(),
-            },
+    async fn may_migrate(self, store: &Store, applied: usize) -> sqlx::Result<()> {
+        if self == Self::Server || applied < MIGRATION_OF_NODES {
+            return Ok(());
+        }
+        let refusal = match store.live_node().await {
+            Ok(None) => return Ok(()),
+            Ok(Some(node)) => format!(
+                "it needs migrating, but the server {} of version {} is using it; upgrade that \
+                 server first",
+                node.name, node.version
+            ),
+            Err(error) => error.to_string(),
         };
         Err(sqlx::Error::InvalidArgument(refusal))
     }

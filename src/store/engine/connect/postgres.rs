@@ -50,8 +50,8 @@ pub(super) async fn open(
     migrations.set_locking(false);
     let applied = in_time(count_applied(&mut connection)).await?;
     let is_behind = applied < migrations.iter().count();
-    if is_behind && applied > 0 {
-        opener.may_migrate(&store).await?;
+    if is_behind {
+        opener.may_migrate(&store, applied).await?;
     }
     migrate(&mut connection, &migrations, is_behind).await?;
     connection.close().await?;

@@ -62,8 +62,8 @@ pub(super) async fn open(
     };
     let applied = retry_while_busy(async || applied(&mut *writer.acquire().await?).await).await?;
     let is_behind = applied.len() < MIGRATIONS.iter().count();
-    if is_behind && !applied.is_empty() {
-        opener.may_migrate(&store).await?;
+    if is_behind {
+        opener.may_migrate(&store, applied.len()).await?;
     }
     migrate(&writer, reading.get_filename(), is_behind).await.map(|()| store)
 }
