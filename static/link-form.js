@@ -102,10 +102,10 @@ function tieSharing(form) {
  * @param {HTMLFormElement} form
  */
 function aimEnter(form) {
-  const first = form.querySelector("button.unseen[name=try]");
-  const aim = () => first?.setAttribute("name", document.activeElement?.closest("#try") ? "try" : "save");
-  form.addEventListener("focusin", aim);
-  aim();
+  const first = form.querySelector("button[name=enter]");
+  form.addEventListener("focusin", ({ target }) => {
+    first?.setAttribute("name", target instanceof Element && target.closest("#try") ? "try" : "save");
+  });
 }
 
 /**

@@ -98,7 +98,8 @@ async fn submit(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
     let link = subject(&page, id).await?;
     link_form::arrange(&mut form);
     let mut landing = None;
-    let outcome = if form.has("try") {
+    let outcome = if form.has("try") || (form.has("enter") && may_mean_a_trial(&form, &page, &link))
+    {
         trial(&page, &form, &link).await.map(|found| landing = Some(found))
     } else if ["remove", "raise", "more"].iter().any(|button| form.has(button)) {
         Ok(())
@@ -114,6 +115,14 @@ async fn submit(page: Page, Path(id): Path<i64>, mut form: Form) -> Result<Respo
         form.refuse(if is_first_arm { error.at(&SPLITS.field(0, "url")) } else { error })?;
     }
     render(&page, &form, &link, landing).await
+}
+
+/// Without a script, a form cannot tell in which field Enter was pressed. Where that could have been
+/// the box for trying, nothing is saved.
+fn may_mean_a_trial(form: &Form, page: &Page, link: &Link) -> bool {
+    let stored = link_form::filled(link, page);
+    form.fields().any(|(name, _)| name.starts_with("try.") && form.has(name))
+        || [RULES, SPLITS].iter().any(|rows| rows.read(form) != rows.read(&stored))
 }
 
 /// Returns where to go next.

@@ -115,38 +115,20 @@ async fn going_back_to_undo_ones_own_edit_is_not_taken_for_no_change() {
 }
 
 #[tokio::test]
-async fn without_a_script_enter_only_tries_the_link() {
+async fn enter_saves_no_draft_rule_and_nothing_while_a_visitor_is_described() {
     let (_server, browser, api, path) =
         with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
-    let opened = browser.get(&format!("{path}/edit")).await.text;
-    let (_, form) = opened.split_once("class=\"stack editor\"").unwrap();
-    let (_, first_button) = form.split_once("<button").unwrap();
-    let name = first_button.split("name=\"").nth(1).unwrap().split('"').next().unwrap();
-    let tried = save(&browser, &path, &opened, &[("url", "example.com/new"), (name, "yes")]).await;
-    let tried = tried.expect(200).text;
-    assert!(tried.contains("Nothing has been saved"));
-    assert_eq!(api.link("a").await["url"], "https://example.com");
-    save(&browser, &path, &tried, &[]).await.expect(303);
-    assert_eq!(api.link("a").await["url"], "https://example.com/new");
-}
-
-#[tokio::test]
-async fn a_password_that_somebody_else_has_changed_is_named_before_it_is_replaced() {
-    for first in [json!(null), json!("first")] {
-        let link = json!({ "url": "example.com", "slug": "a", "password": first });
-        let (server, browser, _, path) = with_link(&[], link).await;
-        let opens = async |password: &str| {
-            server.anonymous.submit("/a", &[("password", password)]).await.status == 303
-        };
-        let opened = browser.get(&format!("{path}/edit")).await.text;
-        server.admin.patch("/api/v1/links/a", json!({ "password": "theirs" })).await.expect(200);
-        save(&browser, &path, &opened, &[]).await.expect(303);
-        save(&browser, &path, &opened, &[("remove_password", "on")]).await.expect(409);
-        let warned = save(&browser, &path, &opened, &[("password", "mine")]).await.expect(409).text;
-        assert!(warned.contains("opened the form: Password.") && opens("theirs").await);
-        save(&browser, &path, &warned, &[]).await.expect(303);
-        assert!(opens("mine").await);
+    let enter = async |more: &[(&str, &str)]| {
+        let fields = [&[("url", "example.com/new"), ("enter", "yes")], more].concat();
+        browser.submit(&format!("{path}/edit"), &fields).await
+    };
+    let rule = [("rules[0].when.language", "es"), ("rules[0].url", "example.com/es")];
+    for more in [&rule[..], &[("try.language", "es")]] {
+        assert!(enter(more).await.expect(200).text.contains("Nothing has been saved"));
+        assert_eq!(api.link("a").await["url"], "https://example.com");
     }
+    enter(&[]).await.expect(303);
+    assert_eq!(api.link("a").await["url"], "https://example.com/new");
 }
 
 #[tokio::test]
@@ -413,4 +395,23 @@ fn fields_of(page: &str) -> Vec<(String, String)> {
         }
     }
     fields
+}
+
+#[tokio::test]
+async fn a_password_that_somebody_else_has_changed_is_named_before_it_is_replaced() {
+    for first in [json!(null), json!("first")] {
+        let link = json!({ "url": "example.com", "slug": "a", "password": first });
+        let (server, browser, _, path) = with_link(&[], link).await;
+        let opens = async |password: &str| {
+            server.anonymous.submit("/a", &[("password", password)]).await.status == 303
+        };
+        let opened = browser.get(&format!("{path}/edit")).await.text;
+        server.admin.patch("/api/v1/links/a", json!({ "password": "theirs" })).await.expect(200);
+        save(&browser, &path, &opened, &[]).await.expect(303);
+        save(&browser, &path, &opened, &[("remove_password", "on")]).await.expect(409);
+        let warned = save(&browser, &path, &opened, &[("password", "mine")]).await.expect(409).text;
+        assert!(warned.contains("opened the form: Password.") && opens("theirs").await);
+        save(&browser, &path, &warned, &[]).await.expect(303);
+        assert!(opens("mine").await);
+    }
 }
