@@ -181,9 +181,14 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
     server.settle(checks).await;
     let mut rounds = Vec::new();
     for _ in 0..options.rounds {
+        // Or its upkeep would take the core from nginx.
+        if traffic != Traffic::Rules {
+            server.signal("-STOP").await;
+        }
         let before = busy_seconds();
         let theirs = for_nginx.send(&yardstick, CONNECTIONS, options.seconds).await;
         let their_end = busy_seconds();
+        server.signal("-CONT").await;
         server.settle(checks).await;
         let between = busy_seconds();
         let ours = requests.send(&origin, CONNECTIONS, options.seconds).await;

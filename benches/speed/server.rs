@@ -119,8 +119,12 @@ impl Server {
         self.child.id().unwrap()
     }
 
+    pub async fn signal(&self, signal: &str) {
+        Command::new("kill").args([signal, &self.id().to_string()]).status().await.unwrap();
+    }
+
     pub async fn stop(mut self) {
-        Command::new("kill").arg(self.id().to_string()).status().await.unwrap();
+        self.signal("-TERM").await;
         assert!(self.child.wait().await.unwrap().success());
     }
 }
