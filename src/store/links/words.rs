@@ -4,7 +4,7 @@
 //! every four bytes in a row in its links' texts. The filters of a section are stored crosswise: a row
 //! of `word_marks` holds the same byte of each, so a search reads a few short rows of each section.
 //!
-//! The engines' own trigram indexes keep an entry for each link, which costs more than making the link.
+//! The engines' own trigram indexes keep an entry for each link, which adds a quarter or more to a create.
 
 mod finding;
 mod indexing;
@@ -15,6 +15,10 @@ const ROWS_PER_SECTION: usize = 2048;
 
 /// A section has this many links when it is made. Fewer are quick to read without an index.
 const LINKS_PER_SECTION: usize = 32 * RUNS_PER_SECTION;
+
+/// How many sections there are, and the last ID in them. It has no row before the first.
+const INDEXED_SO_FAR: &str =
+    "SELECT number + 1, last_id FROM word_sections ORDER BY number DESC LIMIT 1";
 
 /// What four bytes of text leave in a run's filter.
 #[derive(Clone, Copy)]

@@ -1,6 +1,6 @@
 //! Finds the links that a search for rare words could mean, without reading the others.
 
-use super::{Mark, ROWS_PER_SECTION, RUNS_PER_SECTION, marks};
+use super::{INDEXED_SO_FAR, Mark, ROWS_PER_SECTION, RUNS_PER_SECTION, marks};
 use crate::{
     Result,
     model::link::query::LinkFilter,
@@ -30,8 +30,9 @@ impl Store {
             return Ok(None);
         }
         let tx = &mut self.reader.snapshot().await?;
-        let latest = "SELECT number + 1, last_id FROM word_sections ORDER BY number DESC LIMIT 1";
-        let Some((sections, last_id)) = sql!(latest).optional::<(i64, i64)>(&mut *tx).await? else {
+        let Some((sections, last_id)) =
+            sql!(INDEXED_SO_FAR).optional::<(i64, i64)>(&mut *tx).await?
+        else {
             return Ok(None);
         };
         let all = sections as usize * RUNS_PER_SECTION;

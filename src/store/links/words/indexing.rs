@@ -1,6 +1,6 @@
 //! Keeps the index of words up, a section at a time. Until then, a search reads the links that it lacks.
 
-use super::{LINKS_PER_SECTION, Mark, ROWS_PER_SECTION, RUNS_PER_SECTION, marks};
+use super::{INDEXED_SO_FAR, LINKS_PER_SECTION, Mark, ROWS_PER_SECTION, RUNS_PER_SECTION, marks};
 use crate::{
     Result,
     store::{
@@ -48,9 +48,8 @@ impl Store {
 
     /// The next section, once there are enough links. From then on, changes to them are noted.
     async fn new_section(&self) -> Result<Option<Section>> {
-        let latest = "SELECT number + 1, last_id FROM word_sections ORDER BY number DESC LIMIT 1";
         let (number, after_id) =
-            sql!(latest).optional(&self.reader).await?.unwrap_or((0, i64::MIN));
+            sql!(INDEXED_SO_FAR).optional(&self.reader).await?.unwrap_or((0, i64::MIN));
         let last = "SELECT id FROM url_mappings WHERE id > ? ORDER BY id LIMIT 1 OFFSET ?";
         let last: Option<(i64,)> =
             sql!(last, after_id, LINKS_PER_SECTION - 1).optional(&self.reader).await?;
