@@ -5,7 +5,7 @@ use std::{
     net::Ipv4Addr,
     path::{Path, PathBuf},
     sync::Arc,
-    time::Instant,
+    time::{Duration, Instant},
 };
 
 use rand::{RngExt, SeedableRng, rngs::StdRng};
@@ -222,6 +222,15 @@ impl Data {
         }
     }
 
+    /// Waits until every stored click is in its link's total.
+    pub async fn await_totals(&self) {
+        let started = Instant::now();
+        while self.integer("SELECT count(*) FROM waiting_totals").await > 0 {
+            assert!(started.elapsed().as_secs() < 60, "totals were not added");
+            tokio::time::sleep(Duration::from_millis(250)).await;
+        }
+    }
+
     /// Makes more links, for one scenario.
     pub async fn add(&self, count: usize, fields: impl Fn(usize) -> LinkFields) -> Vec<Stored> {
         let (app, mut stored) = (open(&self.database_url).await, Vec::new());
@@ -296,7 +305,7 @@ async fn add_clicks(data: &Data, app: &App, count: usize) {
             data.vacuum("VACUUM click_blocks, click_block_parts, click_sum_parts").await;
         }
     }
-    while app.clicks.is_reranking().await {
+    while app.clicks.is_reranking() {
         app.clicks.flush().await.unwrap();
     }
 }

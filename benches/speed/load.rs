@@ -176,9 +176,13 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
         None if traffic == Traffic::Rules => [server.origin.clone(), server.origin.clone()],
         None => [server.origin.clone(), nginx.origin.clone()],
     };
+    let settle = async || {
+        server.settle(checks).await;
+        data.await_totals().await;
+    };
     // The first run fills the cache, and is not counted.
     let mut answered = requests.send(&origin, CONNECTIONS, 3).await.requests;
-    server.settle(checks).await;
+    settle().await;
     let mut rounds = Vec::new();
     for _ in 0..options.rounds {
         // Or its upkeep would take the core from nginx.
@@ -189,11 +193,11 @@ async fn compare(data: &Data, scenario: &Scenario, options: &Options) {
         let theirs = for_nginx.send(&yardstick, CONNECTIONS, options.seconds).await;
         let their_end = busy_seconds();
         server.signal("-CONT").await;
-        server.settle(checks).await;
+        settle().await;
         let between = busy_seconds();
         let ours = requests.send(&origin, CONNECTIONS, options.seconds).await;
         let at_end = busy_seconds();
-        server.settle(checks).await;
+        settle().await;
         let after = busy_seconds();
         assert_eq!(theirs.refused, 0);
         assert_eq!(ours.refused, if traffic == Traffic::Unknown { ours.requests } else { 0 });

@@ -6,6 +6,7 @@ pub(super) mod clients;
 pub(super) mod forwarded;
 mod history;
 mod inputs;
+pub(super) mod lagging;
 mod places;
 mod spool;
 pub(super) mod state;

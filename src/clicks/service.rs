@@ -13,7 +13,10 @@ use tokio::sync::Mutex as AsyncMutex;
 use super::{
     blocks::Limits,
     conversions::Tokens,
-    record::{clients::Clients, forwarded::ForwardedValues, state::WriterState, visits::Visits},
+    record::{
+        clients::Clients, forwarded::ForwardedValues, lagging::Lagging, state::WriterState,
+        visits::Visits,
+    },
 };
 use crate::{
     Result,
@@ -38,6 +41,7 @@ pub struct Clicks {
     pub(super) database_id: String,
     pub(super) buffer: Mutex<Visits>,
     pub(super) writer: AsyncMutex<WriterState>,
+    pub(super) lagging: Mutex<Lagging>,
     /// The salts of today and later, by day.
     pub(super) salts: Mutex<BTreeMap<i64, [u8; 16]>>,
     /// Whether clicks were stored since the last [`Clicks::merge_new_blocks`].
@@ -74,6 +78,7 @@ impl Clicks {
             database_id: store.random_constant("database id").await?,
             buffer: Mutex::default(),
             writer: AsyncMutex::default(),
+            lagging: Mutex::default(),
             salts: Mutex::default(),
             has_grown: AtomicBool::new(false),
             is_upgraded: AtomicBool::new(!store.has_old_clicks().await?),

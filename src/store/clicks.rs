@@ -16,16 +16,9 @@ mod shares;
 mod snapshot;
 mod sums;
 mod totals;
+mod waiting;
 
 pub(super) use self::erasure::erase_clicks_later;
-pub use self::{
-    appends::BatchId,
-    clicked_links::CLICKED_LINKS_PER_READ,
-    link_sets::{LinkLabel, LinkSet, UndetailedLink},
-    misses::{Miss, MissCount},
-    new_conversions::{Converted, Reporter},
-    shares::Share,
-};
 pub(crate) use self::{
     appends::ClickBatch,
     blocks::{Block, Depth, Parts},
@@ -37,4 +30,12 @@ pub(crate) use self::{
     snapshot::Snapshot,
     sums::{SumsHead, SumsParts},
     totals::LinkTotal,
+};
+pub use self::{
+    appends::{BatchId, Totals},
+    clicked_links::CLICKED_LINKS_PER_READ,
+    link_sets::{LinkLabel, LinkSet, UndetailedLink},
+    misses::{Miss, MissCount},
+    new_conversions::{Converted, Reporter},
+    shares::Share,
 };

@@ -3,6 +3,7 @@
 mod erasure;
 mod following;
 mod outages;
+mod totals;
 mod upgrade;
 mod upkeep;
 

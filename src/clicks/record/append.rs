@@ -8,7 +8,12 @@ use std::{
 use tokio::sync::mpsc;
 
 use super::{batches::Salts, state::TakenVisits, visits::Visits};
-use crate::{Result, clicks::service::Clicks, model::time::Time, store::BatchId};
+use crate::{
+    Result,
+    clicks::service::Clicks,
+    model::time::Time,
+    store::{BatchId, Totals},
+};
 
 /// Clicks per transaction. Larger ones cost less per click, but a new link waits behind them.
 pub(super) const BATCH_SIZE: usize = 32_768;
@@ -19,12 +24,14 @@ impl Clicks {
     /// catches up in the next flushes.
     pub async fn append(self: &Arc<Self>, id: BatchId, visits: Arc<Visits>) -> Result<()> {
         let taken = TakenVisits { id, visits, batch_size: BATCH_SIZE };
-        self.store_visits(&taken).await?;
-        self.writer.lock().await.rerank_later(taken.visits.links());
-        Ok(())
+        self.store_visits(&taken, Totals::AtOnce).await
     }
 
-    pub(super) async fn store_visits(self: &Arc<Self>, taken: &TakenVisits) -> Result<()> {
+    pub(super) async fn store_visits(
+        self: &Arc<Self>,
+        taken: &TakenVisits,
+        totals: Totals,
+    ) -> Result<()> {
         let mut salts = Salts::new();
         for day in days_of(&taken.visits) {
             salts.insert(day, self.salt(day).await?);
@@ -36,7 +43,7 @@ impl Clicks {
             let _ = this.batches(&taken, &salts).try_for_each(|it| sender.blocking_send(it).ok());
         });
         while let Some(batch) = batches.recv().await {
-            self.store.add_clicks(batch).await?;
+            self.store_batch(batch, totals).await?;
             self.has_grown.store(true, Ordering::Relaxed);
         }
         Ok(packing.await?)

@@ -17,7 +17,7 @@ use crate::{
         blocks::{decode, encode},
         service::Clicks,
     },
-    store::ClickBatch,
+    store::{ClickBatch, Totals},
 };
 
 impl Clicks {
@@ -83,9 +83,7 @@ impl Clicks {
         while let Some(bytes) = next_batch(&mut file).map_err(|cause| unusable(path, cause))? {
             let batch: ClickBatch = decode(&bytes).map_err(|cause| unusable(path, cause))?;
             clicks += batch.size;
-            let links = Vec::from_iter(batch.totals.iter().map(|total| total.link_id));
-            self.store.add_clicks(batch).await?;
-            self.writer.lock().await.rerank_later(links.into_iter());
+            self.store_batch(batch, Totals::AtOnce).await?;
         }
         tracing::info!(clicks, file = %path.display(), "stored the clicks that were put aside");
         fs::remove_file(path).map_err(|cause| unusable(path, cause))

@@ -220,11 +220,6 @@ impl Visits {
         self.clicks.len() + self.undetailed.values().sum::<i64>() as usize
     }
 
-    /// The link of each click.
-    pub(super) fn links(&self) -> impl Iterator<Item = i64> {
-        self.clicks.iter().map(|click| click.link_id).chain(self.undetailed.keys().copied())
-    }
-
     pub(super) fn texts(&self) -> [&DistinctTexts; 5] {
         [&self.agents, &self.referrers, &self.destinations, &self.campaigns, &self.places]
     }

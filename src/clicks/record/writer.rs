@@ -7,14 +7,10 @@ use super::{
     state::{TakenVisits, WriterState},
     visits::{Visit, Visits},
 };
-use crate::{Result, clicks::service::Clicks};
+use crate::{Result, clicks::service::Clicks, store::Totals};
 
 /// A new link waits behind a batch of clicks, so batches are smaller while links are being made.
 const BATCH_SIZE_BESIDE_CREATES: usize = 4096;
-
-/// Links whose place in the list is brought up to date per flush, with and without new clicks.
-const RERANKED_WHEN_BUSY: usize = 256;
-const RERANKED_WHEN_IDLE: usize = 4096;
 
 impl Clicks {
     /// Notes a click. `destination` is empty unless the link has rules or splits.
@@ -37,8 +33,13 @@ impl Clicks {
     /// Stores every click recorded so far, and returns how many that were. After a failure nothing
     /// is lost: the next call carries on.
     pub async fn flush(self: &Arc<Self>) -> Result<usize> {
+        self.flush_with(Totals::AtOnce).await
+    }
+
+    /// [`Clicks::flush`], with a choice of when the clicks reach their links' totals.
+    pub async fn flush_with(self: &Arc<Self>, totals: Totals) -> Result<usize> {
         let mut writer = self.writer.lock().await;
-        let outcome = self.write(&mut writer).await;
+        let outcome = self.write(&mut writer, totals).await;
         if outcome.is_err() {
             self.metrics.clicks.write_failures.inc();
         }
@@ -48,13 +49,12 @@ impl Clicks {
         outcome
     }
 
-    async fn write(self: &Arc<Self>, writer: &mut WriterState) -> Result<usize> {
+    async fn write(self: &Arc<Self>, writer: &mut WriterState, totals: Totals) -> Result<usize> {
         // First what an earlier call left over, then what is in the buffer now.
-        let mut written = self.write_taken(writer).await?;
+        let mut written = self.write_taken(writer, totals).await?;
         self.take_buffer(writer);
-        written += self.write_taken(writer).await?;
-        let count = if written > 0 { RERANKED_WHEN_BUSY } else { RERANKED_WHEN_IDLE };
-        self.rerank(writer, count).await.map(|()| written)
+        written += self.write_taken(writer, totals).await?;
+        self.rerank(written > 0).await.map(|()| written)
     }
 
     pub(super) fn take_buffer(&self, writer: &mut WriterState) {
@@ -74,37 +74,19 @@ impl Clicks {
         writer.taken.push(TakenVisits { id: writer.last_id, visits: Arc::new(visits), batch_size });
     }
 
-    async fn write_taken(self: &Arc<Self>, writer: &mut WriterState) -> Result<usize> {
+    async fn write_taken(
+        self: &Arc<Self>,
+        writer: &mut WriterState,
+        totals: Totals,
+    ) -> Result<usize> {
         let mut written = 0;
         while let Some(taken) = writer.taken.first() {
-            self.store_visits(taken).await?;
+            self.store_visits(taken, totals).await?;
             let visits = writer.taken.remove(0).visits;
             self.buffer.lock().bytes_ahead = 0;
             self.metrics.clicks.stored.inc_by(visits.clicks.len() as u64);
             written += visits.clicks.len();
-            writer.rerank_later(visits.links());
         }
         Ok(written)
-    }
-
-    /// Sorting by clicks uses an indexed copy of the counts. Keeping that index exact would cost
-    /// more than the clicks themselves, so under heavy load the copy lags.
-    async fn rerank(&self, writer: &mut WriterState, count: usize) -> Result<()> {
-        if writer.to_rerank.is_empty() {
-            writer.to_rerank.extend(std::mem::take(&mut writer.clicked));
-            writer.to_rerank.sort_unstable();
-        }
-        let keep = writer.to_rerank.len().saturating_sub(count);
-        if !writer.to_rerank.is_empty() {
-            self.store.refresh_popularity(&writer.to_rerank[keep..]).await?;
-            writer.to_rerank.truncate(keep);
-        }
-        Ok(())
-    }
-
-    /// Whether some link's place in the list still lags behind its clicks.
-    pub async fn is_reranking(&self) -> bool {
-        let writer = self.writer.lock().await;
-        !(writer.to_rerank.is_empty() && writer.clicked.is_empty())
     }
 }

@@ -11,7 +11,12 @@ use std::{
 use tokio::time::{Instant, sleep, sleep_until};
 
 use super::Schedule;
-use crate::{Error, Result, app::App, model::time::Time, store::Store};
+use crate::{
+    Error, Result,
+    app::App,
+    model::time::Time,
+    store::{Store, Totals},
+};
 
 /// Clicks are written this often. When there are many, or the database fails, it is once a second.
 const FLUSH: Duration = Duration::from_millis(250);
@@ -24,6 +29,10 @@ const BEFORE_GIVING_UP: Duration = Duration::from_secs(15);
 
 pub(super) fn schedule(schedule: &Schedule) {
     schedule.every(FLUSH, "store clicks", store_clicks);
+    schedule.every(FLUSH, "add totals", async |app| app.clicks.add_due_totals().await);
+    // These are the totals of a process that was killed.
+    let add_waiting = async |app: Arc<App>| app.clicks.add_waiting_totals().await;
+    schedule.every(Duration::from_secs(60), "add totals left waiting", add_waiting);
     schedule.every(Duration::from_secs(1), "merge new clicks", merge_new_clicks);
     schedule.every(Duration::from_secs(2), "credit conversions", credit_conversions);
     schedule.every(Duration::from_secs(60), "tidy up clicks", tidy_up_clicks);
@@ -35,7 +44,7 @@ pub(super) fn schedule(schedule: &Schedule) {
 
 async fn store_clicks(app: Arc<App>) -> Result<()> {
     let started = Instant::now();
-    let outcome = app.clicks.flush().await;
+    let outcome = app.clicks.flush_with(Totals::MayWait).await;
     if !matches!(outcome, Ok(..MANY_CLICKS)) {
         sleep_until(started + Duration::from_secs(1)).await;
     }
@@ -86,9 +95,10 @@ pub async fn store_last_clicks(app: &App) -> Result<()> {
             return Err(Error::operator(format!("{clicks} clicks were lost")).because(cause));
         }
     }
-    // With the clicks safe, spend a moment on the order that lists sort by.
+    // With the clicks safe, spend a moment on their totals and on the order that lists sort by.
     let deadline = started + Duration::from_secs(2);
-    while app.clicks.is_reranking().await && flush_until(app, deadline).await.is_ok() {}
+    let _ = tokio::time::timeout_at(deadline, app.clicks.add_waiting_totals()).await;
+    while app.clicks.is_reranking() && flush_until(app, deadline).await.is_ok() {}
     Ok(())
 }
 

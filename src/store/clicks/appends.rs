@@ -6,6 +6,7 @@ use super::{
     blocks::{Block, insert_blocks},
     misses::{Miss, insert_misses},
     totals::{LinkTotal, add_totals},
+    waiting::{are_worth_waiting, keep_waiting},
 };
 use crate::{
     Result,
@@ -36,24 +37,41 @@ pub struct ClickBatch {
     pub miss_count: i64,
 }
 
+/// When a batch's clicks are added to the totals of their links.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Totals {
+    AtOnce,
+    /// If it has very many links, they wait in the database for those of later batches.
+    MayWait,
+}
+
 impl Store {
-    /// Stores a batch, unless its writer has stored it before.
-    pub(crate) async fn add_clicks(&self, mut batch: ClickBatch) -> Result<()> {
+    /// Stores a batch, unless its writer has stored it before. Returns its links, unless their totals wait.
+    pub(crate) async fn add_clicks(
+        &self,
+        mut batch: ClickBatch,
+        totals: Totals,
+    ) -> Result<Option<Vec<i64>>> {
+        let waits = totals == Totals::MayWait && are_worth_waiting(&batch.totals);
+        let links = (!waits).then(|| batch.totals.iter().map(|total| total.link_id).collect());
         let mut tx = self.writer.begin().await?;
         let ids = Counter::Clicks.raise(&mut tx, batch.size).await?;
         let claim = "INSERT INTO click_writers (writer, batch, at) VALUES (?, ?, ?)
             ON CONFLICT (writer) DO UPDATE
             SET batch = excluded.batch, at = excluded.at WHERE click_writers.batch < excluded.batch";
         if sql!(claim, batch.id.writer, batch.id.number, Time::now()).run(&mut tx).await? == 0 {
-            return Ok(());
+            return Ok(links);
         }
         batch.blocks.iter_mut().for_each(|block| block.number_from(ids.start));
-        add_totals(&mut tx, &batch.totals).await?;
+        match waits {
+            true => keep_waiting(&mut tx, batch.totals).await?,
+            false => add_totals(&mut tx, &batch.totals).await?,
+        }
         insert_blocks(&mut tx, batch.blocks).await?;
         insert_misses(&mut tx, &batch.misses, batch.miss_count).await?;
         // The range of click IDs, as `{"start": …, "end": …}`.
         self.announce(&mut tx, Event::Clicks, &ids).await?;
-        tx.commit().await
+        tx.commit().await.map(|()| links)
     }
 
     /// The salt that all nodes use on `day`, which is `fresh` if there was none.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use super::{conversions::void_tokens, totals::update_popularity};
+use super::{conversions::void_tokens, totals::update_popularity, waiting::forget_waiting};
 use crate::{
     Result,
     store::{
@@ -44,6 +44,7 @@ impl Store {
         sql!(record, link, before).run(&mut tx).await?;
         void_tokens(&mut tx, link).await?;
         sql!("DELETE FROM link_counts WHERE link_id = ?", link).run(&mut tx).await?;
+        forget_waiting(&mut tx, link).await?;
         update_popularity(&mut tx, &[link]).await?;
         tx.commit().await
     }
