@@ -23,12 +23,8 @@ impl Restore {
                 "this restores SQLite only; for PostgreSQL, use pg_restore",
             ));
         };
-        let former = store::restore(&self.file, options.get_filename()).await?;
-        eprintln!(
-            "Keys, passwords and logins are as in the backup, also those that were ended since."
-        );
-        if let Some(former) = former {
-            eprintln!("The database that was there is kept as {}.", former.display());
+        for note in store::restore(&self.file, options.get_filename()).await? {
+            eprintln!("{note}");
         }
         output::line(options.get_filename().display())
     }

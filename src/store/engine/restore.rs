@@ -1,4 +1,6 @@
-//! Puts a backup in the place of a SQLite database, without taking back any ID.
+//! Puts a backup in the place of a SQLite database, without taking back any ID or revocation.
+
+mod access;
 
 use std::{
     fs,
@@ -21,16 +23,11 @@ use crate::{Error, Result, model::time::Time, store::FIRST_COUNTED};
 /// More than a server on SQLite can issue.
 const IDS_PER_MILLISECOND: i64 = 100;
 
-/// How far the IDs of a database have come.
-struct Issued {
-    /// Random, and so the same only in a database and its copies.
-    code_key: String,
-    counter: Option<i64>,
-    fence: Vec<(i64, i64)>,
-}
+const UNKNOWN_PAST: &str = "Nothing tells what was changed after the backup, so keys, users and \
+    shared reports that were ended since work again. Check `key list`, `user list` and `share list`.";
 
-/// Returns where the database that was there has been kept.
-pub async fn restore(backup: &Path, database: &Path) -> Result<Option<PathBuf>> {
+/// Returns what to tell the operator.
+pub async fn restore(backup: &Path, database: &Path) -> Result<Vec<String>> {
     let unfit = |cause: &dyn std::fmt::Display| {
         Error::operator(format!("cannot restore {}: {cause}", backup.display()))
     };
@@ -41,32 +38,39 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<Option<PathBuf>> 
     let database = &fs::canonicalize(database).unwrap_or_else(|_| database.into());
     let copy = CheckedCopy::of(backup, database).await.map_err(|cause| unfit(&cause))?;
     let mut restored = open_alone(copy.path()).await?;
-    let then = issued(&mut restored).await.map_err(|_| unfit(&"it is not a Snowlink database"))?;
+    // Random, and so the same only in a database and its copies.
+    let code_key = sqlx::query_scalar("SELECT value FROM constants WHERE name = 'code_key'");
+    let code_key = code_key.fetch_one(&mut restored).await;
+    let code_key: String = code_key.map_err(|_| unfit(&"it is not a Snowlink database"))?;
     let versions = sqlx::query_scalar("SELECT version FROM _sqlx_migrations");
     if !versions.fetch_all(&mut restored).await?.into_iter().all(|it| MIGRATIONS.version_exists(it))
     {
         return Err(unfit(&"it was written by a newer version of Snowlink; upgrade this program"));
     }
 
-    let (lock, now) = match lock_and_read(database).await {
-        Ok((lock, now)) => (Some(lock), Some(now)),
+    // The server that made the backup is not running any more.
+    let stop = "DELETE FROM worker_leases; UPDATE nodes SET running = FALSE";
+    sqlx::raw_sql(stop).execute(&mut restored).await?;
+    access::end_short_lived(&mut restored).await?;
+    let mut notes = match carry_over(&mut restored, database, &code_key).await {
+        Ok(notes) => notes,
         Err(cause) if is_busy(&cause) => {
             return Err(unfit(&"a server or another program is using the database; stop it first"));
         }
         // A database that is missing or damaged is what backups are for.
-        Err(_) => (None, None),
+        Err(_) => skip_possible_ids(&mut restored).await.map(|()| vec![UNKNOWN_PAST.into()])?,
     };
-    let now = now.filter(|now| now.code_key == then.code_key);
-    skip_issued(&mut restored, then, now).await?;
     restored.close().await?;
-    if let Some(lock) = lock {
-        lock.close().await?;
-    }
     let failed = |cause| Error::operator(format!("cannot replace {}: {cause}", database.display()));
     #[cfg(unix)]
     keep_the_owner(database, copy.path()).map_err(failed)?;
     let former = set_aside(database).map_err(failed)?;
-    copy.replace().await.map(|()| former).map_err(failed)
+    copy.replace().await.map_err(failed)?;
+    notes.push("All logins, invitations and links that reset a password have ended.".into());
+    let kept =
+        |path: PathBuf| format!("The database that was there is kept as {}.", path.display());
+    notes.extend(former.map(kept));
+    Ok(notes)
 }
 
 /// Or a restore by root would leave a file that the server's user cannot open.
@@ -79,37 +83,36 @@ fn keep_the_owner(database: &Path, copy: &Path) -> std::io::Result<()> {
     if is_made_by_root { chown(copy, Some(former.uid()), Some(former.gid())) } else { Ok(()) }
 }
 
-/// With a write-ahead log, this fails while any other connection is open, even an idle one.
+/// With a write-ahead log, neither this file nor one that is attached to it can be read while any other
+/// connection has it open, even an idle one.
 async fn open_alone(path: &Path) -> sqlx::Result<SqliteConnection> {
     let options = SqliteConnectOptions::new().filename(path).busy_timeout(Duration::from_secs(1));
     options.locking_mode(SqliteLockingMode::Exclusive).disable_statement_logging().connect().await
 }
 
-async fn lock_and_read(database: &Path) -> sqlx::Result<(SqliteConnection, Issued)> {
-    let mut lock = open_alone(database).await?;
-    match issued(&mut lock).await {
-        Ok(issued) => Ok((lock, issued)),
-        Err(cause) => lock.close().await.and(Err(cause)),
-    }
-}
-
-async fn issued(database: &mut SqliteConnection) -> sqlx::Result<Issued> {
-    let code_key = sqlx::query_scalar("SELECT value FROM constants WHERE name = 'code_key'");
-    let counter = sqlx::query_scalar("SELECT value FROM counters WHERE name = 'ids'");
-    Ok(Issued {
-        code_key: code_key.fetch_one(&mut *database).await?,
-        counter: counter.fetch_optional(&mut *database).await?,
-        fence: sqlx::query_as("SELECT node, hi FROM id_fence").fetch_all(database).await?,
-    })
-}
-
-/// Without the database as it is `now`, the counter skips as many IDs as could have been issued.
-/// Snowflake IDs need no such guess, since the clock has moved on.
-async fn skip_issued(
+/// Takes from `database` what must never go back. Fails if the backup was not made of it.
+async fn carry_over(
     restored: &mut SqliteConnection,
-    then: Issued,
-    now: Option<Issued>,
-) -> sqlx::Result<()> {
+    database: &Path,
+    code_key: &str,
+) -> sqlx::Result<Vec<String>> {
+    let attach = sqlx::query("ATTACH ? AS former").bind(database.to_str());
+    attach.execute(&mut *restored).await?;
+    let is_same = "SELECT 1 FROM former.constants WHERE name = 'code_key' AND value = ?";
+    sqlx::query(is_same).bind(code_key).fetch_one(&mut *restored).await?;
+    // Other systems store clicks and conversions by their IDs.
+    let raise = "INSERT INTO main.counters (name, value)
+            SELECT name, value FROM former.counters WHERE name IN ('ids', 'clicks', 'conversions')
+            ON CONFLICT DO UPDATE SET value = max(value, excluded.value);
+        INSERT INTO main.id_fence (node, hi) SELECT node, hi FROM former.id_fence WHERE TRUE
+            ON CONFLICT DO UPDATE SET hi = max(hi, excluded.hi)";
+    sqlx::raw_sql(raise).execute(&mut *restored).await?;
+    access::end_again(restored).await
+}
+
+/// The counter skips as many IDs as could have been issued. Snowflake IDs need no such guess, since
+/// the clock has moved on.
+async fn skip_possible_ids(restored: &mut SqliteConnection) -> sqlx::Result<()> {
     let last_sign_of_life: i64 = sqlx::query_scalar(
         "SELECT coalesce((SELECT max(seen_at) FROM nodes),
                          (SELECT unixepoch(min(installed_on)) * 1000 FROM _sqlx_migrations))",
@@ -117,24 +120,9 @@ async fn skip_issued(
     .fetch_one(&mut *restored)
     .await?;
     let at_most = IDS_PER_MILLISECOND * (Time::now().0 - last_sign_of_life).max(0);
-    let (counter, fence) = match now {
-        Some(now) => (now.counter.max(then.counter), now.fence),
-        None => (Some(then.counter.unwrap_or(FIRST_COUNTED) + at_most), Vec::new()),
-    };
-    let mut tx = restored.begin().await?;
-    if let Some(counter) = counter {
-        let raise = sqlx::query("INSERT OR REPLACE INTO counters (name, value) VALUES ('ids', ?)");
-        raise.bind(counter).execute(&mut *tx).await?;
-    }
-    for (node, hi) in fence {
-        let raise = "INSERT INTO id_fence (node, hi) VALUES (?, ?)
-                     ON CONFLICT DO UPDATE SET hi = max(hi, excluded.hi)";
-        sqlx::query(raise).bind(node).bind(hi).execute(&mut *tx).await?;
-    }
-    // The server that made the backup is not running any more.
-    let stop = "DELETE FROM worker_leases; UPDATE nodes SET running = FALSE";
-    sqlx::raw_sql(stop).execute(&mut *tx).await?;
-    tx.commit().await
+    let skip = "INSERT INTO counters (name, value) VALUES ('ids', ?)
+                ON CONFLICT DO UPDATE SET value = value + ?";
+    sqlx::query(skip).bind(FIRST_COUNTED + at_most).bind(at_most).execute(restored).await.map(drop)
 }
 
 /// The database keeps its own name too until it is replaced, so that a crash never leaves none.

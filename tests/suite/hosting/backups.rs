@@ -2,7 +2,10 @@
 
 use std::{collections::HashSet, fs, path::Path, sync::Arc};
 
-use snowlink::model::time::{DAY, Time};
+use snowlink::model::{
+    account::{Caller, Role},
+    time::{DAY, Time},
+};
 use sqlx::{Connection, SqliteConnection};
 
 use super::{administrator, metrics};
@@ -84,6 +87,75 @@ async fn no_id_is_issued_again_after_a_restore_whatever_became_of_the_database()
 }
 
 #[tokio::test]
+async fn a_restore_gives_no_access_back_or_says_that_it_cannot_know() {
+    let server = TestServer::on(Arc::new(Database::sqlite()), &[]).await;
+    let (live, database) = (&server.database, Database::sqlite());
+    let back_up = async |name: &str| {
+        live.run(&["backup", database.folder().join(name).to_str().unwrap()]).await.ok()
+    };
+    back_up("sunday.db").await;
+    let ana = server.user("ana", Role::Member).await;
+    server.user("ben", Role::Member).await;
+    server.browser(&ana).await;
+    server.app.accounts.reset_link(&Caller::operator(), &ana).await.unwrap();
+    server.app.accounts.invite(&Caller::operator(), Role::Admin, "").await.unwrap();
+    live.run(&["key", "create", "--name=leaked"]).await.ok();
+    for slug in ["ended", "deleted", "lasting"] {
+        live.run(&["shorten", "example.com", "--slug", slug]).await.ok();
+        live.run(&["share", "create", slug]).await.ok();
+    }
+    back_up("monday.db").await;
+    for command in ["key revoke leaked", "user disable ana", "user role ben viewer", "share end 1"]
+    {
+        live.run(&Vec::from_iter(command.split(' '))).await.ok();
+    }
+    server.admin.delete("/api/v1/links/deleted").await.expect(204);
+    live.sql("DELETE FROM shares WHERE code = 'deleted'").await;
+    back_up("snowlink.db").await;
+
+    let told = database.run(&["restore", "monday.db"]).await.err;
+    for note in ["revoked: leaked.", "disabled: ana.", "ended: ended.", "role again: ben."] {
+        assert!(told.contains(note), "{told}");
+    }
+    let counts = async || {
+        let mut counts = Vec::new();
+        for rows in ["api_keys", "users WHERE NOT disabled", "shares"] {
+            counts.push(database.count(rows).await);
+        }
+        for rows in ["sessions", "invitations", "password_resets"] {
+            assert_eq!(database.count(rows).await, 0, "{rows}");
+        }
+        counts
+    };
+    assert_eq!(counts().await, [1, 1, 2]);
+
+    // What an earlier backup lacks was not revoked.
+    database.run(&["restore", "sunday.db"]).await.ok();
+    database.run(&["restore", "monday.db"]).await.ok();
+    assert_eq!(counts().await, [2, 2, 3]);
+    fs::remove_file(database.folder().join("snowlink.db")).unwrap();
+    assert!(database.run(&["restore", "monday.db"]).await.err.contains("work again"));
+    assert_eq!(counts().await, [2, 2, 3]);
+}
+
+#[tokio::test]
+async fn the_feed_goes_on_after_a_restore_with_ids_that_it_has_not_used() {
+    let database = Database::sqlite();
+    database.run(&["shorten", "example.com", "--slug=a"]).await.ok();
+    let key = database.run(&["key", "create", "--name=feed"]).await.ok();
+    database.run(&["backup", "monday.db"]).await.ok();
+    for id in ["0", "1"] {
+        let mut server = Process::serve(&database, &[]).await;
+        let reader = server.anonymous.with_key(&key);
+        server.anonymous.visit("a").await.expect(302);
+        let is_fed = async || reader.get("/api/v1/clicks").await.json()["clicks"][0]["id"] == id;
+        eventually("the click is in the feed", is_fed).await;
+        server.kill().await;
+        database.run(&["restore", "monday.db"]).await.ok();
+    }
+}
+
+#[tokio::test]
 async fn a_restore_waits_for_the_server_to_end_and_keeps_what_it_replaces() {
     let database = Database::sqlite();
     let mut server = Process::serve(&database, &[]).await;
@@ -123,6 +195,22 @@ async fn a_file_is_copied_aside_before_it_is_migrated() {
     assert_eq!((aside.count("_sqlx_migrations").await, aside.count("users").await), (1, 1));
     fresh.run(&["list"]).await.ok();
     assert!(names(fresh.folder()).iter().all(|name| !name.contains("before")));
+}
+
+#[tokio::test]
+async fn the_copy_from_before_a_migration_can_be_restored() {
+    let database = Database::sqlite();
+    let mut old = SqliteConnection::connect(&format!("{}?mode=rwc", database.url)).await.unwrap();
+    sqlx::migrate!("migrations/sqlite").run_direct(Some(5), &mut old, false).await.unwrap();
+    old.close().await.unwrap();
+    database
+        .sql(&format!("INSERT INTO constants VALUES ('code_key', '{}=')", "A".repeat(43)))
+        .await;
+    database.sql("INSERT INTO users VALUES (1, 'veteran', 'veteran', 'member', 0, NULL, 0)").await;
+    database.run(&["user", "disable", "veteran"]).await.ok();
+    let told = database.run(&["restore", "snowlink.db.before-migration-6"]).await.err;
+    assert!(told.contains("disabled: veteran."), "{told}");
+    assert_eq!(database.count("_sqlx_migrations").await, 5);
 }
 
 #[tokio::test]
