@@ -6,6 +6,7 @@ metadata-not-unicode = Metadata must be Unicode, and this has half of a surrogat
 external-id-spaces = An external ID must not start or end with a space.
 external-id-taken = Another link of the same owner has this external ID.
 external-id-taken-by = The link { $link } has this external ID already.
+external-id-stays = Only an administrator can hand over a link that has an external ID. Clear the ID first, or ask one.
 external-id-hand-over = Nothing was handed over: the new owner would have two links with the external ID “{ $id }”, one of them { $code }. Change or clear one first.
 idempotency-key-invalid = Send one Idempotency-Key, of 1 to { $max } printable ASCII characters.
 idempotency-key-reused = This Idempotency-Key was used for a request with another body. Use a new key for each new request.

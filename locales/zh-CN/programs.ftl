@@ -8,6 +8,7 @@ metadata-not-unicode = 元数据必须是有效的 Unicode，而这里含有半�
 external-id-spaces = 外部 ID 不能以空格开头或结尾。
 external-id-taken = 同一所有者的另一条链接已使用此外部 ID。
 external-id-taken-by = 链接 { $link } 已使用此外部 ID。
+external-id-stays = 只有管理员才能移交带有外部 ID 的链接。请先清除该 ID，或请管理员移交。
 external-id-hand-over = 未移交任何链接：新所有者将有两条外部 ID 为“{ $id }”的链接，其中一条是 { $code }。请先修改或清除其中一个。
 idempotency-key-invalid = 请只发送一个 Idempotency-Key，由 1 至 { $max } 个可打印 ASCII 字符组成。
 idempotency-key-reused = 此 Idempotency-Key 已用于另一个内容不同的请求。每个新请求请使用新的键。

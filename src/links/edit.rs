@@ -97,7 +97,8 @@ impl Links {
             }
             None => {}
         }
-        if let Some(owner) = owner.filter(|owner| !owner.has(link)) {
+        let new_owner = owner.filter(|owner| !owner.has(link));
+        if let Some(owner) = new_owner {
             require_manager("owner")?;
             owner.require_active()?;
             owner.clone().takes(link);
@@ -107,6 +108,10 @@ impl Links {
         // The owner's program finds the link by it, and a clash would tell of their private links.
         if link.external_id != external_id {
             require_manager("external_id")?;
+        }
+        // The same holds for a new owner.
+        if new_owner.is_some() && link.external_id.is_some() && !caller.is_admin() {
+            return Err(Error::forbidden(msg!("external-id-stays")).at("owner"));
         }
         if link.expires_at == end { Ok(()) } else { caller.limits.check_life(link, fields) }
     }

@@ -90,8 +90,7 @@ async fn an_edit_or_a_hand_over_that_would_repeat_an_external_id_changes_nothing
 
     let edit = of_ana.patch(&format!("{LINKS}/{free}"), json!({ "external_id": "x" })).await;
     assert!(edit.expect_problem(409, "external_id").contains(&twin));
-    let one = of_ana.patch(&format!("{LINKS}/{twin}"), json!({ "owner": "ben" })).await;
-    assert!(!one.text.contains(&bens));
+    let one = server.admin.patch(&format!("{LINKS}/{twin}"), json!({ "owner": "ben" })).await;
     assert!(one.expect_problem(409, "owner").contains("“x”"));
     let both = json!({ "codes": [twin, bens], "action": "transfer", "owner": "cho" });
     server.admin.post("/api/v1/bulk", both).await.expect_problem(409, "owner");
@@ -101,6 +100,23 @@ async fn an_edit_or_a_hand_over_that_would_repeat_an_external_id_changes_nothing
 
     of_ana.patch(&format!("{LINKS}/{twin}"), json!({ "external_id": null })).await.expect(200);
     assert_eq!(server.app.links.transfer(&Caller::operator(), &ana, &ben).await.unwrap(), 2);
+}
+
+#[tokio::test]
+async fn a_hand_over_tells_a_member_nothing_of_the_new_owners_external_ids() {
+    let server = TestServer::start().await;
+    let (ana, ben) =
+        (server.user("ana", Role::Member).await, server.user("ben", Role::Member).await);
+    server.client(Scope::Write, Some(&ben)).await.create(with_id("used")).await;
+    let of_ana = server.client(Scope::Write, Some(&ana)).await;
+    for id in ["used", "unused"] {
+        let code = of_ana.create(with_id(id)).await;
+        let path = format!("{LINKS}/{code}");
+        let bulk = json!({ "codes": [code], "action": "transfer", "owner": "ben" });
+        of_ana.post("/api/v1/bulk", bulk).await.expect_problem(403, "owner");
+        of_ana.patch(&path, json!({ "owner": "ben" })).await.expect_problem(403, "owner");
+        of_ana.patch(&path, json!({ "owner": "ben", "external_id": null })).await.expect(200);
+    }
 }
 
 #[tokio::test]
