@@ -18,7 +18,8 @@ use crate::{
 pub enum Converted {
     /// With its ID.
     New(i64),
-    /// With the ID of the one that had its `external_id` first, among the links of the same owner.
+    /// With the ID of the one that had its `external_id` first, among the same owner's links that the
+    /// [`Reporter`] reaches. The others are none of their business.
     Repeated(i64),
     /// Its click was erased, or its link deleted.
     Void,
@@ -67,8 +68,12 @@ impl Store {
             links.get(&click.link_id).filter(|link| link.void_until < Some(click.at))
         };
         let key = |it: &Conversion| Some((link_of(it)?.owner_id, it.external_id.clone()?));
-        let known = earlier.into_iter().filter_map(|(it, _)| Some((key(&it)?, it.id)));
-        let mut known: HashMap<_, _> = known.collect();
+        let mut known = HashMap::<_, Vec<_>>::default();
+        for (it, _) in &earlier {
+            if let Some((key, link)) = key(it).zip(link_of(it)) {
+                known.entry(key).or_default().push((it.id, link));
+            }
+        }
 
         let (first_id, mut new) = (Counter::Conversions.read(&mut tx).await? + 1, Vec::new());
         let decide = |(conversion, reporter): (Conversion, Reporter)| {
@@ -76,11 +81,14 @@ impl Store {
             if !reporter.reaches(link) {
                 return Converted::OutOfReach;
             }
-            if let Some(&first) = key(&conversion).and_then(|key| known.get(&key)) {
-                return Converted::Repeated(first);
-            }
             let id = first_id + new.len() as i64;
-            known.extend(key(&conversion).map(|key| (key, id)));
+            if let Some(alike) = key(&conversion).map(|key| known.entry(key).or_default()) {
+                let reached = alike.iter().filter(|(_, link)| reporter.reaches(link));
+                if let Some(first) = reached.map(|(id, _)| *id).min() {
+                    return Converted::Repeated(first);
+                }
+                alike.push((id, link));
+            }
             new.push(Conversion { id, ..conversion });
             Converted::New(id)
         };

@@ -120,6 +120,29 @@ async fn a_hand_over_tells_a_member_nothing_of_the_new_owners_external_ids() {
 }
 
 #[tokio::test]
+async fn a_repeated_conversion_tells_a_member_nothing_of_a_private_links_orders() {
+    let server = TestServer::start().await;
+    let ana = server.client(Scope::Write, Some(&server.user("ana", Role::Member).await)).await;
+    let ben = server.client(Scope::Write, Some(&server.user("ben", Role::Member).await)).await;
+    let order = async |shared: bool| {
+        let link = json!({ "url": "example.com", "track_conversions": true, "shared": shared });
+        let visit = server.anonymous.visit(&ana.create(link).await).await;
+        let token = visit.location().rsplit_once('=').unwrap().1;
+        json!({ "click": token, "name": "purchase", "external_id": "7" })
+    };
+    let (private, shared) = (order(false).await, order(true).await);
+    for (client, order, status, id) in [
+        (&ana, &private, 201, "1"),
+        (&ben, &shared, 201, "2"),
+        (&ben, &shared, 200, "2"),
+        (&ana, &shared, 200, "1"),
+    ] {
+        let receipt = client.post("/api/v1/conversions", order.clone()).await.expect(status);
+        assert_eq!(receipt.json()["id"], id);
+    }
+}
+
+#[tokio::test]
 async fn metadata_comes_back_as_it_was_given_everywhere() {
     let server = TestServer::start().await;
     let admin = &server.admin;
