@@ -38,6 +38,7 @@ pub enum LinkOrder {
     Title,
     /// People, not bots.
     Clicks,
+    ClicksWithBots,
     Random,
 }
 

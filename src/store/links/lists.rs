@@ -82,6 +82,9 @@ impl Store {
         let (key, has_index) = match order {
             LinkOrder::Created => ("m.created_at", true),
             LinkOrder::Clicks => ("m.popularity", true),
+            LinkOrder::ClicksWithBots => {
+                ("coalesce((SELECT clicks + bots FROM link_counts WHERE link_id = m.id), 0)", false)
+            }
             LinkOrder::Target => ("m.url", false),
             LinkOrder::Code => ("m.code", false),
             // The engines put nulls at opposite ends.

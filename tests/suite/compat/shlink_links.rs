@@ -244,8 +244,14 @@ async fn lists_filter_sort_and_page() {
     for _ in 0..2 {
         server.anonymous.visit("c").await.expect(302);
     }
-    let leads = async || codes(&client, "orderBy=visits-DESC").await.starts_with('c');
-    eventually("the most visited link leads", leads).await;
+    let bot = server.anonymous.with("user-agent", "Googlebot/2.1").with("host", "go.example");
+    for _ in 0..3 {
+        bot.visit("b").await.expect(302);
+    }
+    server.flush().await;
+    assert_eq!(codes(&client, "orderBy=visits-DESC").await, "bcda");
+    let leads = async || codes(&client, "orderBy=nonBotVisits-DESC").await.starts_with('c');
+    eventually("the link that most people visited leads", leads).await;
 }
 
 #[tokio::test]

@@ -42,7 +42,7 @@ const ORDERS: &[(&str, LinkOrder)] = &[
     ("longUrl", LinkOrder::Target),
     ("shortCode", LinkOrder::Code),
     ("title", LinkOrder::Title),
-    ("visits", LinkOrder::Clicks),
+    ("visits", LinkOrder::ClicksWithBots),
     ("nonBotVisits", LinkOrder::Clicks),
 ];
 
