@@ -98,14 +98,6 @@ impl Store {
         self.set_below(FEW, filter).await
     }
 
-    /// [`Store::narrow`], for a query that would otherwise read the whole table.
-    pub(in crate::store) async fn way_to_all(&self, filter: &LinkFilter) -> Result<Option<Sql>> {
-        match self.narrow(filter).await? {
-            None => self.set_by_words(filter).await,
-            few => Ok(few),
-        }
-    }
-
     pub(super) async fn set_below(&self, size: usize, filter: &LinkFilter) -> Result<Option<Sql>> {
         for set in sets(filter) {
             let count =

@@ -125,7 +125,10 @@ impl Store {
                 .then(self.link_conditions(filter))
                 .then(sql!("LIMIT ?) hits", HITS));
             if hits.scalar::<i64>(&self.reader).await? < HITS {
-                way_in = self.wide_way_in(filter).await?;
+                way_in = match self.set_by_words(filter).await? {
+                    None => self.set_below(SOME, filter).await?,
+                    by_words => by_words,
+                };
                 // So large a set fills a page somewhere, and the order by date is about the table's own.
                 let has_large_set = filter.words.is_empty() && sets(filter).next().is_some();
                 along_index =
@@ -138,11 +141,11 @@ impl Store {
         Ok(keys.into_iter().map(|(key, id)| Cursor { key, id }).collect())
     }
 
-    /// A way into the table that takes some work to find, but less than reading all of it.
-    async fn wide_way_in(&self, filter: &LinkFilter) -> Result<Option<Sql>> {
-        match self.set_by_words(filter).await? {
-            None => self.set_below(SOME, filter).await,
-            by_words => Ok(by_words),
+    /// [`Store::narrow`], for a query that would otherwise read the whole table.
+    async fn way_to_all(&self, filter: &LinkFilter) -> Result<Option<Sql>> {
+        match self.narrow(filter).await? {
+            None => self.set_by_words(filter).await,
+            few => Ok(few),
         }
     }
 
