@@ -4,7 +4,6 @@ verbatim = { $text }
 required = This must not be empty.
 too-long = This is longer than { $max } characters.
 too-short = Use { $min } or more characters.
-too-many = There may be at most { $max }.
 at-least = This must be { $min } or more.
 between = This must be from { $min } to { $max }.
 not-one-of = This must be one of: { $choices }.
@@ -19,6 +18,14 @@ country-invalid = This is not a two-letter country code, such as DE.
 language-invalid = This is not a language tag, such as es or pt-BR.
 network-invalid = This is not an IP address or a range like 192.0.2.0/24.
 cursor-invalid = This is not a cursor from an earlier page.
+too-many-arms = A split may have at most { $max } targets.
+too-many-fields = A request may have at most { $max } fields.
+too-many-footer-links = The footer may have at most { $max } links.
+too-many-items = A list in a row may have at most { $max } items.
+too-many-links = At most { $max } links can be handled at a time.
+too-many-rules = A link may have at most { $max } rules.
+too-many-tags = A link may have at most { $max } tags.
+too-many-words = A search may have at most { $max } words.
 too-many-points = This would give more than { $max } points. Use a wider interval or a shorter range.
 
 ## Links

@@ -6,7 +6,6 @@ verbatim = { $text }
 required = 此项不能为空。
 too-long = 长度超过了 { $max } 个字符。
 too-short = 请至少使用 { $min } 个字符。
-too-many = 最多只能有 { $max } 个。
 at-least = 此项不能小于 { $min }。
 between = 此项必须在 { $min } 到 { $max } 之间。
 not-one-of = 此项必须是以下之一：{ $choices }。
@@ -21,6 +20,14 @@ country-invalid = 这不是两个字母的国家代码，例如 CN。
 language-invalid = 这不是语言标签，例如 zh 或 pt-BR。
 network-invalid = 这不是 IP 地址或 192.0.2.0/24 这样的网段。
 cursor-invalid = 这不是上一页给出的游标。
+too-many-arms = 分流最多只能有 { $max } 个目标。
+too-many-fields = 一个请求最多只能有 { $max } 个字段。
+too-many-footer-links = 页脚最多只能有 { $max } 条链接。
+too-many-items = 一行中的列表最多只能有 { $max } 项。
+too-many-links = 一次最多只能处理 { $max } 条链接。
+too-many-rules = 一条链接最多只能有 { $max } 条规则。
+too-many-tags = 一条链接最多只能有 { $max } 个标签。
+too-many-words = 一次搜索最多只能有 { $max } 个词。
 too-many-points = 数据点将超过 { $max } 个。请使用更大的间隔或更短的范围。
 
 ## Links

@@ -71,7 +71,8 @@ pub async fn read_body(headers: &HeaderMap, body: Body, max: usize) -> Result<By
 /// The names and values in a form's body or a query string.
 pub fn form_fields(bytes: &[u8]) -> Result<impl Iterator<Item = (String, String)>> {
     let fields = url::form_urlencoded::parse(bytes);
-    at_most("fields", fields.count(), MAX_FORM_FIELDS).map(|()| fields.into_owned())
+    at_most("fields", fields.count(), MAX_FORM_FIELDS, msg!("too-many-fields"))
+        .map(|()| fields.into_owned())
 }
 
 pub fn too_large() -> Error {

@@ -88,7 +88,7 @@ impl Links {
         keyed: Option<KeyedRequest>,
     ) -> Result<Vec<Result<Created>>> {
         caller.require(Scope::Create)?;
-        at_most("links", requests.len(), MAX_BATCH)?;
+        at_most("links", requests.len(), MAX_BATCH, msg!("too-many-links"))?;
         admission::reserve(memory_for(requests.len(), 0)).await?;
         let (mut drafts, mut settled, mut hashes) = (Vec::new(), Vec::new(), Hashes::default());
         for (place, fields) in requests.enumerate() {

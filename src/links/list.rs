@@ -15,6 +15,7 @@ use crate::{
         paging::{Cursor, Paged, page_size},
         text,
     },
+    msg,
     store::{Numbered, Start, Window},
 };
 
@@ -82,7 +83,7 @@ impl Links {
             word => word,
         };
         let words: Vec<_> = search.iter().flat_map(|it| it.split_whitespace()).map(word).collect();
-        at_most("q", words.len(), MAX_SEARCH_WORDS)?;
+        at_most("q", words.len(), MAX_SEARCH_WORDS, msg!("too-many-words"))?;
         let (tag, domain) =
             (query.tag.as_deref(), caller.domain_meant(query.domain.as_deref(), &site)?);
         let filter = LinkFilter::new(caller.reach(), tag, domain, &site)?;

@@ -31,6 +31,7 @@ use crate::{
         account::Scope,
         link::{fields::at_most, view::CreatedLink},
     },
+    msg,
 };
 
 const MAX_BATCH_BYTES: usize = 8 << 20;
@@ -84,7 +85,7 @@ async fn create_links(
 ) -> Result<impl IntoResponse> {
     caller.require(Scope::Create)?;
     let (body, keyed) = keyed_body(&caller, "batch", request).await?;
-    at_most("links", parse_json::<Size>(&body)?.links.len(), MAX_BATCH)?;
+    at_most("links", parse_json::<Size>(&body)?.links.len(), MAX_BATCH, msg!("too-many-links"))?;
     // Each is parsed only when its turn comes, and the body is freed with the last.
     let links = parse_json::<Batch>(&body)?.links.into_iter();
     let links: Vec<_> = links.map(|link| body.slice_ref(link.get().as_bytes())).collect();
@@ -140,7 +141,7 @@ async fn bulk(
     JsonBody(bulk): JsonBody<Bulk>,
 ) -> Result<StatusCode> {
     caller.require(Scope::Write)?;
-    at_most("codes", bulk.codes.len(), MAX_BULK)?;
+    at_most("codes", bulk.codes.len(), MAX_BULK, msg!("too-many-links"))?;
     let codes: Vec<_> = bulk.codes.iter().map(String::as_str).collect();
     let domain = caller.domain_meant(bulk.domain.as_deref(), &app.cache.site())?;
     let ids = app.links.ids_of(domain, &codes).await?;

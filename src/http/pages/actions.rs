@@ -91,7 +91,7 @@ async fn act(page: &Page, form: &Form, list: &str) -> Result<Response> {
 /// The ticked links, of which there is at least one.
 async fn chosen(page: &Page, form: &Form) -> Result<Vec<Link>> {
     let ids: BTreeSet<i64> = form.all("link").filter_map(|id| id.parse().ok()).collect();
-    at_most("link", ids.len(), MAX_BULK)?;
+    at_most("link", ids.len(), MAX_BULK, msg!("too-many-links"))?;
     if ids.is_empty() {
         return Err(Error::invalid("link", msg!("bulk-none-chosen")));
     }

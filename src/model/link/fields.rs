@@ -16,6 +16,7 @@ use super::{
 };
 use crate::{
     Error, Kind, Result,
+    i18n::Message,
     model::{
         json::clearable,
         site::Site,
@@ -233,12 +234,12 @@ fn check_options(
     if let Some(url) = fallback_url {
         *url = target("fallback_url", url)?;
     }
-    at_most("rules", rules.len(), MAX_RULES)?;
+    at_most("rules", rules.len(), MAX_RULES, msg!("too-many-rules"))?;
     for (position, Rule { when, url }) in rules.iter_mut().enumerate() {
         when.check(&format!("rules[{position}].when"))?;
         *url = target(&format!("rules[{position}].url"), url)?;
     }
-    at_most("splits", splits.len(), MAX_SPLITS)?;
+    at_most("splits", splits.len(), MAX_SPLITS, msg!("too-many-arms"))?;
     if splits.len() == 1 {
         return Err(Error::invalid("splits", msg!("split-alone")));
     }
@@ -277,12 +278,12 @@ pub fn parse_tags(inputs: &[String]) -> Result<Vec<String>> {
     let mut tags = inputs.iter().map(|tag| parse_tag("tags", tag)).collect::<Result<Vec<_>>>()?;
     tags.sort_unstable();
     tags.dedup();
-    at_most("tags", tags.len(), MAX_TAGS)?;
+    at_most("tags", tags.len(), MAX_TAGS, msg!("too-many-tags"))?;
     tags.shrink_to_fit();
     Ok(tags)
 }
 
-/// Refuses a list of more than `max` entries.
-pub fn at_most(field: &str, count: usize, max: usize) -> Result<()> {
-    if count > max { Err(Error::invalid(field, msg!("too-many", max = max))) } else { Ok(()) }
+/// Refuses a list of more than `max` entries. The refusal names what was counted, and is given `max`.
+pub fn at_most(field: &str, count: usize, max: usize, refusal: Message) -> Result<()> {
+    if count > max { Err(Error::invalid(field, refusal.with("max", max))) } else { Ok(()) }
 }

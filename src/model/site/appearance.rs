@@ -8,6 +8,7 @@ use utoipa::ToSchema;
 use crate::{
     Result,
     model::{colour::Colour, link::fields::at_most, picture::Picture, target::Target, text},
+    msg,
 };
 
 pub const MAX_FOOTER_LINKS: usize = 8;
@@ -41,7 +42,12 @@ impl Appearance {
     pub fn checked(&self) -> Result<Self> {
         let name = self.name.as_deref().filter(|name| !name.trim().is_empty());
         let name = name.map(|name| text::line("name", name, MAX_NAME_CHARS)).transpose()?;
-        at_most("footer_links", self.footer_links.len(), MAX_FOOTER_LINKS)?;
+        at_most(
+            "footer_links",
+            self.footer_links.len(),
+            MAX_FOOTER_LINKS,
+            msg!("too-many-footer-links"),
+        )?;
         let links = self.footer_links.iter().enumerate().map(|(at, link)| link.checked(at));
         let footer_links = links.collect::<Result<_>>()?;
         Ok(Self { name: name.map(String::from), accent: self.accent, footer_links })

@@ -109,5 +109,8 @@ async fn a_row_with_too_many_items_is_refused_alone() {
     let file = lines.map(|line| line.to_string()).join("\n");
     let report = import(&TestServer::start().await.admin, file).await;
     assert_eq!(counts(&report), [1, 0, 4]);
-    assert_remarks(&report["refusals"], &[(2, "000"), (3, "000"), (4, "000"), (5, "JSON")]);
+    assert_remarks(
+        &report["refusals"],
+        &[(2, "000 items"), (3, "000 items"), (4, "000 items"), (5, "JSON")],
+    );
 }

@@ -46,7 +46,7 @@ impl Row<'_> {
             };
             let refuse = |reason| self.refusal_in(column, reason);
             if text.starts_with('[') && array_length(text).is_ok_and(|length| length > MAX_ITEMS) {
-                return Err(refuse(msg!("too-many", max = MAX_ITEMS)));
+                return Err(refuse(msg!("too-many-items", max = MAX_ITEMS)));
             }
             let bad = |cause: serde_json::Error| {
                 msg!("import-bad-value", cause = excerpt(&cause.to_string()))
@@ -73,6 +73,6 @@ impl Row<'_> {
     }
 
     pub(super) fn too_many(&self, field: Field) -> Remark {
-        self.refusal(field, msg!("too-many", max = MAX_ITEMS))
+        self.refusal(field, msg!("too-many-items", max = MAX_ITEMS))
     }
 }
