@@ -99,7 +99,7 @@ async fn lists_and_statistics_hold_only_what_the_caller_may_see() {
     let server = TestServer::start().await;
     let client =
         async |name, role| server.client(Scope::Read, Some(&server.user(name, role).await)).await;
-    let owner = server.client(Scope::Write, Some(&server.user("owner", Role::Member).await)).await;
+    let owner = server.member("owner").await;
     let links = [(&owner, "own", false), (&owner, "team", true), (&server.admin, "unowned", false)];
     for (maker, slug, shared) in links {
         maker
@@ -116,11 +116,7 @@ async fn lists_and_statistics_hold_only_what_the_caller_may_see() {
         (server.client(Scope::Read, None).await, vec!["unowned"]),
     ];
     for (client, seen) in expected {
-        let links = client.get("/api/v1/links?sort=oldest").await.json();
-        assert_eq!(
-            Vec::from_iter(links["links"].as_array().unwrap().iter().map(|it| &it["code"])),
-            seen
-        );
+        assert_eq!(client.codes("sort=oldest").await, seen);
         assert_eq!(client.get("/api/v1/tags").await.json()["tags"], json!(seen));
         assert_eq!(client.get("/api/v1/stats").await.json()["clicks"], seen.len());
     }

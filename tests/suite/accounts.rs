@@ -6,29 +6,16 @@ mod users;
 
 use snowlink::model::account::{Caller, Role, User};
 
-use crate::support::{Client, PASSWORD, Reply, TestServer};
+use crate::support::{Client, PASSWORD, TestServer, path_of};
 
 const CONFIRMED: (&str, &str) = ("confirmed", "yes");
-
-async fn log_in(client: &Client, name: &str, password: &str) -> Reply {
-    client.submit("/-/login", &[("name", name), ("password", password)]).await
-}
 
 async fn is_logged_in(client: &Client) -> bool {
     client.get("/-/account").await.status == 200
 }
 
-/// What stands on a page between two marks.
-fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
-    page.split_once(start).unwrap().1.split_once(end).unwrap().0
-}
-
 fn page_of(user: &User) -> String {
     format!("/-/admin/users/{}", user.id)
-}
-
-fn path_of(link: &str) -> &str {
-    &link[link.find("/-/").unwrap()..]
 }
 
 #[tokio::test]
@@ -52,7 +39,7 @@ async fn the_setup_link_makes_one_administrator_and_then_no_setup_link_works() {
 #[tokio::test]
 async fn an_invitation_works_once_and_gives_its_role() {
     let server = TestServer::start().await;
-    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let chief = server.logged_in("chief", Role::Admin).await;
     let page = chief.submit("/-/admin/users", &[("role", "viewer")]).await.expect(200).text;
     let path = &page[page.find("/-/join/").unwrap()..][..48];
     let join =
@@ -70,7 +57,7 @@ async fn an_invitation_works_once_and_gives_its_role() {
 async fn a_login_sets_a_guarded_cookie_whose_token_is_not_stored() {
     let server = TestServer::with(&["--base-url", "https://sho.example/s"]).await;
     server.user("Member", Role::Member).await;
-    let reply = log_in(&server.anonymous, " member ", PASSWORD).await.expect(303);
+    let reply = server.anonymous.log_in(" member ", PASSWORD).await.expect(303);
     for attribute in ["HttpOnly", "SameSite=Lax", "Secure", "Path=/s"] {
         assert!(reply.header("set-cookie").contains(attribute), "{attribute}");
     }
@@ -108,13 +95,16 @@ async fn guessing_is_throttled_across_nodes_without_locking_the_user_out() {
     let server = TestServer::with(&["--trusted-proxies", "127.0.0.1"]).await;
     let other = server.sibling().await;
     server.user("member", Role::Member).await;
-    let unknown = log_in(&server.anonymous, "nobody", "wrong").await.expect(403).text;
+    let unknown = server.anonymous.log_in("nobody", "wrong").await.expect(403).text;
     assert!(unknown.contains("The name or password is wrong"));
     for node in [&server, &other].repeat(5) {
-        log_in(&node.anonymous, "member", "wrong").await.expect(403);
+        node.anonymous.log_in("member", "wrong").await.expect(403);
     }
-    log_in(&server.anonymous, "member", PASSWORD).await.expect(429);
-    log_in(&server.anonymous.with("x-forwarded-for", "192.0.2.1"), "member", PASSWORD)
+    server.anonymous.log_in("member", PASSWORD).await.expect(429);
+    server
+        .anonymous
+        .with("x-forwarded-for", "192.0.2.1")
+        .log_in("member", PASSWORD)
         .await
         .expect(303);
 }
@@ -138,7 +128,7 @@ async fn changing_a_password_or_disabling_a_user_ends_their_logins() {
     for disabled in [true, false] {
         server.app.accounts.set_disabled(&Caller::operator(), user.id, disabled).await.unwrap();
         assert!(!is_logged_in(&renewed).await);
-        log_in(&server.anonymous, "member", "new password").await.expect(if disabled {
+        server.anonymous.log_in("member", "new password").await.expect(if disabled {
             403
         } else {
             303
@@ -162,7 +152,7 @@ async fn the_last_administrator_stays() {
 #[tokio::test]
 async fn a_form_sent_from_another_site_is_refused() {
     let server = TestServer::start().await;
-    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let member = server.logged_in("member", Role::Member).await;
     for (name, value) in [
         ("origin", "https://other.example"),
         ("sec-fetch-site", "cross-site"),

@@ -5,33 +5,16 @@ use std::collections::HashSet;
 use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::{Value, json};
-use snowlink::{
-    id::base62,
-    model::account::{Role, Scope},
-};
+use snowlink::{id::base62, model::account::Scope};
 
 use crate::support::{Client, Reply, TestServer};
 
 const LINKS: &str = "/api/v1/links";
 const TARGET: &str = "https://example.com/page";
 
-/// The codes of every page of a list.
+/// Reads a list in pages of two.
 async fn codes(client: &Client, query: &str) -> Vec<String> {
-    let (mut codes, mut cursor) = (Vec::new(), String::new());
-    loop {
-        let page = client
-            .get(&format!("{LINKS}?limit=2&{query}&cursor={cursor}"))
-            .await
-            .expect(200)
-            .json();
-        codes.extend(
-            page["links"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap().into()),
-        );
-        match page["next_cursor"].as_str() {
-            Some(next) => cursor = next.into(),
-            None => return codes,
-        }
-    }
+    client.codes(&format!("limit=2&{query}")).await
 }
 
 #[tokio::test]
@@ -184,8 +167,7 @@ async fn creates_that_bring_the_same_new_tag_all_succeed() {
 async fn reuse_finds_only_a_plain_live_link_of_the_same_owner() {
     let server = TestServer::start().await;
     let reuse = || json!({ "url": TARGET, "reuse": true });
-    let member =
-        server.client(Scope::Write, Some(&server.user("member", Role::Member).await)).await;
+    let member = server.member("member").await;
     member.create(reuse()).await;
     server.admin.create(json!({ "url": TARGET, "slug": "named" })).await;
     server.admin.create(json!({ "url": TARGET, "max_clicks": 1 })).await;
@@ -235,7 +217,7 @@ async fn lists_page_search_filter_and_sort() {
     server.flush().await;
     let renamed = json!({ "url": "https://bücher.example/e", "slug": "e2" });
     for edit in [renamed, json!({ "slug": "E" })] {
-        server.admin.patch("/api/v1/links/E", edit).await.expect(200);
+        server.admin.edit("E", edit).await;
     }
     let old_link = format!("q={}/e2", server.admin.origin);
     let pasted = format!("q={}/cxc", server.admin.origin);
@@ -302,9 +284,7 @@ async fn an_edit_changes_what_it_names_and_is_kept_in_the_history() {
 #[tokio::test]
 async fn only_its_named_owner_or_an_administrator_takes_a_deleted_code_again() {
     let server = TestServer::start().await;
-    let client = async |name| {
-        server.client(Scope::Write, Some(&server.user(name, Role::Member).await)).await
-    };
+    let client = async |name| server.member(name).await;
     let (owner, other, nobody) =
         (client("owner").await, client("other").await, server.client(Scope::Write, None).await);
     let link = |slug| json!({ "url": TARGET, "slug": slug });

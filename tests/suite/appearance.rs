@@ -4,17 +4,7 @@ use reqwest::{Method, multipart};
 use serde_json::json;
 use snowlink::model::{account::Role, colour::Colour, picture::Picture};
 
-use crate::support::{Client, Reply, TestServer, eventually, for_all};
-
-/// A PNG of one opaque colour.
-pub fn png(width: u32, height: u32, colour: [u8; 3]) -> Vec<u8> {
-    let mut file = Vec::new();
-    let mut encoder = png::Encoder::new(&mut file, width, height);
-    encoder.set_color(png::ColorType::Rgb);
-    let pixels = colour.repeat((width * height) as usize);
-    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
-    file
-}
+use crate::support::{Client, Reply, TestServer, eventually, for_all, png};
 
 pub async fn put_logo(client: &Client, file: Vec<u8>) -> Reply {
     Reply::to(client.request(Method::PUT, "/api/v1/appearance/logo").body(file)).await
@@ -41,7 +31,7 @@ async fn every_page_carries_the_operators_look_on_every_node_and_nothing_of_ours
         assert!(!page.text.contains("Snowlink"), "{path}");
         assert!(!page.text.contains(&format!(">{}<", page.status)), "{path}");
     }
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let fields = [
         ("name", "<Acme>"),
         ("accent", "#FC0"),
@@ -140,7 +130,7 @@ async fn a_preview_shows_the_slug_as_it_was_typed() {
 #[tokio::test]
 async fn the_logo_is_removed_only_after_a_question() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     put_logo(&server.admin, png(8, 8, [0; 3])).await;
     for (confirmed, status, logo_status) in [("", 200, 200), ("yes", 303, 404)] {
         let fields = [("confirmed", confirmed)];
@@ -163,7 +153,7 @@ async fn a_wait_reads_in_words() {
 #[tokio::test]
 async fn a_bad_line_in_the_blocklist_box_is_named() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     for line in ["wor$e..example", "spam site", "example com"] {
         let hosts = format!("bad.example\r\n{line}");
         let reply = browser.submit("/-/admin/abuse", &[("host", &hosts)]).await.expect(422);

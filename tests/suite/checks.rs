@@ -21,10 +21,7 @@ use serde_json::{Value, json};
 use snowlink::{checks::Finding, model::account::Caller};
 use tokio::net::TcpListener;
 
-use crate::{
-    support::{TestServer, eventually},
-    webhooks::receiver::Receiver,
-};
+use crate::support::{Receiver, TestServer, eventually};
 
 const PRIVATE: [&str; 2] = ["--webhook-allow-private", "true"];
 const ON: [&str; 2] = ["--check-targets", "true"];
@@ -87,11 +84,6 @@ async fn check(server: &TestServer, code: &str) -> Finding {
     server.app.checks.check(&link).await.unwrap()
 }
 
-async fn listed(server: &TestServer, query: &str) -> Vec<Value> {
-    let page = server.admin.get(&format!("/api/v1/links?{query}")).await.expect(200).json();
-    page["links"].as_array().unwrap().iter().map(|link| link["code"].clone()).collect()
-}
-
 async fn until_titled(server: &TestServer, code: &str, title: &str) {
     eventually("it has its title", async || server.admin.link(code).await["title"] == title).await;
 }
@@ -143,8 +135,8 @@ async fn two_failures_in_a_row_mark_a_link_and_announce_it_once_and_it_still_red
     }
     assert_eq!(server.admin.link(&code).await["broken_reason"], site.url("/a: 410 Gone"));
     assert_eq!(server.anonymous.visit(&code).await.location(), site.url("/a"));
-    assert_eq!(listed(&server, "broken=true").await, [json!(code)]);
-    assert_eq!(listed(&server, "broken=false").await, [json!(other)]);
+    assert_eq!(server.admin.codes("broken=true").await, [code.as_str()]);
+    assert_eq!(server.admin.codes("broken=false").await, [other.as_str()]);
     let event = receiver.wait_for(1).await.remove(0).body;
     assert_eq!(
         [&event["type"], &event["data"]["code"], &event["data"]["broken"]],
@@ -157,7 +149,7 @@ async fn two_failures_in_a_row_mark_a_link_and_announce_it_once_and_it_still_red
 
     site.answer(200);
     assert_eq!(check(&server, &code).await, Finding::Working);
-    assert!(listed(&server, "broken=true").await.is_empty());
+    assert!(server.admin.codes("broken=true").await.is_empty());
     assert_eq!(receiver.requests().len(), 1);
 }
 

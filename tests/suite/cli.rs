@@ -89,11 +89,7 @@ async fn users_and_keys_are_managed_from_a_shell() {
     let api = server.anonymous.with_key(&key);
     api.create(json!({ "url": "example.com", "password": "link secret" })).await;
     for (name, password) in [("member", PASSWORD), ("chief", "first password")] {
-        server
-            .anonymous
-            .submit("/-/login", &[("name", name), ("password", password)])
-            .await
-            .expect(303);
+        server.anonymous.log_in(name, password).await.expect(303);
     }
     let listed = json_of(&database, &["key", "list"]).await;
     assert_eq!([&listed[0]["scopes"], &listed[0]["user"]], [&json!(["write"]), &json!("member")]);

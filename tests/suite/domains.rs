@@ -61,7 +61,7 @@ async fn moving_the_base_url_to_a_registered_domain_hides_no_link() {
     let server = TestServer::start().await;
     server.admin.create(json!({ "url": "example.com", "slug": "a" })).await;
     for name in ["empty.example", "used.example"] {
-        server.admin.put(&format!("/api/v1/domains/{name}"), json!({})).await.expect(200);
+        server.admin.add_domain(name).await;
     }
     server.admin.create(json!({ "url": "example.com", "domain": "used.example" })).await;
     let refusal =
@@ -76,7 +76,7 @@ async fn moving_the_base_url_to_a_registered_domain_hides_no_link() {
 async fn a_www_name_that_is_a_domain_itself_keeps_its_own_links() {
     let server = TestServer::with(&["--base-url", "https://www.one.example"]).await;
     for domain in ["one.example", "two.example", "www.two.example"] {
-        server.admin.put(&format!("/api/v1/domains/{domain}"), json!({})).await.expect(200);
+        server.admin.add_domain(domain).await;
     }
     for domain in ["one.example", "www.one.example", "two.example", "www.two.example"] {
         let url = format!("https://example.com/{domain}");

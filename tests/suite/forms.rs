@@ -2,12 +2,12 @@
 
 use snowlink::model::account::Role;
 
-use crate::support::{Client, PASSWORD, Reply, TestServer, project_files};
+use crate::support::{Client, PASSWORD, Reply, TestServer, between, project_files};
 
 /// The token of the forms on a page.
 async fn token(client: &Client, path: &str) -> String {
     let page = client.get(path).await.expect(200).text;
-    page.split(r#"name="once" value=""#).nth(1).unwrap().split('"').next().unwrap().to_owned()
+    between(&page, "name=\"once\" value=\"", "\"").to_owned()
 }
 
 async fn follow(client: &Client, reply: Reply) -> Reply {
@@ -15,7 +15,7 @@ async fn follow(client: &Client, reply: Reply) -> Reply {
 }
 
 fn secret_in(page: &Reply) -> &str {
-    page.text.split(r#"data-copy=""#).nth(1).unwrap().split('"').next().unwrap()
+    between(&page.text, "data-copy=\"", "\"")
 }
 
 #[test]

@@ -8,7 +8,7 @@ use snowlink::model::{account::Role, time::Time};
 
 use crate::{
     statistics::rows,
-    support::{Database, TestServer, eventually},
+    support::{Database, TestServer, eventually, serve},
 };
 
 fn text(text: &str) -> Vec<u8> {
@@ -50,15 +50,8 @@ async fn countries(server: &TestServer, visits: &[(&'static str, &str)]) -> serd
     server.admin.get("/api/v1/stats").await.json()["countries"].take()
 }
 
-async fn serve(files: Router) -> String {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let origin = format!("http://{}", listener.local_addr().unwrap());
-    tokio::spawn(axum::serve(listener, files).into_future());
-    origin
-}
-
 async fn stats_page(server: &TestServer) -> String {
-    server.browser(&server.user("chief", Role::Admin).await).await.get("/-/stats").await.text
+    server.logged_in("chief", Role::Admin).await.get("/-/stats").await.text
 }
 
 #[tokio::test]

@@ -203,10 +203,7 @@ async fn strangers_guesses_lock_nobody_out_and_a_new_password_clears_the_count()
         .await
         .unwrap();
     let guesser = server.anonymous.with("x-forwarded-for", "192.0.2.3");
-    guesser
-        .submit("/-/login", &[("name", "chief"), ("password", "a new password")])
-        .await
-        .expect(303);
+    guesser.log_in("chief", "a new password").await.expect(303);
 }
 
 #[tokio::test]

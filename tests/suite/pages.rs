@@ -57,7 +57,7 @@ async fn markup_in_users_text_is_shown_as_text() {
     let rules = json!([{ "when": { "query": MARKUP }, "url": url }]);
     let link = json!({ "url": url, "slug": "a", "title": MARKUP, "tags": [MARKUP], "rules": rules, "fallback_url": url });
     let (server, browser, api, path) = with_link(&[], link).await;
-    api.patch("/api/v1/links/a", json!({ "title": format!("{MARKUP}!") })).await.expect(200);
+    api.edit("a", json!({ "title": format!("{MARKUP}!") })).await;
     server.user(MARKUP, Role::Member).await;
     server.anonymous.with("referer", &url).visit("a").await.expect(302);
     server.anonymous.visit(MARKUP).await.expect(404);

@@ -20,7 +20,7 @@ use snowlink::{
     },
 };
 
-use crate::support::{Reply, TestServer, for_all};
+use crate::support::{TestServer, for_all, mangled, parser_cases, samples, upload};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -30,13 +30,11 @@ const PIECES: &[&str] = &[
     ",", ";", ";q=", "0.5", "NaN", "en", "es-MX", "*", "=", "&", "2027-03-28T02:30", "9999-12-31", "-009999",
 ];
 
-fn cases() -> u32 {
-    std::env::var("PARSER_CASES").map_or(5000, |cases| cases.parse().unwrap())
-}
-
 fn for_all_texts(property: impl Fn(&str)) {
     let piece = prop_oneof![9 => select(PIECES).prop_map(String::from), 1 => any::<char>().prop_map(String::from)];
-    for_all(cases(), prop::collection::vec(piece, 0..10), |pieces| property(&pieces.concat()));
+    for_all(parser_cases(), prop::collection::vec(piece, 0..10), |pieces| {
+        property(&pieces.concat())
+    });
 }
 
 #[test]
@@ -159,21 +157,11 @@ async fn a_mangled_import_file_is_imported_or_refused_with_a_reason() {
     let extra = ["\"", "{", "}", "\r", "\u{feff}", "99999999999999999999", "1e400", "-1", "null"];
     let edit =
         (any::<prop::sample::Index>(), 0..8_usize, select([PIECES, &extra, &[""; 20]].concat()));
-    let files = std::cell::RefCell::new(Vec::new());
-    for_all(cases() / 20, (select(FILES), prop::collection::vec(edit, 1..5)), |(file, edits)| {
-        let mut file = file.as_bytes().to_vec();
-        for (at, length, piece) in edits {
-            let start = at.index(file.len() + 1);
-            file.splice(start..file.len().min(start + length), piece.bytes());
-        }
-        files.borrow_mut().push(file);
-    });
+    let inputs = (select(FILES), prop::collection::vec(edit, 1..5));
     let server = TestServer::start().await;
-    for file in files.into_inner() {
-        let reply = Reply::to(
-            server.admin.request(reqwest::Method::POST, "/api/v1/import").body(file.clone()),
-        )
-        .await;
+    for (file, edits) in samples(parser_cases() / 20, inputs) {
+        let file = mangled(file.as_bytes(), edits);
+        let reply = upload(&server.admin, "", &file).await;
         assert!(
             matches!(reply.status, 200 | 400 | 422),
             "{:?}: {}",

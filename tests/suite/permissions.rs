@@ -14,10 +14,7 @@ use snowlink::{
     },
 };
 
-use crate::{
-    appearance::png,
-    support::{Client, Reply, TestServer},
-};
+use crate::support::{Client, Reply, TestServer, png};
 
 struct Row {
     expected: String,
@@ -167,7 +164,7 @@ impl World {
                 .unwrap()
                 .into();
         } else if has("/domains/") || has("/move") {
-            admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+            admin.add_domain("go.example").await;
         } else if has("/utm-presets/") {
             let values = json!({ "utm_source": "mail" });
             admin.put("/api/v1/utm-presets/go.example", values).await.expect(200);

@@ -11,8 +11,8 @@ use snowlink::model::{
 };
 
 use crate::{
-    appearance::{png, put_logo},
-    support::{TestServer, for_all},
+    appearance::put_logo,
+    support::{TestServer, for_all, png},
 };
 
 /// Reads a picture as a camera's grey image. It stands on paper of its background's colour.

@@ -85,10 +85,7 @@ async fn an_edit_or_delete_holds_at_once_here_and_soon_on_another_node() {
         assert_eq!(node.anonymous.visit("news").await.location(), TARGET);
     }
 
-    here.admin
-        .patch("/api/v1/links/news", json!({ "url": "https://example.com/new" }))
-        .await
-        .expect(200);
+    here.admin.edit("news", json!({ "url": "https://example.com/new" })).await;
     let moved =
         async |node: &TestServer| node.anonymous.visit("news").await.location().ends_with("/new");
     assert!(moved(&here).await);
@@ -120,22 +117,14 @@ async fn a_renamed_link_keeps_its_old_codes() {
     let mut code = first.clone();
     for slug in ["one", "ONE", "two", "one"] {
         server.anonymous.visit(&code).await.expect(302);
-        server
-            .admin
-            .patch(&format!("/api/v1/links/{code}"), json!({ "slug": slug }))
-            .await
-            .expect(200);
+        server.admin.edit(&code, json!({ "slug": slug })).await;
         code = slug.into();
     }
     let mut aliases = vec![&*first, "ONE", "two"];
     aliases.sort_unstable();
     assert_eq!(server.admin.link("TWO").await["aliases"], json!(aliases));
 
-    server
-        .admin
-        .patch("/api/v1/links/one", json!({ "url": "https://example.com/new" }))
-        .await
-        .expect(200);
+    server.admin.edit("one", json!({ "url": "https://example.com/new" })).await;
     for code in [&*first, "one", "One", "two"] {
         assert_eq!(server.anonymous.visit(code).await.location(), "https://example.com/new");
     }

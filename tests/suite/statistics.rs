@@ -16,10 +16,7 @@ use rand::{RngExt, SeedableRng, rngs::StdRng, seq::IndexedRandom};
 use serde_json::{Value, json};
 use snowlink::{
     clicks::Visit,
-    model::{
-        account::{Role, Scope},
-        time::{DAY, HOUR, MINUTE, Time},
-    },
+    model::time::{DAY, HOUR, MINUTE, Time},
 };
 
 use crate::{
@@ -278,9 +275,8 @@ async fn compare_with_a_plain_count(flags: &[&str]) {
     let first = TestServer::with(flags).await;
     let nodes = [TestServer::on(first.database.clone(), flags).await, first];
     let admin = &nodes[0].admin;
-    let member =
-        &nodes[0].client(Scope::Write, Some(&nodes[0].user("member", Role::Member).await)).await;
-    admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    let member = &nodes[0].member("member").await;
+    admin.add_domain("go.example").await;
     // Click IDs pass 2^32 on the way.
     nodes[0].database.sql("INSERT INTO counters VALUES ('clicks', 4294966000)").await;
     let mut ids = Vec::new();

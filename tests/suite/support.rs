@@ -3,6 +3,8 @@
 mod client;
 mod database;
 mod process;
+mod random;
+mod receiver;
 mod server;
 
 use std::{
@@ -11,15 +13,15 @@ use std::{
     time::{Duration, Instant},
 };
 
-use proptest::{
-    strategy::Strategy,
-    test_runner::{Config, RngAlgorithm, TestRng, TestRunner},
-};
+use axum::Router;
+use tokio::net::TcpListener;
 
 pub use self::{
-    client::{BROWSER, Client, Reply},
+    client::{BROWSER, Client, Reply, import, upload},
     database::Database,
     process::Process,
+    random::{Edits, for_all, mangled, parser_cases, samples},
+    receiver::Receiver,
     server::{PASSWORD, TestServer},
 };
 
@@ -43,14 +45,31 @@ pub fn project_files(folder: impl AsRef<Path>) -> Vec<(PathBuf, String)> {
     names.flat_map(|name| read(folder.join(name))).collect()
 }
 
-/// Runs a property on the same inputs every time.
-pub fn for_all<S: Strategy>(cases: u32, inputs: S, property: impl Fn(S::Value)) {
-    let config = Config { cases, failure_persistence: None, ..Config::default() };
-    let mut runner =
-        TestRunner::new_with_rng(config, TestRng::deterministic_rng(RngAlgorithm::ChaCha));
-    let passes = |input| {
-        property(input);
-        Ok(())
-    };
-    runner.run(&inputs, passes).unwrap();
+/// Serves `router` on a free port for the rest of the test, and returns its origin.
+pub async fn serve(router: Router) -> String {
+    let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
+    let origin = format!("http://{}", listener.local_addr().unwrap());
+    tokio::spawn(axum::serve(listener, router).into_future());
+    origin
+}
+
+/// What stands on a page between two marks.
+#[track_caller]
+pub fn between<'a>(page: &'a str, start: &str, end: &str) -> &'a str {
+    page.split_once(start).unwrap().1.split_once(end).unwrap().0
+}
+
+/// The path of a URL that leads to one of the server's own pages.
+pub fn path_of(link: &str) -> &str {
+    &link[link.find("/-/").unwrap()..]
+}
+
+/// A PNG of one opaque colour.
+pub fn png(width: u32, height: u32, colour: [u8; 3]) -> Vec<u8> {
+    let mut file = Vec::new();
+    let mut encoder = png::Encoder::new(&mut file, width, height);
+    encoder.set_color(png::ColorType::Rgb);
+    let pixels = colour.repeat((width * height) as usize);
+    encoder.write_header().unwrap().write_image_data(&pixels).unwrap();
+    file
 }

@@ -1,10 +1,8 @@
 //! A target comes back as it was given, or is refused with its cause.
 
-use std::cell::RefCell;
-
 use serde_json::json;
 
-use crate::support::{TestServer, for_all};
+use crate::support::{TestServer, samples};
 
 const UNCHANGED: &[&str] = &[
     "https://example.com/a%20b",
@@ -94,10 +92,9 @@ async fn a_bad_target_is_refused_with_its_cause_and_stores_nothing() {
 
 #[tokio::test]
 async fn a_printable_ascii_url_comes_back_byte_for_byte() {
-    let urls = RefCell::new(Vec::new());
     let shape = "(https?|HTTP)://[a-zA-Z][a-zA-Z0-9]{0,9}\\.example(:[0-9]{1,4})?[/?#][!-~]{0,80}";
-    for_all(300, shape, |url: String| urls.borrow_mut().push(url));
-    let (server, urls) = (TestServer::start().await, urls.into_inner());
+
+    let (server, urls) = (TestServer::start().await, samples(300, shape));
     let links = Vec::from_iter(urls.iter().map(|url| json!({ "url": url })));
     let results = server.admin.post("/api/v1/links/batch", json!({ "links": links })).await.json();
     for (position, url) in urls.iter().enumerate() {

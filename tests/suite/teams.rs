@@ -1,22 +1,14 @@
 //! Owners, links that the team edits, and handing links over.
 
 use serde_json::{Value, json};
-use snowlink::model::account::{Caller, Role, Scope, User};
+use snowlink::model::account::{Caller, Role, Scope};
 
 use crate::support::{Client, TestServer};
 
 const URL: &str = "https://example.com/";
 
-async fn member(server: &TestServer, name: &str) -> (User, Client) {
-    let user = server.user(name, Role::Member).await;
-    let client = server.client(Scope::Write, Some(&user)).await;
-    (user, client)
-}
-
 async fn codes(client: &Client, query: &str) -> Vec<String> {
-    let page = client.get(&format!("/api/v1/links?sort=oldest&{query}")).await.expect(200).json();
-    let links = page["links"].as_array().unwrap();
-    links.iter().map(|link| link["code"].as_str().unwrap().into()).collect()
+    client.codes(&format!("sort=oldest&{query}")).await
 }
 
 fn sharing(link: &Value) -> (bool, bool) {
@@ -26,8 +18,7 @@ fn sharing(link: &Value) -> (bool, bool) {
 #[tokio::test]
 async fn a_link_names_its_owner_and_lists_filter_by_it() {
     let server = TestServer::start().await;
-    let ((_, first), (_, second)) =
-        (member(&server, "First").await, member(&server, "second").await);
+    let (first, second) = (server.member("First").await, server.member("second").await);
     let made = first.post("/api/v1/links", json!({ "url": URL, "slug": "a" })).await.json();
     assert_eq!(made["owner"], "First");
     first.create(json!({ "url": URL, "slug": "b", "shared": true })).await;
@@ -49,7 +40,7 @@ async fn a_link_names_its_owner_and_lists_filter_by_it() {
 #[tokio::test]
 async fn the_team_edits_a_link_but_only_its_owner_disposes_of_it() {
     let server = TestServer::start().await;
-    let ((_, owner), (_, other)) = (member(&server, "owner").await, member(&server, "other").await);
+    let (owner, other) = (server.member("owner").await, server.member("other").await);
     let viewer = server.user("viewer", Role::Viewer).await;
     let viewer = server.client(Scope::Read, Some(&viewer)).await;
     owner.create(json!({ "url": URL, "slug": "a", "team_edit": true })).await;
@@ -90,25 +81,21 @@ async fn new_links_are_shared_as_the_server_says_unless_their_maker_says_otherwi
         [("private", (false, false)), ("view", (true, false)), ("edit", (true, true))]
     {
         let server = TestServer::with(&["--default-sharing", default]).await;
-        let (_, client) = member(&server, "member").await;
+        let client = server.member("member").await;
         client.create(json!({ "url": URL, "slug": "a" })).await;
         client.create(json!({ "url": URL, "slug": "b", "shared": false })).await;
         server.anonymous.create(json!({ "url": URL, "slug": "c" })).await;
         assert_eq!(sharing(&client.link("a").await), expected);
-        assert_eq!(
-            codes(&member(&server, "other").await.1, "").await.len(),
-            usize::from(expected.0)
-        );
+        assert_eq!(codes(&server.member("other").await, "").await.len(), usize::from(expected.0));
     }
 }
 
 #[tokio::test]
 async fn a_link_changes_hands_with_its_statistics_and_earlier_codes() {
     let server = TestServer::start().await;
-    let ((_, first), (_, second)) =
-        (member(&server, "first").await, member(&server, "second").await);
+    let (first, second) = (server.member("first").await, server.member("second").await);
     first.create(json!({ "url": URL, "slug": "old" })).await;
-    first.patch("/api/v1/links/old", json!({ "slug": "new" })).await.expect(200);
+    first.edit("old", json!({ "slug": "new" })).await;
     server.anonymous.visit("new").await.expect(302);
     server.flush().await;
 
@@ -135,8 +122,10 @@ async fn a_link_changes_hands_with_its_statistics_and_earlier_codes() {
 #[tokio::test]
 async fn all_of_a_users_links_are_handed_over_however_many() {
     let server = TestServer::start().await;
-    let ((leaver, first), (heir, second)) =
-        (member(&server, "leaver").await, member(&server, "heir").await);
+    let (leaver, heir) =
+        (server.user("leaver", Role::Member).await, server.user("heir", Role::Member).await);
+    let first = server.client(Scope::Write, Some(&leaver)).await;
+    let second = server.client(Scope::Write, Some(&heir)).await;
     first
         .post("/api/v1/links/batch", json!({ "links": vec![json!({ "url": URL }); 450] }))
         .await
@@ -160,9 +149,9 @@ async fn all_of_a_users_links_are_handed_over_however_many() {
 async fn a_search_finds_earlier_slugs_tags_and_domains_within_the_other_filters() {
     let server = TestServer::start().await;
     let admin = &server.admin;
-    admin.put("/api/v1/domains/brand.example", json!({})).await;
+    admin.add_domain("brand.example").await;
     admin.create(json!({ "url": URL, "slug": "Spring", "tags": ["newsletter"] })).await;
-    admin.patch("/api/v1/links/spring", json!({ "slug": "a" })).await.expect(200);
+    admin.edit("spring", json!({ "slug": "a" })).await;
     admin.create(json!({ "url": URL, "slug": "b", "domain": "brand.example" })).await;
 
     assert_eq!(codes(admin, "q=sprin").await, ["a"]);

@@ -20,26 +20,9 @@ mod spellings;
 mod verify;
 mod workbooks;
 
-use reqwest::Method;
 use serde_json::Value;
-use snowlink::model::account::{Role, Scope};
 
-use crate::support::{Client, Reply, TestServer};
-
-async fn upload(client: &Client, query: &str, file: impl AsRef<[u8]>) -> Reply {
-    let request = client.request(Method::POST, &format!("/api/v1/import?{query}"));
-    Reply::to(request.body(file.as_ref().to_vec())).await
-}
-
-/// Imports a file, which must be readable, and returns the report.
-async fn import(client: &Client, file: impl AsRef<[u8]>) -> Value {
-    upload(client, "", file).await.expect(200).json()
-}
-
-/// The key of a new member.
-async fn member(server: &TestServer, name: &str) -> Client {
-    server.client(Scope::Write, Some(&server.user(name, Role::Member).await)).await
-}
+use crate::support::{TestServer, import, upload};
 
 /// How many single clicks were added, were there already, and had no link.
 fn click_counts(report: &Value) -> [u64; 3] {

@@ -3,14 +3,12 @@
 mod delivery;
 mod endpoints;
 mod outages;
-pub mod receiver;
 
 use std::sync::Arc;
 
 use serde_json::{Value, json};
 
-use self::receiver::Receiver;
-use crate::support::{Client, TestServer, eventually};
+use crate::support::{Client, Receiver, TestServer, eventually};
 
 const PRIVATE: &[&str] = &["--webhook-allow-private", "true"];
 const PRIVATE_VARIABLE: (&str, &str) = ("SNOWLINK_WEBHOOK_ALLOW_PRIVATE", "true");

@@ -2,8 +2,8 @@
 
 use snowlink::model::account::{Caller, Role};
 
-use super::{between, is_logged_in, log_in, page_of, path_of};
-use crate::support::{PASSWORD, TestServer};
+use super::{is_logged_in, page_of};
+use crate::support::{PASSWORD, TestServer, between, path_of};
 
 const NEW: &[(&str, &str)] = &[("password", "a new password")];
 
@@ -12,7 +12,7 @@ async fn a_reset_link_sets_the_password_once_on_any_node_and_ends_other_logins()
     let server = TestServer::start().await;
     let sibling = server.sibling().await;
     let other = &sibling.anonymous;
-    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let chief = server.logged_in("chief", Role::Admin).await;
     let user = server.user("member", Role::Member).await;
     let earlier = server.browser(&user).await;
     assert!(server.anonymous.get("/-/login").await.text.contains("Ask an administrator"));
@@ -21,7 +21,7 @@ async fn a_reset_link_sets_the_password_once_on_any_node_and_ends_other_logins()
     let link = path_of(between(&page.text, "data-copy=\"", "\""));
     // A mail scanner opens it first.
     assert!(other.get(link).await.expect(200).text.contains("member"));
-    log_in(other, "member", PASSWORD).await.expect(303);
+    other.log_in("member", PASSWORD).await.expect(303);
     assert!(
         other.submit(link, &[("password", "short")]).await.expect(422).text.contains("8 or more")
     );
@@ -30,8 +30,8 @@ async fn a_reset_link_sets_the_password_once_on_any_node_and_ends_other_logins()
     assert!(is_logged_in(&other.with("cookie", done.cookie())).await);
     assert!(!is_logged_in(&earlier).await);
     other.submit(link, NEW).await.expect(410);
-    log_in(other, "member", PASSWORD).await.expect(403);
-    log_in(other, "member", NEW[0].1).await.expect(303);
+    other.log_in("member", PASSWORD).await.expect(403);
+    other.log_in("member", NEW[0].1).await.expect(303);
 }
 
 #[tokio::test]

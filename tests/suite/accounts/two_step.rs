@@ -7,8 +7,8 @@ use snowlink::model::{
 };
 use totp_rs::Totp;
 
-use super::{CONFIRMED, between, is_logged_in, log_in, page_of, path_of};
-use crate::support::{Client, PASSWORD, Reply, TestServer};
+use super::{CONFIRMED, is_logged_in, page_of};
+use crate::support::{Client, PASSWORD, Reply, TestServer, between, path_of};
 
 const SETTINGS: &str = "/-/account/two-step";
 const SECOND_STEP: &str = "/-/login/code";
@@ -56,7 +56,7 @@ async fn enrol(server: &TestServer, name: &str) -> Enrolled {
 
 /// A browser that has given the right password.
 async fn half_way(server: &TestServer, name: &str) -> Client {
-    let reply = log_in(&server.anonymous, name, PASSWORD).await.expect(303);
+    let reply = server.anonymous.log_in(name, PASSWORD).await.expect(303);
     assert!(reply.location().starts_with(SECOND_STEP));
     after(server, &reply)
 }
@@ -92,7 +92,7 @@ async fn turning_it_on_takes_the_password_and_a_code_and_ends_other_logins() {
 #[tokio::test]
 async fn a_second_tap_shows_the_same_recovery_codes_although_the_first_ended_the_login() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("member", Role::Member).await).await;
+    let browser = server.logged_in("member", Role::Member).await;
     let page = browser.get(SETTINGS).await;
     let (once, code) =
         (between(&page.text, "name=\"once\" value=\"", "\""), App::scan(&page).code(0));
@@ -109,7 +109,7 @@ async fn a_second_tap_shows_the_same_recovery_codes_although_the_first_ended_the
 async fn a_password_alone_gives_nothing_and_each_code_works_once() {
     let server = TestServer::start().await;
     let Enrolled { app, recovery, .. } = enrol(&server, "member").await;
-    let first = log_in(&server.anonymous, "member", PASSWORD).await;
+    let first = server.anonymous.log_in("member", PASSWORD).await;
     let as_session = first.cookie().replace("snowlink_pending", "snowlink_session");
     assert!(!is_logged_in(&server.anonymous.with("cookie", as_session)).await);
 
@@ -171,14 +171,14 @@ async fn renewing_the_recovery_codes_and_turning_it_off_take_a_code() {
     change("stop", &recovery[0]).await.expect(422);
     let stopped = change("stop", &fresh[0]).await.expect(303);
     assert!(is_logged_in(&after(&server, &stopped)).await);
-    assert_eq!(log_in(&server.anonymous, "member", PASSWORD).await.location(), "/-/");
+    assert_eq!(server.anonymous.log_in("member", PASSWORD).await.location(), "/-/");
     assert_eq!(server.database.count("recovery_codes").await, 0);
 }
 
 #[tokio::test]
 async fn an_administrator_or_the_shell_resets_it() {
     let server = TestServer::start().await;
-    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let chief = server.logged_in("chief", Role::Admin).await;
     let (one, two) = (enrol(&server, "one").await, enrol(&server, "two").await);
     let (path, reset) = (page_of(&one.user), ("action", "reset-two-step"));
     assert!(chief.submit(&path, &[reset]).await.expect(200).text.contains("make sure"));
@@ -189,7 +189,7 @@ async fn an_administrator_or_the_shell_resets_it() {
     server.database.run(&["user", "reset-two-step", "two"]).await.ok();
     for Enrolled { user, browser, .. } in [one, two] {
         assert!(!is_logged_in(&browser).await);
-        assert_eq!(log_in(&server.anonymous, &user.name, PASSWORD).await.location(), "/-/");
+        assert_eq!(server.anonymous.log_in(&user.name, PASSWORD).await.location(), "/-/");
     }
 }
 
@@ -197,7 +197,7 @@ async fn an_administrator_or_the_shell_resets_it() {
 async fn where_it_is_required_every_way_in_leads_to_setting_it_up() {
     let before = TestServer::start().await;
     let user = before.user("member", Role::Member).await;
-    let earlier = log_in(&before.anonymous, "member", PASSWORD).await;
+    let earlier = before.anonymous.log_in("member", PASSWORD).await;
     let server = TestServer::on(before.database.clone(), &["--require-two-step", "true"]).await;
     assert!(!is_logged_in(&after(&server, &earlier)).await);
     yourls(&server, "member").await.expect(403);

@@ -3,8 +3,8 @@
 use serde_json::json;
 use snowlink::model::account::{Role, Scope, User};
 
-use super::{CONFIRMED, between, is_logged_in, log_in, page_of, path_of};
-use crate::support::{Client, PASSWORD, TestServer};
+use super::{CONFIRMED, is_logged_in, page_of};
+use crate::support::{Client, PASSWORD, TestServer, between, path_of};
 
 struct Team {
     server: TestServer,
@@ -44,7 +44,7 @@ async fn the_list_shows_each_users_links_last_login_and_kind_of_login() {
     for part in ["/-/?owner=leaver%20%26%20co\">2<", "None recorded", "Password"] {
         assert!(row.contains(part), "{part} in {row}");
     }
-    log_in(&team.server.anonymous, "leaver & co", PASSWORD).await.expect(303);
+    team.server.anonymous.log_in("leaver & co", PASSWORD).await.expect(303);
     assert!(!team.leavers_row().await.contains("None recorded"));
 }
 
@@ -77,7 +77,7 @@ async fn disabling_offers_to_hand_over_and_does_nothing_if_that_cannot_be() {
     assert!(!is_logged_in(&leaver).await);
     assert_eq!(team.owner().await, "chief");
     team.browser.submit(&path, &[("action", "enable")]).await.expect(303);
-    log_in(&team.server.anonymous, "leaver & co", PASSWORD).await.expect(303);
+    team.server.anonymous.log_in("leaver & co", PASSWORD).await.expect(303);
 }
 
 #[tokio::test]

@@ -11,10 +11,7 @@ use snowlink::{
 use sqlx::{AssertSqlSafe, Connection, PgConnection, SqliteConnection};
 
 use super::{SMALL_BLOCKS, open_app, visit_at};
-use crate::{
-    support::{Database, TestServer, eventually},
-    webhooks::receiver::Receiver,
-};
+use crate::support::{Database, Receiver, TestServer, eventually};
 
 const BASE_URL: &[&str] = &["--base-url", "https://sho.rt"];
 

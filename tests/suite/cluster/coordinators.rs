@@ -201,7 +201,7 @@ async fn redis_needs_only_the_documented_permissions() {
     let variables = [("REDIS_URL", &*url), ("SNOWLINK_ID_SCHEME", "redis-counter")];
     let mut node = Node::start(&database, &variables).await;
     node.settles().await;
-    node.process.anonymous.post("/api/v1/links", json!({"url": "example.com"})).await.expect(201);
+    node.process.anonymous.shorten().await.expect(201);
     node.process.terminate().await;
     let mut keys: Vec<String> = ask_redis(&redis, "KEYS *").await;
     keys.sort();

@@ -22,7 +22,7 @@ pub(super) fn via(database: &Database, address: &str) -> String {
 async fn use_a_link(writer: &Client, reader: &Client) {
     let code = writer.create(json!({ "url": "example.com", "tags": ["a"] })).await;
     reader.visit(&code).await.expect(302);
-    writer.patch(&format!("/api/v1/links/{code}"), json!({ "title": "b" })).await.expect(200);
+    writer.edit(&code, json!({ "title": "b" })).await;
     assert!(reader.get("/api/v1/links").await.expect(200).text.contains(&code));
     eventually("the click is stored", async || reader.link(&code).await["clicks"] == 1).await;
 }
@@ -123,7 +123,7 @@ async fn connections_that_go_silent_are_replaced() {
 
     relay.go_silent();
     let works = async || {
-        let created = admin.post("/api/v1/links", json!({ "url": "example.com" })).await.status;
+        let created = admin.shorten().await.status;
         let unknown = admin.visit("unknown").await.status;
         assert!([201, 503].contains(&created) && [404, 503].contains(&unknown));
         (created, unknown, admin.get("/api/v1/tags").await.status) == (201, 404, 200)

@@ -31,7 +31,7 @@ async fn what_is_done_on_one_node_holds_on_the_others() {
         assert_eq!(admin.visit("news").await.location(), "https://example.com/old");
     }
 
-    admins[1].patch("/api/v1/links/news", json!({"url": "example.com/new"})).await.expect(200);
+    admins[1].edit("news", json!({"url": "example.com/new"})).await;
     everywhere("the edit holds", "/news", &|it| it.location() == "https://example.com/new").await;
     admins[2].delete("/api/v1/links/news").await.expect(204);
     everywhere("the link is gone", "/news", &|it| it.status == 410).await;
@@ -81,7 +81,7 @@ async fn without_the_database_cached_links_redirect_and_their_clicks_are_stored_
         for _ in 0..10 {
             admin.visit(&cached).await.expect(302);
         }
-        let create = admin.post("/api/v1/links", json!({"url": "example.com"}));
+        let create = admin.shorten();
         let replies = tokio::join!(admin.visit(&cold), admin.visit("unknown"), create);
         assert_eq!([replies.0.status, replies.1.status, replies.2.status], [503; 3]);
         admin.get("/healthz").await.expect(200);

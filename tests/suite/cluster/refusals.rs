@@ -12,7 +12,7 @@ use super::{
     fleet::Node,
     servers::{self, ask_redis, redis_url},
 };
-use crate::support::{Database, eventually};
+use crate::support::{Database, eventually, serve};
 
 async fn on_etcd(database: &Database, urls: &str) -> Node {
     Node::start(database, &[("SNOWLINK_WORKER_ID_STRATEGY", "etcd"), ("SNOWLINK_ETCD_URLS", urls)])
@@ -26,14 +26,6 @@ async fn on_zookeeper(database: &Database, hosts: &str, lease_seconds: &str) -> 
         ("SNOWLINK_LEASE_SECONDS", lease_seconds),
     ];
     Node::start(database, &variables).await
-}
-
-/// Serves `router` in the place of an etcd member, and returns its address.
-async fn serve(router: Router) -> String {
-    let listener = tokio::net::TcpListener::bind("127.0.0.1:0").await.unwrap();
-    let address = listener.local_addr().unwrap().to_string();
-    tokio::spawn(axum::serve(listener, router).into_future());
-    address
 }
 
 /// Waits until the database stands in, and the log gives `cause`.
@@ -92,8 +84,8 @@ async fn a_password_does_no_harm_where_etcd_asks_for_none() {
 
 #[tokio::test]
 async fn the_log_has_the_status_from_an_etcd_without_its_gateway() {
-    let (address, database) = (serve(Router::new()).await, Database::sqlite());
-    let node = on_etcd(&database, &format!("http://{address}")).await;
+    let (origin, database) = (serve(Router::new()).await, Database::sqlite());
+    let node = on_etcd(&database, &origin).await;
     falls_back(&node, "/v3/lease/grant answered 404").await;
 }
 
@@ -107,8 +99,8 @@ async fn no_time_goes_on_a_new_login_at_a_silent_etcd_member() {
         pending::<()>()
     };
     let member = Router::new().route("/v3/auth/authenticate", post(log_in)).fallback(stall);
-    let (address, database) = (serve(member).await, Database::sqlite());
-    let _node = on_etcd(&database, &format!("http://links:secret@{address}")).await;
+    let (origin, database) = (serve(member).await, Database::sqlite());
+    let _node = on_etcd(&database, &origin.replace("//", "//links:secret@")).await;
     eventually("the member is asked three times", async || tokens.lock().len() >= 3).await;
     let tokens = tokens.lock();
     assert_eq!(tokens[0], tokens[2]);

@@ -1,6 +1,5 @@
 //! Worker ids that need no other server: leased from the database, or fixed.
 
-use serde_json::json;
 use snowlink::{
     id::EPOCH,
     model::time::{DAY, Time},
@@ -12,7 +11,7 @@ use crate::support::{Database, Reply, eventually};
 const PUBLIC: (&str, &str) = ("SNOWLINK_PUBLIC", "true");
 
 async fn create(node: &Node) -> Reply {
-    node.process.anonymous.post("/api/v1/links", json!({"url": "example.com"})).await
+    node.process.anonymous.shorten().await
 }
 
 /// Why a server refuses to start.

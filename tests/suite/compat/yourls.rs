@@ -164,7 +164,7 @@ async fn text_stays_text_in_every_format() {
 #[tokio::test]
 async fn statistics_rank_the_links_that_the_caller_may_see() {
     let server = TestServer::start().await;
-    let owner = server.client(Scope::Write, Some(&server.user("owner", Role::Member).await)).await;
+    let owner = server.member("owner").await;
     for number in 0..11 {
         owner.create(json!({"url": "example.com", "slug": format!("n{number}")})).await;
     }
@@ -254,7 +254,7 @@ async fn keys_and_passwords_in_query_strings_never_reach_the_log() {
 #[tokio::test]
 async fn a_keyword_is_expanded_in_the_domain_that_the_key_is_held_to() {
     let server = TestServer::start().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     let create = ["key", "create", "--name", "held", "--domain", "go.example"];
     let key = server.database.run(&create).await.ok();
     let yourls = Yourls::new(&server, &format!("signature={key}"));

@@ -37,7 +37,7 @@ async fn the_blocklist_stops_old_and_new_links_on_every_node() {
 #[tokio::test]
 async fn a_report_waits_in_the_queue_until_an_administrator_decides() {
     let server = TestServer::start().await;
-    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+    let chief = server.logged_in("chief", Role::Admin).await;
     let link = server.admin.post("/api/v1/links", json!({ "url": "bad.example" })).await.json();
     let (short_url, id) = (link["short_url"].as_str().unwrap(), link["id"].as_str().unwrap());
     let report = async |link| {
@@ -59,8 +59,8 @@ async fn a_report_waits_in_the_queue_until_an_administrator_decides() {
 #[tokio::test]
 async fn a_reported_link_shows_all_its_targets_and_its_owner_cannot_lift_its_ban() {
     let server = TestServer::start().await;
-    let chief = server.browser(&server.user("chief", Role::Admin).await).await;
-    let owner = server.client(Scope::Write, Some(&server.user("owner", Role::Member).await)).await;
+    let chief = server.logged_in("chief", Role::Admin).await;
+    let owner = server.member("owner").await;
     let arm = json!({ "url": "bad.example", "weight": 1 });
     owner.create(json!({ "url": "decoy.example", "slug": "a", "splits": [arm, arm] })).await;
     let preview = server.anonymous.visit("a+").await.text;
@@ -97,7 +97,7 @@ struct Case {
 impl Case {
     async fn new() -> Self {
         let server = TestServer::start().await;
-        let chief = server.browser(&server.user("chief", Role::Admin).await).await;
+        let chief = server.logged_in("chief", Role::Admin).await;
         let user = server.user("owner", Role::Member).await;
         let (owner, owners_browser) =
             (server.client(Scope::Write, Some(&user)).await, server.browser(&user).await);
@@ -160,7 +160,7 @@ async fn an_administrator_binds_the_owner_wherever_and_in_whichever_order_they_p
             case.press(button).await;
         }
         let Case { server, owner, owners_browser, id, .. } = &case;
-        owner.patch("/api/v1/links/a", json!({ "url": "worse.example" })).await.expect(200);
+        owner.edit("a", json!({ "url": "worse.example" })).await;
         owner.patch("/api/v1/links/a", json!({ "disabled": false })).await.expect(403);
         owner.delete("/api/v1/links/a").await.expect(403);
         server.anonymous.visit("a").await.expect(410);
@@ -177,7 +177,7 @@ async fn an_administrator_binds_the_owner_wherever_and_in_whichever_order_they_p
 #[tokio::test]
 async fn an_administrator_who_only_saves_a_disabled_link_does_not_ban_it() {
     let case = Case::new().await;
-    case.owner.patch("/api/v1/links/a", json!({ "disabled": true })).await.expect(200);
+    case.owner.edit("a", json!({ "disabled": true })).await;
     case.press("editor").await;
     assert_eq!(case.owner.link("a").await["banned"], false);
     case.press("page").await;
@@ -245,7 +245,7 @@ async fn reports_follow_every_code_that_the_owner_takes_again_in_either_order() 
 #[tokio::test]
 async fn a_host_that_only_the_report_still_names_can_be_blocked_after_disabling() {
     let case = Case::new().await;
-    case.owner.patch("/api/v1/links/a", json!({ "url": "good.example" })).await.expect(200);
+    case.owner.edit("a", json!({ "url": "good.example" })).await;
     case.press("report").await;
     assert!(case.chief.get("/-/admin/abuse").await.text.contains("Block bad.example"));
     case.press("block").await;
@@ -295,7 +295,7 @@ async fn blocking_says_first_what_it_will_stop_and_those_links_show_as_blocked()
 #[tokio::test]
 async fn a_report_names_the_link_that_its_writer_would_have_reached() {
     let server = TestServer::with(&["--base-url", "https://sho.example"]).await;
-    server.admin.put("/api/v1/domains/two.example", json!({})).await.expect(200);
+    server.admin.add_domain("two.example").await;
     for domain in ["sho.example", "two.example"] {
         server.admin.create(json!({ "url": "bad.example", "slug": "fp", "forward_path": true, "domain": domain })).await;
     }
@@ -331,7 +331,7 @@ async fn a_ban_keeps_a_report_of_a_former_target_however_long_the_queue() {
     let others = Vec::from_iter((1..=100).map(|id| format!("({id}, -{id}, 0, 'spam', '')")));
     let insert = "INSERT INTO reports (link_id, id, at, reason, targets) VALUES";
     case.server.database.sql(&format!("{insert} {}", others.join(","))).await;
-    case.owner.patch("/api/v1/links/a", json!({ "url": "good.example" })).await.expect(200);
+    case.owner.edit("a", json!({ "url": "good.example" })).await;
     case.press("report").await;
     assert_eq!(case.owner.link("a").await["banned"], true);
     assert_eq!(

@@ -8,13 +8,12 @@ use serde_json::json;
 use snowlink::model::account::Role;
 
 use super::{TARGET, assert_tells_nothing, link};
-use crate::support::{Client, Reply, TestServer, eventually};
+use crate::support::{Client, Reply, TestServer, between, eventually};
 
 /// Opens a link's gate, and returns the number in its form.
 async fn form_number(client: &Client, path: &str) -> String {
     let page = client.get(path).await.expect(200).text;
-    let (_, rest) = page.split_once("name=\"snowlink_form\" value=\"").unwrap();
-    rest.split('"').next().unwrap().into()
+    between(&page, "name=\"snowlink_form\" value=\"", "\"").into()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -122,7 +121,7 @@ async fn with_confirm_everybody_gets_the_button_first() {
 #[tokio::test]
 async fn the_forms_choose_confirm_for_a_limit_of_one_and_the_editor_can_undo_that() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("owner", Role::Member).await).await;
+    let browser = server.logged_in("owner", Role::Member).await;
     let send = async |path: &str, slug, limit| {
         browser.submit(path, &[("url", TARGET), ("slug", slug), ("max_clicks", limit)]).await;
         server.admin.link(slug).await

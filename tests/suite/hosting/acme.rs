@@ -110,7 +110,7 @@ async fn nodes_share_one_certificate_for_each_domain_and_a_failing_one_harms_no_
     let second = authority.node(&database, &[]).await;
     let admin = second.anonymous.with_key(&database.admin_key().await);
     for name in ["bad.test", "two.test"] {
-        admin.put(&format!("/api/v1/domains/{name}"), json!({})).await.expect(200);
+        admin.add_domain(name).await;
     }
     for name in ["go.test", "two.test"] {
         assert_eq!(authority.serves(&first, name).await, authority.serves(&second, name).await);

@@ -42,7 +42,7 @@ async fn a_preset_is_shared_by_the_team_and_fills_what_was_not_typed() {
     chief.submit("/-/tools", &[("name", "NEWSLETTER"), ("utm_source", "other")]).await.expect(409);
     chief.submit("/-/tools", &[("name", "Empty")]).await.expect(422);
 
-    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let member = server.logged_in("member", Role::Member).await;
     assert!(member.get("/").await.text.contains("data-utm_medium=\"email\""));
     let fields = [
         ("url", "example.com"),
@@ -69,7 +69,7 @@ async fn suggestions_come_only_from_links_that_the_user_may_see() {
     let link = json!({ "url": "example.com?utm_campaign=merger", "tags": ["hush"] });
     let (server, chief, api, _) = with_link(&[], link).await;
     api.create(json!({ "url": "example.com?utm_campaign=spring", "shared": true })).await;
-    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let member = server.logged_in("member", Role::Member).await;
     for (browser, expected) in
         [(&chief, [true; 3]), (&member, [false, false, true]), (&server.anonymous, [false; 3])]
     {

@@ -4,7 +4,7 @@ use serde_json::json;
 use snowlink::model::account::{Role, Scope};
 
 use super::with_link;
-use crate::support::{Client, Reply};
+use crate::support::{Client, Reply, between};
 
 #[tokio::test]
 async fn the_editor_reads_times_in_the_users_zone_and_keeps_a_password_left_blank() {
@@ -81,7 +81,7 @@ async fn a_stale_editor_keeps_what_others_changed_in_other_fields() {
         ("Three", json!({ "splits": [], "card": { "title": "A card" }, "password": "x" })),
     ] {
         let opened = browser.get(&format!("{path}/edit")).await.text;
-        let mut expected = server.admin.patch("/api/v1/links/a", edit).await.expect(200).json();
+        let mut expected = server.admin.edit("a", edit).await.json();
         save(&browser, &path, &opened, &[("title", title)]).await.expect(303);
         expected["title"] = title.into();
         assert_eq!(api.link("a").await, expected);
@@ -94,7 +94,7 @@ async fn a_field_that_two_people_change_is_named_before_it_is_replaced() {
         with_link(&[], json!({ "url": "example.com", "slug": "a" })).await;
     let opened = browser.get(&format!("{path}/edit")).await.text;
     let theirs = json!({ "url": "example.org", "title": "Theirs" });
-    server.admin.patch("/api/v1/links/a", theirs).await.expect(200);
+    server.admin.edit("a", theirs).await;
     let warned = save(&browser, &path, &opened, &[("title", "Mine")]).await.expect(409).text;
     assert!(warned.contains("opened the form: Title."));
     assert_eq!(api.link("a").await["title"], "Theirs");
@@ -236,12 +236,8 @@ async fn what_would_end_a_link_at_once_is_said_first() {
         assert!(page.contains(warning));
         assert_eq!(api.link("a").await["state"], "active");
         let name = format!("warned.{field}");
-        let warned =
-            page.split(&format!("name=\"{name}\" value=\"")).nth(1).unwrap().split('"').next();
-        browser
-            .submit(form, &[&fields[..], &[(&name, warned.unwrap())]].concat())
-            .await
-            .expect(303);
+        let warned = between(&page, &format!("name=\"{name}\" value=\""), "\"");
+        browser.submit(form, &[&fields[..], &[(&name, warned)]].concat()).await.expect(303);
     }
     assert_eq!(api.link("a").await["state"], "ended");
     browser.submit(&editor, &[("url", "example.com/new"), ("max_clicks", "2")]).await.expect(303);
@@ -269,7 +265,7 @@ async fn a_duplicate_starts_from_a_link_without_what_only_one_link_can_have() {
 async fn a_teammate_edits_a_link_without_being_offered_or_changing_its_sharing() {
     let link = json!({ "url": "example.com", "slug": "a", "team_edit": true });
     let (server, owner, api, path) = with_link(&[], link).await;
-    let teammate = server.browser(&server.user("member", Role::Member).await).await;
+    let teammate = server.logged_in("member", Role::Member).await;
     let editor = format!("{path}/edit");
     assert!(!teammate.get(&editor).await.text.contains("name=\"shared\""));
     let page = teammate.get(&path).await.text;
@@ -313,7 +309,7 @@ async fn closed_sections_and_the_history_speak_in_words() {
     let rules =
         json!([{ "when": { "system": "iOS", "device": "tablet" }, "url": "example.com/i" }]);
     let edit = json!({ "tags": ["new"], "rules": rules, "password": "secret", "max_clicks": 5, "noindex": true, "owner": "heir" });
-    api.patch("/api/v1/links/a", edit).await.expect(200);
+    api.edit("a", edit).await;
     let page = browser.get(&path).await.text;
     for sentence in [
         "Removed the tag old",
@@ -406,7 +402,7 @@ async fn a_password_that_somebody_else_has_changed_is_named_before_it_is_replace
             server.anonymous.submit("/a", &[("password", password)]).await.status == 303
         };
         let opened = browser.get(&format!("{path}/edit")).await.text;
-        server.admin.patch("/api/v1/links/a", json!({ "password": "theirs" })).await.expect(200);
+        server.admin.edit("a", json!({ "password": "theirs" })).await;
         save(&browser, &path, &opened, &[]).await.expect(303);
         save(&browser, &path, &opened, &[("remove_password", "on")]).await.expect(409);
         let warned = save(&browser, &path, &opened, &[("password", "mine")]).await.expect(409).text;

@@ -4,6 +4,7 @@ use serde_json::json;
 use snowlink::model::account::Role;
 
 use super::with_link;
+use crate::support::between;
 
 fn id_in(path: &str) -> &str {
     path.rsplit('/').next().unwrap()
@@ -50,7 +51,7 @@ async fn a_refused_bulk_action_names_its_cause_and_keeps_the_filter_and_the_tick
         let mut fields = vec![("action", "tag"), ("tag", tag), ("list", "tag=news")];
         fields.extend(links.iter().map(|id| ("link", *id)));
         let page = browser.submit("/-/bulk", &fields).await.expect(status).text;
-        let banner = page.split("banner bad").nth(1).unwrap().split("</p>").next().unwrap();
+        let banner = between(&page, "banner bad", "</p>");
         assert!(banner.contains(cause), "{banner}");
         assert!(page.contains("Tag: news"));
         assert_eq!(page.contains("delete\" checked>"), !links.is_empty());
@@ -62,8 +63,8 @@ async fn a_refused_bulk_action_names_its_cause_and_keeps_the_filter_and_the_tick
 async fn each_role_is_offered_only_what_it_may_do() {
     let (server, chief, ..) =
         with_link(&[], json!({ "url": "example.com", "team_edit": true })).await;
-    let member = server.browser(&server.user("member", Role::Member).await).await;
-    let viewer = server.browser(&server.user("viewer", Role::Viewer).await).await;
+    let member = server.logged_in("member", Role::Member).await;
+    let viewer = server.logged_in("viewer", Role::Viewer).await;
     for (browser, expected) in
         [(chief, [true; 4]), (member, [true, true, false, false]), (viewer, [false; 4])]
     {
@@ -83,7 +84,7 @@ async fn each_role_is_offered_only_what_it_may_do() {
 #[tokio::test]
 async fn a_member_is_asked_before_handing_a_link_over() {
     let (server, _, api, _) = with_link(&[], json!({ "url": "example.com" })).await;
-    let member = server.browser(&server.user("member", Role::Member).await).await;
+    let member = server.logged_in("member", Role::Member).await;
     let made = member.submit("/-/", &[("url", "example.com"), ("slug", "mine")]).await.expect(303);
     let id = made.location().rsplit('=').next().unwrap();
     let fields = [("link", id), ("action", "transfer"), ("owner", "chief"), ("confirmed", "yes")];

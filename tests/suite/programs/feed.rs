@@ -14,8 +14,7 @@ use snowlink::{
 use super::external_ids::{METADATA, create_with_metadata};
 use crate::{
     clicks::{SMALL_BLOCKS, visit_at},
-    support::{Client, Database, Reply, TestServer},
-    webhooks::receiver::Receiver,
+    support::{Client, Database, Receiver, Reply, TestServer},
 };
 
 async fn add_link(client: &Client, slug: &str) -> i64 {
@@ -86,7 +85,7 @@ async fn a_consumer_misses_and_repeats_nothing_while_two_nodes_write_and_merge()
 #[tokio::test]
 async fn a_caller_gets_only_the_clicks_that_they_may_see_however_rare() {
     let server = TestServer::start().await;
-    let ana = server.client(Scope::Write, Some(&server.user("ana", Role::Member).await)).await;
+    let ana = server.member("ana").await;
     let (own, foreign) = (add_link(&ana, "own").await, add_link(&server.admin, "foreign").await);
     for _ in 0..3 {
         click(&server, foreign, vec![Time::now(); 3000]).await;
@@ -99,7 +98,7 @@ async fn a_caller_gets_only_the_clicks_that_they_may_see_however_rare() {
     ana.get("/api/v1/clicks/export?code=foreign").await.expect(404);
     assert!(drain(&ana, &mut late).await.is_empty());
 
-    server.admin.patch("/api/v1/links/foreign", json!({ "shared": true })).await.expect(200);
+    server.admin.edit("foreign", json!({ "shared": true })).await;
     click(&server, foreign, [Time::now()]).await;
     for cursor in [&mut cursor, &mut late] {
         assert_eq!(Vec::from_iter(drain(&ana, cursor).await.iter().map(id)), [9009]);

@@ -5,7 +5,7 @@ use serde_json::json;
 use snowlink::model::{account::Role, slug::encode_component};
 
 use super::LINKS;
-use crate::support::{Reply, TestServer};
+use crate::support::{Reply, TestServer, import};
 
 const FILES: &str = "/api/v1/domains/go.example/files";
 
@@ -94,7 +94,7 @@ async fn neither_a_file_nor_a_link_can_hide_the_other() {
         proof.txt,go.example,,https://example.com/,,\n\
         .well-known,go.example,,https://example.com/,,true\n\
         free,go.example,,https://example.com/,.well-known/proof,\n";
-    Reply::to(server.admin.request(Method::POST, "/api/v1/import").body(file)).await.expect(200);
+    import(&server.admin, file).await;
     let visitor = server.anonymous.with("host", "go.example");
     assert_eq!(visitor.visit("free").await.location(), "https://example.com/");
     for path in ["proof.txt", ".well-known/proof"] {
@@ -109,7 +109,7 @@ async fn neither_a_file_nor_a_link_can_hide_the_other() {
 #[tokio::test]
 async fn the_page_adds_and_edits_apart_and_asks_before_it_removes() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let served = async || server.anonymous.visit("a.txt").await;
     let (path, content) = (("path", "/a.txt"), ("content", "new"));
     browser.submit("/-/admin/files", &[path, ("content", "1\r\n<2>")]).await.expect(303);

@@ -1,14 +1,14 @@
 //! What users get for an unknown code, and the browser's search keyword.
 
 use serde_json::{Value, json};
-use snowlink::model::account::{Role, Scope};
+use snowlink::model::account::Role;
 
 use crate::support::{Client, TestServer};
 
 /// A server with a team's links, and the browser of a member who owns none of them.
 async fn team() -> (TestServer, Client) {
     let server = TestServer::start().await;
-    let owner = server.client(Scope::Write, Some(&server.user("ana", Role::Member).await)).await;
+    let owner = server.member("ana").await;
     for slug in ["wiki", "wiki/archive", "team/hr", "Payroll", "🍕", "calendar"] {
         let title = (slug == "calendar").then_some("Public holidays");
         owner
@@ -21,7 +21,7 @@ async fn team() -> (TestServer, Client) {
             json!({ "url": "example.com", "slug": "wiki-off", "shared": true, "disabled": true }),
         )
         .await;
-    let browser = server.browser(&server.user("ben", Role::Member).await).await;
+    let browser = server.logged_in("ben", Role::Member).await;
     (server, browser)
 }
 
@@ -61,7 +61,7 @@ async fn only_a_logged_in_user_is_offered_similar_links_and_only_a_member_the_fo
     assert!(page.contains("name=\"slug\" value=\"wiki-s\""));
     let page = member.visit("%3Cb%3E").await.expect(404).text;
     assert!(!page.contains("<b>") && !page.contains("name=\"slug\""));
-    let viewer = server.browser(&server.user("vic", Role::Viewer).await).await;
+    let viewer = server.logged_in("vic", Role::Viewer).await;
     let page = viewer.visit("wiki-s").await.expect(404).text;
     assert!(page.contains("href=\"/wiki\"") && !page.contains("name=\"slug\""));
 

@@ -26,7 +26,7 @@ async fn a_repeat_gets_the_first_answer_for_a_day_and_another_body_is_refused() 
     let body =
         json!({ "url": "example.com", "slug": "a", "external_id": "x", "password": "secret" });
     let first = client.post(LINKS, body.clone()).await.expect(201).text;
-    server.admin.patch(&format!("{LINKS}/a"), json!({ "title": "Later" })).await.expect(200);
+    server.admin.edit("a", json!({ "title": "Later" })).await;
     server.admin.put("/api/v1/blocklist/example.com", json!({})).await.expect(204);
     let blocked = client.post(LINKS, body.clone()).await.expect(201).json();
     assert_eq!(blocked["state"], "blocked");
@@ -91,7 +91,7 @@ async fn a_repeated_batch_keeps_what_was_made_and_tries_the_rest_again() {
     let first = client.post(BATCH, batch.clone()).await.json()["results"].take();
     assert_eq!(first[1]["error"]["field"], "domain");
 
-    server.admin.put("/api/v1/domains/late.example", json!({})).await.expect(200);
+    server.admin.add_domain("late.example").await;
     server.admin.delete(&format!("{LINKS}/{reused}")).await.expect(204);
     let second = client.post(BATCH, batch).await.json()["results"].take();
     assert_eq!((&first[0], &first[2]), (&second[0], &second[2]));
@@ -135,7 +135,7 @@ async fn a_users_keys_share_their_requests_unless_they_are_held_to_different_dom
     let server = TestServer::start().await;
     server.user("ana", Role::Member).await;
     for domain in ["sms.example", "mail.example"] {
-        server.admin.put(&format!("/api/v1/domains/{domain}"), json!({})).await.expect(200);
+        server.admin.add_domain(domain).await;
     }
     let mut links = Vec::new();
     for domain in ["sms.example", "mail.example", "sms.example"] {

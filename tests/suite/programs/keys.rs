@@ -1,6 +1,5 @@
 //! Keys that are held to a rate, a domain or a longest link life, and when keys were last used.
 
-use reqwest::Method;
 use serde_json::{Value, json};
 use snowlink::model::{
     account::{Caller, Role},
@@ -8,7 +7,7 @@ use snowlink::model::{
 };
 
 use super::{BATCH, LINKS};
-use crate::support::{Client, Reply, TestServer, eventually};
+use crate::support::{Client, TestServer, eventually, upload};
 
 async fn held_to(server: &TestServer, flag: &str, value: &str) -> Client {
     let key = server.database.run(&["key", "create", "--name", "held", flag, value]).await.ok();
@@ -44,7 +43,7 @@ async fn a_rate_counts_the_links_of_every_door_and_no_repeat() {
         .post("/rest/v3/short-urls", json!({ "longUrl": "https://example.com" }))
         .await
         .expect(429);
-    Reply::to(client.request(Method::POST, "/api/v1/import").body("example.com")).await.expect(403);
+    upload(&client, "", "example.com").await.expect(403);
     keyed.post(LINKS, link()).await.expect(201);
     client.get(LINKS).await.expect(200);
     assert_eq!(server.database.count("url_mappings").await, 3);
@@ -63,7 +62,7 @@ async fn a_create_that_is_refused_as_a_conflict_counts_towards_the_rate() {
 async fn a_key_that_is_held_to_a_domain_reaches_no_other() {
     let server = TestServer::start().await;
     for domain in ["sms.example", "other.example"] {
-        server.admin.put(&format!("/api/v1/domains/{domain}"), json!({})).await.expect(200);
+        server.admin.add_domain(domain).await;
     }
     server.admin.create(json!({ "url": "example.com", "slug": "main", "tags": ["main"] })).await;
     server.anonymous.visit("main").await;

@@ -20,7 +20,7 @@ async fn a_purged_code_answers_410_and_never_goes_to_a_stranger() {
         (server.user("ana", Role::Member).await, server.user("ben", Role::Member).await);
     let owner = server.client(Scope::Write, Some(&ana)).await;
     owner.create(ended("first", 3 * DAY)).await;
-    owner.patch(&format!("{LINKS}/first"), json!({ "slug": "old" })).await.expect(200);
+    owner.edit("first", json!({ "slug": "old" })).await;
     owner.create(ended("recent", 2 * DAY - HOUR)).await;
     owner.create(json!({ "url": "example.com", "slug": "lasting" })).await;
     owner.link("old").await;
@@ -46,7 +46,7 @@ async fn a_link_is_not_purged_while_the_feed_has_its_clicks() {
     server.anonymous.visit("backdated").await.expect(302);
     server.flush().await;
     let long_ago = json!({ "expires_at": Time::now().plus(-30 * DAY) });
-    server.admin.patch(&format!("{LINKS}/backdated"), long_ago).await.expect(200);
+    server.admin.edit("backdated", long_ago).await;
     let purge_once_expired_for = async |days: i64| {
         let end = Time::now().plus(-days * DAY).0;
         let age = format!("UPDATE url_mappings SET expires_at = {end} WHERE code <> 'backdated'");

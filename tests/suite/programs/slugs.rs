@@ -8,7 +8,7 @@ use snowlink::model::{
 };
 
 use super::LINKS;
-use crate::support::{Client, Reply, TestServer};
+use crate::support::{Client, Reply, TestServer, import};
 
 async fn add(client: &Client, slug: &str, url: &str, forward_path: bool) -> String {
     client.create(json!({ "url": url, "slug": slug, "forward_path": forward_path })).await
@@ -78,7 +78,7 @@ async fn a_slug_below_a_cached_link_wins_in_any_letter_case() {
     for path in ["Team/hr", "Team/x", "Team/hr", "Team/Hr"] {
         assert_eq!(lands(path).await.ends_with("/people"), path != "Team/x", "{path}");
     }
-    server.admin.patch(&format!("{LINKS}/other"), json!({ "slug": "team/it" })).await.expect(200);
+    server.admin.edit("other", json!({ "slug": "team/it" })).await;
     assert_eq!(lands("Team/it").await, "https://example.com/it");
 }
 
@@ -97,7 +97,7 @@ async fn a_stranger_cannot_take_a_path_from_a_link_that_takes_paths() {
     owner.create(below).await;
 
     let file = "code,url,forward_path\naB3x,https://example.com/a,true\n";
-    Reply::to(owner.request(Method::POST, "/api/v1/import").body(file)).await.expect(200);
+    import(&owner, file).await;
     add(&stranger, "ab3x/1", "https://other.example", false).await;
     assert_eq!(server.anonymous.visit("aB3x/1").await.location(), "https://example.com/a/1");
 }

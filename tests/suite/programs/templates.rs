@@ -43,7 +43,7 @@ async fn without_a_segment_the_visitor_goes_to_the_fallback() {
     for path in ["bug/a%2F..%2Fb", &format!("bug/{}", "x".repeat(3000))] {
         server.anonymous.visit(path).await.expect(404);
     }
-    server.admin.patch(&format!("{LINKS}/bug"), json!({ "template": false })).await.expect(200);
+    server.admin.edit("bug", json!({ "template": false })).await;
     assert_eq!(server.anonymous.visit("bug").await.location(), url);
     server.anonymous.visit("bug/7").await.expect(404);
 }

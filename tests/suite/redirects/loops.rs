@@ -1,10 +1,9 @@
 //! Targets on this server: a page beside the short links is fine, and a loop cannot be closed.
 
 use futures_util::future::join_all;
-use reqwest::Method;
 use serde_json::{Value, json};
 
-use crate::support::{Reply, TestServer};
+use crate::support::{TestServer, import, upload};
 
 const FLAGS: &[&str] = &["--base-url", "https://sho.example"];
 
@@ -58,18 +57,13 @@ async fn no_create_edit_or_rename_closes_a_loop() {
     edit("files", json!({ "forward_path": true })).await.expect_problem(422, "url");
 
     // `/go/on` would lead to `/deep/on`, and that back to `/go/on`.
-    import(&server, "code,url\ndeep/on,https://sho.example/go/on\n", "").await;
+    import(&server.admin, "code,url\ndeep/on,https://sho.example/go/on\n").await;
     refuse(
         &server,
         json!({ "slug": "go", "url": "sho.example/deep", "forward_path": true }),
         "url",
     )
     .await;
-}
-
-async fn import(server: &TestServer, file: &str, query: &str) -> Value {
-    let upload = server.admin.request(Method::POST, &format!("/api/v1/import{query}"));
-    Reply::to(upload.body(file.to_owned())).await.expect(200).json()
 }
 
 #[tokio::test]
@@ -84,11 +78,11 @@ async fn no_batch_or_import_closes_a_loop() {
 
     let file =
         "code,url\nd,https://sho.example/e\ne,https://sho.example/d\nf,https://sho.example/c\n";
-    for query in ["?dry_run=true", ""] {
-        let report = import(&server, file, query).await;
+    for query in ["dry_run=true", ""] {
+        let report = upload(&server.admin, query, file).await.expect(200).json();
         assert_eq!([&report["added"], &report["refused"]], [0, 3]);
     }
-    let report = import(&server, "code,url,aliases\ng,https://sho.example/h,h\n", "").await;
+    let report = import(&server.admin, "code,url,aliases\ng,https://sho.example/h,h\n").await;
     assert_eq!(report["refusals"][0]["value"], "h");
     server.anonymous.visit("h").await.expect(404);
 }
@@ -147,7 +141,7 @@ async fn a_www_name_may_be_another_website_until_a_visitor_comes_by_it() {
     let jobs = json!({ "slug": "jobs", "domain": "two.example", "url": "www.two.example/jobs" });
     let refusal = server.admin.post("/api/v1/links", jobs.clone()).await.expect_problem(422, "url");
     assert!(refusal.contains("domain of its own"), "{refusal}");
-    server.admin.put("/api/v1/domains/www.two.example", json!({})).await.expect(200);
+    server.admin.add_domain("www.two.example").await;
     server.admin.create(jobs).await;
     server.admin.delete("/api/v1/domains/www.two.example").await.expect(204);
     server.anonymous.with("host", "two.example").visit("jobs").await.expect(302);

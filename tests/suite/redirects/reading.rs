@@ -1,19 +1,17 @@
 //! Which link a path means.
 
-use reqwest::Method;
 use serde_json::json;
 
-use crate::support::{Client, Reply, TestServer, eventually};
+use crate::support::{Client, TestServer, eventually, import};
 
 /// Imports links that each lead to a path named like themselves. A `*` makes one forward paths.
-async fn import(client: &Client, codes: &[&str]) {
+async fn import_codes(client: &Client, codes: &[&str]) {
     let row = |code: &&str| {
         let (forwards, code) = (code.ends_with('*'), code.trim_end_matches('*'));
         format!("{code},https://example.com/to-{},{forwards}\n", code.replace('/', "-"))
     };
     let file = format!("code,url,forward_path\n{}", String::from_iter(codes.iter().map(row)));
-    let report = Reply::to(client.request(Method::POST, "/api/v1/import").body(file)).await;
-    assert_eq!(report.expect(200).json()["added"], codes.len());
+    assert_eq!(import(client, file).await["added"], codes.len());
 }
 
 async fn landing(server: &TestServer, path: &str) -> String {
@@ -23,7 +21,7 @@ async fn landing(server: &TestServer, path: &str) -> String {
 #[tokio::test]
 async fn an_exact_code_wins_and_then_the_longest_prefix_that_forwards() {
     let server = TestServer::start().await;
-    import(&server.admin, &["docs*", "docs/intro", "docs/api*", "docs/gone"]).await;
+    import_codes(&server.admin, &["docs*", "docs/intro", "docs/api*", "docs/gone"]).await;
     server.admin.delete("/api/v1/links/docs%2Fgone").await.expect(204);
     let cases = [
         ("docs", "docs"),
@@ -47,7 +45,7 @@ async fn an_exact_code_wins_and_then_the_longest_prefix_that_forwards() {
 async fn a_cached_link_forwards_without_the_database_and_yields_to_a_new_longer_code() {
     let here = TestServer::start().await;
     let there = here.sibling().await;
-    import(&here.admin, &["docs*"]).await;
+    import_codes(&here.admin, &["docs*"]).await;
     for node in [&here, &there] {
         assert_eq!(landing(node, "docs/intro").await, "docs/intro");
         assert_eq!(landing(node, "docs/other").await, "docs/other");
@@ -132,7 +130,7 @@ async fn whatever_running_text_sticks_to_a_link_is_ignored() {
 #[tokio::test]
 async fn a_code_keeps_its_own_punctuation_and_a_program_names_one_exactly() {
     let server = TestServer::start().await;
-    import(&server.admin, &["wow", "wow!"]).await;
+    import_codes(&server.admin, &["wow", "wow!"]).await;
     for (path, expected) in [("wow!", "wow!"), ("wow!).", "wow!"), ("wow).", "wow")] {
         assert_eq!(landing(&server, path).await, expected);
     }

@@ -44,7 +44,7 @@ async fn words_are_found_in_every_place_before_and_after_they_are_indexed() {
         ("former-name", json!({ "slug": "renamed" })),
     ];
     for (code, edit) in edits {
-        server.admin.patch(&format!("/api/v1/links/{code}"), edit).await.expect(200);
+        server.admin.edit(code, edit).await;
     }
     // As from a node whose clock is behind.
     let late = "INSERT INTO url_mappings (id, domain, code, created_at, url)

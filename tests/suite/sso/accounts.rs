@@ -165,7 +165,7 @@ async fn too_many_groups_to_list_are_not_taken_for_none() {
 #[tokio::test]
 async fn a_sign_on_from_a_second_domain_begins_at_the_base_url() {
     let site = Site::start(BY_DOMAIN).await;
-    site.server.admin.put("/api/v1/domains/two.example", json!({})).await.expect(200);
+    site.server.admin.add_domain("two.example").await;
     let start = format!("{}/-/sso/start?next=%2F-%2Fkeys", site.server.app.base_url);
     let second = site.server.anonymous.with("host", "two.example");
     assert!(second.get("/-/login?next=/-/keys").await.text.contains(&start));
@@ -177,7 +177,7 @@ async fn a_sign_on_from_a_second_domain_begins_at_the_base_url() {
 async fn the_users_page_says_who_signs_on_and_whose_role_the_provider_decides() {
     for (rules, decides) in [(BY_GROUP, true), (BY_DOMAIN, false)] {
         let site = Site::start(rules).await;
-        let chief = site.server.browser(&site.server.user("chief", Role::Admin).await).await;
+        let chief = site.server.logged_in("chief", Role::Admin).await;
         let user = site.log_in(json!({"groups": ["staff"]})).await;
         let page = chief.get(&format!("/-/admin/users/{}", user.id)).await.expect(200).text;
         assert!(page.contains("Single sign-on") && !page.contains("reset-password"));

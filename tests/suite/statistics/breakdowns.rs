@@ -1,7 +1,7 @@
 //! The breakdowns by campaign, source, language and place, and the files that hold them.
 
 use serde_json::json;
-use snowlink::model::{account::Role, account::Scope, time::Time};
+use snowlink::model::time::Time;
 
 use super::asking::{buy, rows, stats, token_in, tracked_link};
 use crate::{clicks::visit_at, support::TestServer};
@@ -98,8 +98,8 @@ async fn the_week_is_cut_in_the_time_zone_that_is_asked_for() {
 #[tokio::test]
 async fn top_links_name_their_domain_and_owner_and_a_file_its_subject_and_days() {
     let server = TestServer::start().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
-    let ada = server.client(Scope::Write, Some(&server.user("ada", Role::Member).await)).await;
+    server.admin.add_domain("go.example").await;
+    let ada = server.member("ada").await;
     ada.create(
         json!({ "url": "example.com", "slug": "a", "domain": "go.example", "tags": ["雪 \"x\""] }),
     )
@@ -146,7 +146,7 @@ async fn the_file_of_a_split_link_has_each_arms_rate_and_interval() {
     tracked_link(&server.admin, "a").await;
     let splits =
         ["a", "b"].map(|it| json!({ "url": format!("https://{it}.example/"), "weight": 1 }));
-    server.admin.patch("/api/v1/links/a", json!({ "splits": splits })).await.expect(200);
+    server.admin.edit("a", json!({ "splits": splits })).await;
     buy(&server.admin, &token_in(&server.anonymous.visit("a").await), 100).await.expect(201);
     server.anonymous.visit("a").await;
     server.flush().await;

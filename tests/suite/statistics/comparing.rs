@@ -58,7 +58,7 @@ async fn each_link_and_tag_is_a_line_with_the_same_points() {
 #[tokio::test]
 async fn the_page_adds_each_subject_once_and_keeps_its_chart_after_a_slip() {
     let server = with_clicks().await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let short = server.admin.link("b").await["short_url"].as_str().unwrap().to_owned();
     let added =
         browser.get(&format!("/-/stats/compare?code=a&add_code={short}&add_tag=Both")).await;
@@ -87,7 +87,7 @@ async fn imported_clicks_are_named_wherever_a_link_would_seem_to_have_none() {
     assert_eq!(compare("code=old&country=DE").await.json()["lines"][0]["undetailed_clicks"], 0);
     assert!(compare("code=old&format=csv").await.text.ends_with("/old,undetailed,700,,,\n"));
 
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     for text in [
         browser.get("/-/stats/compare?code=old").await.text,
         browser.get(&format!("/-/links/{id}")).await.text,
@@ -100,13 +100,13 @@ async fn imported_clicks_are_named_wherever_a_link_would_seem_to_have_none() {
 #[tokio::test]
 async fn the_top_links_of_all_time_include_imported_totals() {
     let server = TestServer::start().await;
-    let owner = server.client(Scope::Write, Some(&server.user("ada", Role::Member).await)).await;
+    let owner = server.member("ada").await;
     for (client, slug, total) in [(&server.admin, "old", 700), (&owner, "mixed", 2)] {
         let id = tracked_link(client, slug).await;
         let import = "INSERT INTO link_counts (link_id, clicks, bots, undetailed) VALUES";
         server.database.sql(&format!("{import} ({id}, {total}, 0, {total})")).await;
     }
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let page = browser.get("/-/stats").await.text;
     assert!(page.contains("Top links") && page.contains("<span class=\"count\">700</span>"));
 

@@ -18,8 +18,7 @@ use snowlink::{
 use super::asking::{buy, euros, stats, token_in, tracked_link};
 use crate::{
     clicks::{SMALL_BLOCKS, visit_at},
-    support::{Reply, TestServer, eventually},
-    webhooks::receiver::Receiver,
+    support::{Receiver, Reply, TestServer, eventually},
 };
 
 const PATH: &str = "/api/v1/conversions";
@@ -52,7 +51,7 @@ async fn only_a_persons_redirect_gets_a_token_and_the_rest_of_the_target_stays()
     assert_eq!(person.with("user-agent", "Twitterbot/1.0").visit(&code).await.location(), url);
     assert_eq!(Reply::to(person.request(Method::HEAD, &format!("/{code}"))).await.location(), url);
     let change = json!({ "track_conversions": false });
-    server.admin.patch(&format!("/api/v1/links/{code}"), change).await.expect(200);
+    server.admin.edit(&code, change).await;
     assert_eq!(person.visit(&code).await.location(), url);
     buy(&server.admin, &token, 1).await.expect(201);
 }
@@ -165,7 +164,7 @@ async fn an_external_id_counts_once_however_many_nodes_are_told_at_once() {
     assert_eq!(stats(&nodes[0], "").await["conversions"], 1);
 
     // Another owner's shop numbers its orders by itself.
-    let ada = nodes[0].client(Scope::Write, Some(&nodes[0].user("ada", Role::Member).await)).await;
+    let ada = nodes[0].member("ada").await;
     tracked_link(&ada, "hers").await;
     let token = token_in(&nodes[0].anonymous.visit("hers").await);
     ada.post(PATH, json!({ "click": token, "name": "purchase", "external_id": "order 1" }))
@@ -225,7 +224,7 @@ async fn a_shops_key_reads_nothing_and_a_members_reports_only_for_links_that_the
         server.client(Scope::Read, Some(&bob)).await.get("/api/v1/stats").await.json()["conversions"],
         0
     );
-    owner.patch("/api/v1/links/a", json!({ "shared": true })).await.expect(200);
+    owner.edit("a", json!({ "shared": true })).await;
     buy(&bobs, &token, 1).await.expect(201);
 }
 
@@ -253,7 +252,7 @@ async fn neither_untracked_clicks_nor_one_eager_visitor_make_a_winner() {
     let server = TestServer::start().await;
     let urls = ["https://a.example/", "https://b.example/"];
     let id = tracked_link(&server.admin, "a").await;
-    let edit = async |fields| server.admin.patch("/api/v1/links/a", fields).await.expect(200);
+    let edit = async |fields| server.admin.edit("a", fields).await;
     let splits = urls.map(|url| json!({ "url": url, "weight": 1 }));
     edit(json!({ "splits": splits, "track_conversions": false })).await;
     for number in 0..250 {
@@ -294,8 +293,8 @@ async fn an_arm_wins_only_once_the_clicks_support_it() {
     let urls = ["https://a.example/", "https://b.example/"];
     let id = tracked_link(&server.admin, "a").await;
     let splits = json!({ "splits": urls.map(|url| json!({ "url": url, "weight": 1 })) });
-    server.admin.patch("/api/v1/links/a", splits).await.expect(200);
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    server.admin.edit("a", splits).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     for (round, has_winner) in [(1, false), (2, true)] {
         for number in 0..20 {
             let [_, second] = [0, 1]
@@ -346,7 +345,7 @@ async fn a_webhook_announces_each_new_conversion_and_forgets_an_erased_one() {
     let hook = server.admin.post("/api/v1/webhooks", hook).await.expect(201).json();
     tracked_link(&server.admin, "a").await;
     let own = json!({ "external_id": "a-1", "metadata": { "customer": 77 } });
-    server.admin.patch("/api/v1/links/a", own.clone()).await.expect(200);
+    server.admin.edit("a", own.clone()).await;
     let token = token_in(&server.anonymous.visit("a").await);
     for status in [201, 200] {
         let sale = json!({ "click": token, "name": "sale", "amount": 9, "currency": "usd", "external_id": "o1" });

@@ -1,6 +1,5 @@
 //! What the statistics pages say.
 
-use reqwest::Method;
 use serde_json::json;
 use snowlink::{
     clicks::Visit,
@@ -13,14 +12,14 @@ use snowlink::{
 use super::asking::{buy, token_in, tracked_link};
 use crate::{
     clicks::visit_at,
-    support::{Client, Reply, TestServer},
+    support::{Client, TestServer, between, import},
 };
 
 /// A server, an administrator's browser, and the ID of the link `a`.
 async fn with_link() -> (TestServer, Client, i64) {
     let server = TestServer::start().await;
     let id = tracked_link(&server.admin, "a").await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     (server, browser, id)
 }
 
@@ -42,14 +41,12 @@ async fn rows_show_their_share_and_countries_their_flag_and_name() {
     }
     server.flush().await;
     let page = browser.get("/-/stats").await.text;
-    let (_, row) = page.split_once("href=\"?country=DE\"").unwrap();
-    let row = row.split("</li>").next().unwrap();
+    let row = between(&page, "href=\"?country=DE\"", "</li>");
     assert!(["🇩🇪", ">Germany<", ">75%<"].iter().all(|part| row.contains(part)), "{row}");
     assert!(!page.contains("UTM source") && !page.contains(">City<"));
 
     let filtered = browser.get("/-/stats?country=jp").await.text;
-    let (_, chip) = filtered.split_once("class=\"badge filter\"").unwrap();
-    assert!(chip.split("</a>").next().unwrap().contains(">Japan<"));
+    assert!(between(&filtered, "class=\"badge filter\"", "</a>").contains(">Japan<"));
     assert!(
         tile(&filtered, "Visitors").contains("<b>0</b>")
             && filtered.contains("clicks but no visitors")
@@ -59,8 +56,8 @@ async fn rows_show_their_share_and_countries_their_flag_and_name() {
 #[tokio::test]
 async fn top_links_go_past_eight_and_name_their_domain_and_owner() {
     let (server, browser, _) = with_link().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
-    let ada = server.client(Scope::Write, Some(&server.user("ada", Role::Member).await)).await;
+    server.admin.add_domain("go.example").await;
+    let ada = server.member("ada").await;
     for number in 0..12 {
         let code = ada.create(json!({ "url": "example.com", "slug": format!("l{number}"), "domain": "go.example" })).await;
         server.anonymous.with("host", "go.example").visit(&code).await;
@@ -79,7 +76,7 @@ async fn top_links_go_past_eight_and_name_their_domain_and_owner() {
 async fn imported_clicks_stand_in_the_headline() {
     let (server, browser, _) = with_link().await;
     let file = "keyword,url,clicks\nold,https://example.com/,1234\n";
-    Reply::to(server.admin.request(Method::POST, "/api/v1/import").body(file)).await.expect(200);
+    import(&server.admin, file).await;
     let path = format!("/-/links/{}/stats", server.admin.link("old").await["id"].as_str().unwrap());
     let page = browser.get(&path).await.text;
     assert!(tile(&page, "Clicks").contains("<b>1,234</b>") && !page.contains("No clicks"));

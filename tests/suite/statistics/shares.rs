@@ -12,21 +12,14 @@ use snowlink::{
 use super::asking::{buy, token_in};
 use crate::{
     clicks::visit_at,
-    support::{Client, TestServer},
+    support::{Client, TestServer, path_of},
 };
 
 /// Shares a report, and returns the path of its page and that of its entry in the API.
 async fn share(maker: &Client, new: Value) -> (String, String) {
     let share = maker.post("/api/v1/shares", new).await.expect(201).json();
     let url = share["url"].as_str().unwrap();
-    (
-        url[url.find("/-/").unwrap()..].into(),
-        format!("/api/v1/shares/{}", share["id"].as_str().unwrap()),
-    )
-}
-
-async fn member(server: &TestServer, name: &str) -> Client {
-    server.client(Scope::Write, Some(&server.user(name, Role::Member).await)).await
+    (path_of(url).into(), format!("/api/v1/shares/{}", share["id"].as_str().unwrap()))
 }
 
 /// Makes a link with the tag `client`, and clicks it once.
@@ -41,7 +34,7 @@ async fn clicked_link(server: &TestServer, maker: &Client, slug: &str, shared: b
 async fn a_report_needs_no_login_is_the_operators_and_ends_when_told() {
     let server = TestServer::start().await;
     server.admin.put("/api/v1/appearance", json!({ "name": "Acme Agency" })).await.expect(200);
-    let ada = member(&server, "ada-owner").await;
+    let ada = server.member("ada-owner").await;
     clicked_link(&server, &ada, "spring", false).await;
     let (path, entry) = share(&ada, json!({ "code": "spring", "tz": "Asia/Tokyo" })).await;
     let page = server.anonymous.get(&path).await.expect(200);
@@ -56,7 +49,7 @@ async fn a_report_needs_no_login_is_the_operators_and_ends_when_told() {
     let german = server.anonymous.with("accept-language", "de").get(&path).await.text;
     assert!(german.contains("Wochentage") && !german.contains("Clicks"));
 
-    member(&server, "bob").await.delete(&entry).await.expect(404);
+    server.member("bob").await.delete(&entry).await.expect(404);
     ada.delete(&entry).await.expect(204);
     assert!(server.anonymous.get(&path).await.expect(404).text.contains("no such report"));
     ada.delete(&entry).await.expect(404);
@@ -66,7 +59,7 @@ async fn a_report_needs_no_login_is_the_operators_and_ends_when_told() {
 #[tokio::test]
 async fn a_report_shows_only_what_its_maker_may_still_see_whatever_its_query_says() {
     let server = TestServer::start().await;
-    let (ada, bob) = (member(&server, "ada").await, member(&server, "bob").await);
+    let (ada, bob) = (server.member("ada").await, server.member("bob").await);
     clicked_link(&server, &ada, "her-own", false).await;
     clicked_link(&server, &bob, "the-teams", true).await;
     clicked_link(&server, &bob, "his-own", false).await;
@@ -95,10 +88,10 @@ async fn a_report_shows_only_what_its_maker_may_still_see_whatever_its_query_say
         assert_eq!(shown(query).await, ["her-own", "the-teams"], "{query}");
     }
 
-    bob.patch("/api/v1/links/the-teams", json!({ "shared": false })).await.expect(200);
+    bob.edit("the-teams", json!({ "shared": false })).await;
     assert_eq!(shown("").await, ["her-own"]);
     server.anonymous.get(&of_link).await.expect(404);
-    ada.patch("/api/v1/links/her-own", json!({ "owner": "bob" })).await.expect(200);
+    ada.edit("her-own", json!({ "owner": "bob" })).await;
     assert_eq!(shown("").await, [""; 0]);
     server.database.run(&["user", "disable", "ada"]).await.ok();
     server.anonymous.get(&of_tag).await.expect(404);
@@ -123,7 +116,7 @@ async fn an_administrators_report_shrinks_with_their_role_and_their_lesser_key_n
 async fn a_tags_report_leaves_out_other_users_private_links_whoever_made_it() {
     let server = TestServer::start().await;
     let chief = server.client(Scope::Admin, Some(&server.user("chief", Role::Admin).await)).await;
-    let ada = member(&server, "ada").await;
+    let ada = server.member("ada").await;
     let slugs = ["her-own", "the-teams", "the-chiefs", "unowned"];
     for (slug, maker) in slugs.into_iter().zip([&ada, &ada, &chief, &server.admin]) {
         clicked_link(&server, maker, slug, slug == "the-teams").await;
@@ -156,11 +149,7 @@ async fn a_report_never_tells_a_guarded_target() {
         server.flush().await;
         for is_guarded in [false, true] {
             if is_guarded {
-                server
-                    .admin
-                    .patch(&format!("/api/v1/links/{slug}"), guard.clone())
-                    .await
-                    .expect(200);
+                server.admin.edit(slug, guard.clone()).await;
             }
             for (subject, query) in
                 [("code", ""), ("tag", ""), ("code", "?format=csv"), ("tag", "?format=csv")]
@@ -199,9 +188,9 @@ async fn a_guarded_link_takes_nothing_from_the_rest_of_its_tags_report_which_sti
 #[tokio::test]
 async fn a_report_that_is_shared_from_one_domains_figures_keeps_to_that_domain() {
     let server = TestServer::start().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     clicked_link(&server, &server.admin, "elsewhere", false).await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let page =
         browser.get("/-/stats?tag=client&domain=go.example").await.text.replace("&#38;", "&");
     let address = "/-/stats/shares?tag=client&domain=go.example";
@@ -210,7 +199,7 @@ async fn a_report_that_is_shared_from_one_domains_figures_keeps_to_that_domain()
     let fields = [("tag", "client"), ("domain", "go.example")];
     browser.submit("/-/stats/shares", &fields).await.expect(303);
     let url = server.admin.get("/api/v1/shares").await.json()["shares"][0]["url"].take();
-    let path = url.as_str().and_then(|url| Some(&url[url.find("/-/")?..])).unwrap();
+    let path = path_of(url.as_str().unwrap());
     assert!(!server.anonymous.get(path).await.expect(200).text.contains("elsewhere"));
 }
 
@@ -305,7 +294,7 @@ async fn the_page_and_the_command_make_list_and_end_reports() {
     );
     browser.submit("/-/stats/shares/1/end", &[("confirmed", "yes")]).await.expect(303);
     let url = server.database.run(&["share", "create", "--tag", "client"]).await.ok();
-    let path = &url[url.find("/-/").unwrap()..];
+    let path = path_of(&url);
     assert!(server.anonymous.get(path).await.expect(200).text.contains("spring"));
     assert_eq!(server.database.run(&["share", "list"]).await.ok().lines().count(), 2);
     server.database.run(&["share", "end", "2"]).await.ok();

@@ -3,7 +3,6 @@
 use std::net::SocketAddr;
 
 use futures_util::{StreamExt, future::join_all, stream::FuturesUnordered};
-use reqwest::Method;
 use serde_json::{Value, json};
 use snowlink::model::account::{Role, Scope};
 use tokio::{
@@ -11,8 +10,7 @@ use tokio::{
     net::{TcpSocket, TcpStream},
 };
 
-use super::shorten;
-use crate::support::{Client, Reply, TestServer};
+use crate::support::{Client, TestServer, import, upload};
 
 /// Sends the start of a request, and reads nothing.
 async fn stall(server: SocketAddr, start: &str) -> TcpStream {
@@ -31,7 +29,7 @@ async fn head(stream: &mut TcpStream) -> String {
     String::from_utf8_lossy(&start[..length]).into()
 }
 
-fn upload(key: Option<&str>, bytes: usize) -> String {
+fn start_of_batch(key: Option<&str>, bytes: usize) -> String {
     let key = key.map(|key| format!("Authorization: Bearer {key}\r\n")).unwrap_or_default();
     format!(
         "POST /api/v1/links/batch HTTP/1.1\r\nHost: localhost\r\n{key}Content-Length: {bytes}\r\n\r\n{{"
@@ -44,7 +42,7 @@ fn long_links(count: usize) -> Value {
 }
 
 async fn assert_serves(client: &Client) {
-    let code = shorten(client).await.expect(201).json()["code"].as_str().unwrap().to_owned();
+    let code = client.shorten().await.expect(201).json()["code"].as_str().unwrap().to_owned();
     client.visit(&code).await.expect(302);
 }
 
@@ -64,7 +62,7 @@ async fn the_largest_batch_does_not_wait_for_the_memory_that_it_holds_itself() {
 async fn a_key_is_checked_before_the_body_is_read() {
     let server = TestServer::with(&["--public=false"]).await;
     for key in [None, Some("snl_unknown")] {
-        let mut stream = stall(server.app.settings.listen, &upload(key, 8_000_000)).await;
+        let mut stream = stall(server.app.settings.listen, &start_of_batch(key, 8_000_000)).await;
         assert!(head(&mut stream).await.starts_with("HTTP/1.1 401"));
     }
 }
@@ -72,7 +70,7 @@ async fn a_key_is_checked_before_the_body_is_read() {
 #[tokio::test(flavor = "multi_thread")]
 async fn unfinished_uploads_take_one_share_and_the_rest_are_told_to_come_back() {
     let server = TestServer::start().await;
-    let start = upload(None, 8_000_000);
+    let start = start_of_batch(None, 8_000_000);
     let mut streams = join_all((0..60).map(|_| stall(server.app.settings.listen, &start))).await;
     assert_serves(&server.anonymous).await;
     server.admin.post("/api/v1/links/batch", long_links(30)).await.expect(200);
@@ -94,8 +92,8 @@ async fn when_several_callers_fill_the_budget_the_next_large_request_gets_503() 
     for name in ["one", "two"] {
         let key = server.key(Scope::Write, Some(&server.user(name, Role::Member).await)).await;
         // The server asks for the body once it has set the memory aside.
-        let start =
-            upload(Some(&key), 5_400_000).replace("\r\n\r\n{", "\r\nExpect: 100-continue\r\n\r\n");
+        let start = start_of_batch(Some(&key), 5_400_000)
+            .replace("\r\n\r\n{", "\r\nExpect: 100-continue\r\n\r\n");
         streams.push(stall(server.app.settings.listen, &start).await);
         assert!(head(streams.last_mut().unwrap()).await.starts_with("HTTP/1.1 100"));
     }
@@ -146,8 +144,7 @@ async fn a_dry_run_remembers_its_earlier_rows_however_many_come_between() {
     let between = (0..12_000).map(|number| format!("c{number},https://example.com/{number}\n"));
     let again = "c1,https://example.com/1\nc2,https://example.com/other\n,https://example.com/3\n";
     let file = format!("code,url\n{}{again}", String::from_iter(between));
-    let upload = server.admin.request(Method::POST, "/api/v1/import?dry_run=true").body(file);
-    let report = Reply::to(upload).await.expect(200).json();
+    let report = upload(&server.admin, "dry_run=true", file).await.expect(200).json();
     assert_eq!(["added", "existing", "refused"].map(|count| &report[count]), [12_000, 2, 1]);
 }
 
@@ -158,8 +155,7 @@ async fn a_link_cannot_grow_without_bound() {
     let line = |count| {
         json!({ "url": "https://example.com", "rules": vec![&rule; count] }).to_string() + "\n"
     };
-    let upload = server.admin.request(Method::POST, "/api/v1/import").body(line(40) + &line(30));
-    let report = Reply::to(upload).await.expect(200).json();
+    let report = import(&server.admin, line(40) + &line(30)).await;
     assert_eq!([&report["added"], &report["refusals"][0]["line"]], [1, 1]);
     assert!(report["refusals"][0]["reason"].as_str().unwrap().contains("1 MiB"));
 }
@@ -168,12 +164,10 @@ async fn a_link_cannot_grow_without_bound() {
 async fn a_caller_s_second_import_waits_for_their_first_and_others_do_not() {
     let server = TestServer::start().await;
     let key = server.key(Scope::Write, None).await;
-    let start = upload(Some(&key), 1000).replace("links/batch", "import");
+    let start = start_of_batch(Some(&key), 1000).replace("links/batch", "import");
     let mut streams = join_all((0..2).map(|_| stall(server.app.settings.listen, &start))).await;
     let mut answers: FuturesUnordered<_> = streams.iter_mut().map(head).collect();
     assert!(answers.next().await.unwrap().starts_with("HTTP/1.1 429"));
-    let other = server.client(Scope::Write, Some(&server.user("other", Role::Member).await)).await;
-    Reply::to(other.request(Method::POST, "/api/v1/import").body("example.com\n"))
-        .await
-        .expect(200);
+    let other = server.member("other").await;
+    import(&other, "example.com\n").await;
 }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use reqwest::{Method, RequestBuilder, header::HeaderMap};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 pub const BROWSER: &str = "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 \
     (KHTML, like Gecko) Chrome/150.0.0.0 Safari/537.36";
@@ -71,6 +71,15 @@ impl Client {
         Reply::to(self.request(Method::POST, path).form(fields)).await
     }
 
+    pub async fn log_in(&self, name: &str, password: &str) -> Reply {
+        self.submit("/-/login", &[("name", name), ("password", password)]).await
+    }
+
+    /// Asks for a plain link, which may be refused.
+    pub async fn shorten(&self) -> Reply {
+        self.post("/api/v1/links", json!({ "url": "example.com" })).await
+    }
+
     /// Creates a link, which must work, and returns its code.
     pub async fn create(&self, link: Value) -> String {
         let link = self.post("/api/v1/links", link).await.expect(201).json();
@@ -80,6 +89,29 @@ impl Client {
     /// Reads a link, which must exist.
     pub async fn link(&self, code: &str) -> Value {
         self.get(&format!("/api/v1/links/{code}")).await.expect(200).json()
+    }
+
+    /// Edits a link, which must work.
+    pub async fn edit(&self, code: &str, fields: Value) -> Reply {
+        self.patch(&format!("/api/v1/links/{code}"), fields).await.expect(200)
+    }
+
+    /// The codes on every page of a list of links.
+    pub async fn codes(&self, query: &str) -> Vec<String> {
+        let (mut codes, mut cursor) = (Vec::new(), Some(String::new()));
+        while let Some(after) = cursor {
+            let path = format!("/api/v1/links?{query}&cursor={after}");
+            let page = self.get(&path).await.expect(200).json();
+            let links = page["links"].as_array().unwrap().iter();
+            codes.extend(links.map(|link| link["code"].as_str().unwrap().to_owned()));
+            cursor = page["next_cursor"].as_str().map(String::from);
+        }
+        codes
+    }
+
+    /// Registers a domain without redirects, which must work.
+    pub async fn add_domain(&self, name: &str) {
+        self.put(&format!("/api/v1/domains/{name}"), json!({})).await.expect(200);
     }
 
     pub async fn visit(&self, code: &str) -> Reply {
@@ -132,4 +164,15 @@ impl Reply {
     pub fn cookie(&self) -> &str {
         self.header("set-cookie").split(';').next().unwrap()
     }
+}
+
+/// Sends a file to be imported.
+pub async fn upload(client: &Client, query: &str, file: impl AsRef<[u8]>) -> Reply {
+    let request = client.request(Method::POST, &format!("/api/v1/import?{query}"));
+    Reply::to(request.body(file.as_ref().to_vec())).await
+}
+
+/// Imports a file, which must be readable, and returns the report.
+pub async fn import(client: &Client, file: impl AsRef<[u8]>) -> Value {
+    upload(client, "", file).await.expect(200).json()
 }

@@ -71,6 +71,16 @@ impl TestServer {
         self.anonymous.with("cookie", format!("snowlink_session={token}"))
     }
 
+    /// A client with the `write` key of a new member.
+    pub async fn member(&self, name: &str) -> Client {
+        self.client(Scope::Write, Some(&self.user(name, Role::Member).await)).await
+    }
+
+    /// A browser in which a new user is logged in.
+    pub async fn logged_in(&self, name: &str, role: Role) -> Client {
+        self.browser(&self.user(name, role).await).await
+    }
+
     /// Stores the clicks so far, without waiting for the next tick.
     pub async fn flush(&self) {
         self.app.clicks.flush().await.unwrap();

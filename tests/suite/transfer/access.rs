@@ -34,7 +34,7 @@ async fn the_page_needs_a_login_and_a_viewer_can_only_download() {
         assert!(server.anonymous.get(path).await.location().starts_with("/-/login"));
     }
     assert!(submit(&server.anonymous, FILE).await.location().starts_with("/-/login"));
-    let viewer = server.browser(&server.user("viewer", Role::Viewer).await).await;
+    let viewer = server.logged_in("viewer", Role::Viewer).await;
     assert!(!viewer.get("/-/tools/transfer").await.expect(200).text.contains("type=\"file\""));
     submit(&viewer, FILE).await.expect(403);
     let download = viewer.get("/-/tools/transfer/export").await.expect(200);
@@ -45,8 +45,8 @@ async fn the_page_needs_a_login_and_a_viewer_can_only_download() {
 #[tokio::test]
 async fn links_belong_to_the_uploader_and_are_exported_only_to_those_who_see_them() {
     let server = TestServer::start().await;
-    let owner = server.client(Scope::Write, Some(&server.user("owner", Role::Member).await)).await;
-    let other = server.client(Scope::Write, Some(&server.user("other", Role::Member).await)).await;
+    let owner = server.member("owner").await;
+    let other = server.member("other").await;
     let line = json!({"code": "x", "short_url": "", "url": "example.com/own", "created_at": null, "owner": "other"});
     import(&owner, line.to_string()).await;
     for (client, sees) in [(&owner, true), (&server.admin, true), (&other, false)] {
@@ -61,8 +61,7 @@ async fn a_member_can_neither_test_nor_shadow_nor_extend_anothers_link() {
         .admin
         .create(json!({"url": "https://example.com/", "slug": "promo", "password": "pw"}))
         .await;
-    let member =
-        server.client(Scope::Write, Some(&server.user("member", Role::Member).await)).await;
+    let member = server.member("member").await;
     let file = "code,url,aliases\npromo,https://example.com/,mine\nPROMO,example.org,\npromo.,example.org,\n";
     assert_eq!(counts(&import(&member, file).await), [0, 0, 3]);
     assert_eq!(server.database.count("url_mappings").await, 1);

@@ -2,13 +2,13 @@
 
 use serde_json::{Value, json};
 
-use super::{assert_fields, assert_remarks, counts, has_note, import, member, upload};
+use super::{assert_fields, assert_remarks, counts, has_note, import, upload};
 use crate::support::{Client, TestServer};
 
 const FILE: &str = "short url,url\nhttps://go.example/menu,https://example.com/m\n";
 
 async fn register(server: &TestServer) -> Client {
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     server.anonymous.with("host", "go.example")
 }
 
@@ -21,7 +21,7 @@ async fn an_administrators_import_registers_domains_on_request() {
     let server = TestServer::start().await;
     let file = format!("{FILE}b.example/menu,example.com/b\nbit.ly/x,example.com/x\n");
     let query = "register_domains=true";
-    upload(&member(&server, "member").await, query, &file).await.expect(403);
+    upload(&server.member("member").await, query, &file).await.expect(403);
     let dry = upload(&server.admin, &format!("{query}&dry_run=true"), &file).await.json();
     assert_eq!(server.database.count("domains WHERE name <> ''").await, 0);
 
@@ -41,10 +41,7 @@ async fn registering_is_advised_only_where_it_can_be_done() {
     let advice =
         async |client: &Client, file: &str| upload(client, "dry_run=true", file).await.json();
     assert!(has_note(&advice(&server.admin, FILE).await, "register_domains=true"));
-    assert!(has_note(
-        &advice(&member(&server, "member").await, FILE).await,
-        "ask an administrator"
-    ));
+    assert!(has_note(&advice(&server.member("member").await, FILE).await, "ask an administrator"));
     let bitly = advice(&server.admin, &FILE.replace("go.example", "bit.ly")).await;
     assert!(!has_note(&bitly, "register_domains"), "{bitly}");
 }
@@ -69,7 +66,7 @@ async fn a_link_moves_with_its_aliases_and_clicks_and_leaves_its_old_address() {
     let visitor = register(&server).await;
     server.admin.create(json!({"url": "example.com", "slug": "old", "tags": ["go"]})).await;
     server.admin.create(json!({"url": "example.com", "slug": "stays"})).await;
-    server.admin.patch("/api/v1/links/old", json!({"slug": "new"})).await.expect(200);
+    server.admin.edit("old", json!({"slug": "new"})).await;
     for code in ["old", "new"] {
         server.anonymous.visit(code).await.expect(302);
     }
@@ -91,7 +88,7 @@ async fn a_link_moves_with_its_aliases_and_clicks_and_leaves_its_old_address() {
 #[tokio::test]
 async fn a_link_stays_if_its_code_reaches_another_there_or_it_is_not_the_callers() {
     let server = TestServer::start().await;
-    let (visitor, member) = (register(&server).await, member(&server, "member").await);
+    let (visitor, member) = (register(&server).await, server.member("member").await);
     let there = json!({"url": "https://example.org/", "slug": "menu", "domain": "go.example"});
     server.admin.create(there).await;
     server.admin.create(json!({"url": "example.com", "slug": "team", "team_edit": true})).await;

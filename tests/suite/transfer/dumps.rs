@@ -128,7 +128,7 @@ async fn a_later_dump_adds_only_what_happened_since_also_to_a_link_that_has_move
     import(&server.admin, DUMP).await;
     server.anonymous.visit("spring").await.expect(302);
     server.flush().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     server.admin.post("/api/v1/move", json!({"to": "go.example", "q": "spring"})).await.expect(200);
     let click =
         "(6,'2021-04-01 00:00:00','spring','direct','Mozilla/5.0 Gecko/1 Firefox/86.0','','')";

@@ -3,7 +3,7 @@
 use serde_json::json;
 use snowlink::model::account::{Role, Scope};
 
-use super::{assert_remarks, import, member};
+use super::{assert_remarks, import};
 use crate::support::{Client, TestServer};
 
 async fn codes(client: &Client, path: &str) -> String {
@@ -19,7 +19,7 @@ async fn team() -> (TestServer, Client) {
     own.create(json!({"url": "example.com/menu", "slug": "a", "tags": ["print"]})).await;
     own.create(json!({"url": "example.com/map", "slug": "b", "disabled": true})).await;
     let shared = json!({"url": "example.com/menu", "slug": "c", "shared": true});
-    member(&server, "teammate").await.create(shared).await;
+    server.member("teammate").await.create(shared).await;
     let browser = server.browser(&user).await;
     (server, browser)
 }
@@ -48,7 +48,7 @@ async fn only_an_administrators_import_keeps_owners_and_any_other_says_so() {
     let file = browser.get("/-/tools/transfer/export?team=true").await.bytes;
 
     let second = TestServer::start().await;
-    let own = member(&second, "member").await;
+    let own = second.member("member").await;
     assert_remarks(&import(&own, &file).await["changes"], &[(4, "is yours now")]);
 
     let third = TestServer::start().await;

@@ -1,9 +1,6 @@
 //! The readers of dumps, workbooks and logs, on seeded random files. `PARSER_CASES` sets how many.
 
-use std::{
-    cell::RefCell,
-    io::{Cursor, Read},
-};
+use std::io::{Cursor, Read};
 
 use proptest::{collection::vec, prelude::*, sample::Index, sample::select};
 use serde_json::Value;
@@ -15,7 +12,7 @@ use super::{
     import, upload,
     workbooks::{WORKBOOKS, zipped},
 };
-use crate::support::{TestServer, for_all};
+use crate::support::{Edits, TestServer, mangled, parser_cases, samples};
 
 #[rustfmt::skip]
 const PIECES: &[&str] = &[
@@ -23,27 +20,13 @@ const PIECES: &[&str] = &[
     "<", ">", "&", "&#0;", "-1", "4294967296", "1e400", "XFD1048577", "a", "é", "中", "😀", "%", "_", "{", "}",
 ];
 
-/// Where bytes are taken out, how many, and what is put in their place.
-type Edits = Vec<(Index, usize, &'static str)>;
-
-fn samples<S: Strategy>(inputs: S) -> Vec<S::Value> {
-    let cases = std::env::var("PARSER_CASES").map_or(5000, |cases| cases.parse().unwrap());
-    let samples = RefCell::new(Vec::new());
-    for_all(cases / 50, inputs, |sample| samples.borrow_mut().push(sample));
-    samples.into_inner()
+/// Each file costs a request, so there are fewer than there are texts for a parser.
+fn cases() -> u32 {
+    parser_cases() / 50
 }
 
 fn edits() -> impl Strategy<Value = Edits> {
     vec((any::<Index>(), 0..6_usize, select([PIECES, &[""; 10]].concat())), 1..4)
-}
-
-fn mangled(file: &[u8], edits: Edits) -> Vec<u8> {
-    let mut file = file.to_vec();
-    for (at, length, piece) in edits {
-        let start = at.index(file.len() + 1);
-        file.splice(start..file.len().min(start + length), piece.bytes());
-    }
-    file
 }
 
 async fn assert_read_or_refused(files: impl IntoIterator<Item = Vec<u8>>) {
@@ -58,7 +41,7 @@ async fn assert_read_or_refused(files: impl IntoIterator<Item = Vec<u8>>) {
 async fn any_text_in_a_dump_is_read_as_it_was_written() {
     let title = vec(select(PIECES), 0..12).prop_map(|pieces| format!("[{}]", pieces.concat()));
     let between = select(vec!["", " ", "\n", "/* ';) */", "-- ';)\n", "# ';)\r\n"]);
-    let rows = samples((title, between, select(vec!["\\'", "''"])));
+    let rows = samples(cases(), (title, between, select(vec!["\\'", "''"])));
     let values = rows.iter().enumerate().map(|(at, (title, gap, quote))| {
         let escaped = title.replace('\\', "\\\\").replace('\'', quote).replace('\r', "\\r");
         format!("{gap}({gap}'c{at}','https://example.com/',{gap}'{escaped}'{gap},NULL,'',0){gap}")
@@ -84,7 +67,7 @@ async fn a_dump_that_is_cut_off_among_its_links_never_passes_for_whole() {
     let start = DUMP.find("INSERT INTO `go_url`").unwrap();
     let length = DUMP.rfind("UNLOCK TABLES;").unwrap() - start;
     let server = TestServer::start().await;
-    for cut in samples(any::<Index>()) {
+    for cut in samples(cases(), any::<Index>()) {
         let reply = upload(&server.admin, "", &DUMP.as_bytes()[..start + cut.index(length)]).await;
         assert!(reply.expect_problem(422, "file").contains("cut off"));
     }
@@ -95,8 +78,8 @@ async fn a_mangled_dump_or_log_is_read_or_refused() {
     let rows = DUMP.lines().filter(|line| line.starts_with(['(', 'I'])).collect::<Vec<_>>();
     let log = "1,2021-03-04 05:06:07,spring,https://blog.example/a,\"curl/7, x\",192.0.2.1,FR\n";
     let files = vec![DUMP.into(), rows.join("\n").into(), gzipped(DUMP), log.repeat(2).into()];
-    let cases = samples((select(files), edits()));
-    assert_read_or_refused(cases.into_iter().map(|(file, edits)| mangled(&file, edits))).await;
+    let files = samples(cases(), (select(files), edits()));
+    assert_read_or_refused(files.into_iter().map(|(file, edits)| mangled(&file, edits))).await;
 }
 
 #[tokio::test]
@@ -119,8 +102,8 @@ async fn a_mangled_workbook_is_read_or_refused() {
         *part = mangled(part, edits);
         zipped(&parts)
     };
-    let inside = samples((select(names), edits())).into_iter().map(file);
-    let outside = samples((select(WORKBOOKS.to_vec()), edits()));
+    let inside = samples(cases(), (select(names), edits())).into_iter().map(file);
+    let outside = samples(cases(), (select(WORKBOOKS.to_vec()), edits()));
     let outside = outside.into_iter().map(|(workbook, edits)| mangled(workbook, edits));
     assert_read_or_refused(inside.chain(outside)).await;
 }

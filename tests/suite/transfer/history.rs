@@ -4,9 +4,7 @@ use std::collections::HashSet;
 
 use serde_json::{Value, json};
 
-use super::{
-    assert_fields, assert_remarks, click_counts, clicks_of, counts, import, member, upload,
-};
+use super::{assert_fields, assert_remarks, click_counts, clicks_of, counts, import, upload};
 use crate::support::{BROWSER, Database, TestServer};
 
 const HEADER: &str = "click_id,click_time,shorturl,referrer,user_agent,ip_address,country_code\n";
@@ -132,7 +130,7 @@ async fn a_log_read_again_in_another_zone_adds_nothing() {
 #[tokio::test]
 async fn a_click_needs_a_link_of_the_callers_and_a_time_that_has_passed() {
     let server = with_link(0).await;
-    let member = member(&server, "member").await;
+    let member = server.member("member").await;
     import(&member, "code,url\nmine,example.com\n").await;
     let rows = [
         row("2021-03-04 05:06:07", "menu", ""),

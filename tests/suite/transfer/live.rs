@@ -12,9 +12,8 @@ use axum::{
 };
 use parking_lot::Mutex;
 use serde_json::Value;
-use tokio::net::TcpListener;
 
-use crate::support::Database;
+use crate::support::{Database, serve};
 
 const KEY: &str = "the old server's key";
 
@@ -38,11 +37,9 @@ struct OldServer<T> {
 
 impl<T: Send + 'static> OldServer<T> {
     async fn start(data: T, answer: fn(&mut T, &Call) -> Result<Value, StatusCode>) -> Self {
-        let listener = TcpListener::bind("127.0.0.1:0").await.unwrap();
-        let url = format!("http://{}", listener.local_addr().unwrap());
         let data = Arc::new(Mutex::new(data));
         let served = data.clone();
-        let serve = move |uri: Uri, headers: HeaderMap| {
+        let handle = move |uri: Uri, headers: HeaderMap| {
             let query = url::form_urlencoded::parse(uri.query().unwrap_or_default().as_bytes());
             let host = headers["host"].to_str().unwrap().into();
             let call = Call { host, path: uri.path().into(), query: query.into_owned().collect() };
@@ -52,8 +49,7 @@ impl<T: Send + 'static> OldServer<T> {
             };
             async { respond(outcome) }
         };
-        tokio::spawn(axum::serve(listener, Router::new().fallback(serve)).into_future());
-        Self { url, data }
+        Self { url: serve(Router::new().fallback(handle)).await, data }
     }
 
     /// Runs the command, and returns its report. The exit status must agree with that.

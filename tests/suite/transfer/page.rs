@@ -14,7 +14,7 @@ pub(super) async fn submit(browser: &Client, file: impl AsRef<[u8]>) -> Reply {
 
 /// A member's browser, and the page of the file that they have sent.
 async fn sent(server: &TestServer, file: impl AsRef<[u8]>) -> (Client, String) {
-    let browser = server.browser(&server.user("member", Role::Member).await).await;
+    let browser = server.logged_in("member", Role::Member).await;
     let path = submit(&browser, file).await.expect(303).location().to_owned();
     (browser, path)
 }
@@ -73,7 +73,7 @@ async fn another_sheet_is_read_by_its_own_columns() {
 async fn a_kept_file_is_its_senders_alone_and_makes_way_for_newer_ones() {
     let server = TestServer::start().await;
     let (browser, path) = sent(&server, "example.com\n").await;
-    let other = server.browser(&server.user("other", Role::Admin).await).await;
+    let other = server.logged_in("other", Role::Admin).await;
     other.get(&path).await.expect(404);
     for _ in 0..4 {
         submit(&browser, "example.org\n").await.expect(303);

@@ -6,7 +6,7 @@ use proptest::{
 };
 use serde_json::{Value, json};
 use snowlink::model::{
-    account::{Caller, Role, Scope},
+    account::Caller,
     link::{
         Link,
         options::{OPTIONS, Options},
@@ -89,9 +89,8 @@ fn new_link() -> impl Strategy<Value = Value> {
 /// A server with the users and domains that the links need, and a client for one of the users.
 async fn prepared() -> (TestServer, Client) {
     let server = TestServer::start().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
-    let member =
-        server.client(Scope::Write, Some(&server.user("member", Role::Member).await)).await;
+    server.admin.add_domain("go.example").await;
+    let member = server.member("member").await;
     (server, member)
 }
 

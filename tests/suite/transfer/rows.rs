@@ -1,7 +1,6 @@
 //! What becomes of a row, given what is here already.
 
 use serde_json::json;
-use snowlink::model::account::{Role, Scope};
 
 use super::{assert_fields, assert_remarks, counts, import, upload};
 use crate::support::TestServer;
@@ -105,7 +104,7 @@ async fn domains_that_share_a_code_stop_the_import_until_one_is_registered() {
             "{detail}"
         );
     }
-    server.admin.put("/api/v1/domains/b.example", json!({})).await.expect(200);
+    server.admin.add_domain("b.example").await;
     assert_eq!(counts(&import(&server.admin, file).await), [3, 0, 0]);
     assert_eq!(server.database.count("url_mappings").await, 3);
     for (host, target) in [("a.example", "a"), ("b.example", "b")] {
@@ -127,7 +126,7 @@ async fn a_protected_row_does_not_pass_for_an_open_link_of_another_domain() {
 #[tokio::test]
 async fn a_ban_survives_an_export_and_no_other_letter_case_gets_round_it() {
     let (first, second) = (TestServer::start().await, TestServer::start().await);
-    let owner = first.client(Scope::Write, Some(&first.user("owner", Role::Member).await)).await;
+    let owner = first.member("owner").await;
     owner.create(json!({"url": "https://example.com/", "slug": "Promo"})).await;
     first
         .database

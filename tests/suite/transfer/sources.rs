@@ -72,7 +72,7 @@ async fn both_of_bitlys_links_redirect_and_a_blocked_one_does_not() {
 #[tokio::test]
 async fn a_custom_bitlink_on_a_registered_domain_is_a_link_there() {
     let server = TestServer::start().await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     let file =
         "Bitlink,Custom Bitlink,Long URL,Clicks\nbit.ly/x1,go.example/sale,example.com/s,8\n";
     assert_eq!(counts(&import(&server.admin, file).await), [2, 0, 0]);

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_remarks, counts, import, member};
+use super::{assert_remarks, counts, import};
 use crate::support::TestServer;
 
 #[tokio::test]
@@ -55,7 +55,7 @@ async fn codes_that_stood_side_by_side_at_the_source_do_so_here_whichever_came_f
 #[tokio::test]
 async fn only_its_owner_can_put_a_code_in_the_place_of_a_links_pixel() {
     let server = TestServer::start().await;
-    let (owner, other) = (member(&server, "owner").await, member(&server, "other").await);
+    let (owner, other) = (server.member("owner").await, server.member("other").await);
     import(&owner, "code,url\npromo,example.com\naB3x,example.com\n").await;
     for importer in [&other, &owner] {
         let report = import(importer, "code,url\npromo/track,example.com\n").await;

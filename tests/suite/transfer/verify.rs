@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use super::{assert_remarks, counts, dumps::DUMP, import, member, upload};
+use super::{assert_remarks, counts, dumps::DUMP, import, upload};
 use crate::support::TestServer;
 
 #[tokio::test]
@@ -20,7 +20,7 @@ async fn each_short_link_that_does_not_lead_to_its_target_is_listed_and_nothing_
         ("locked", json!({"password": "open sesame"})),
         ("ended", json!({"expires_at": "2020-01-01T00:00:00Z"})),
     ] {
-        server.admin.patch(&format!("/api/v1/links/{code}"), edit).await.expect(200);
+        server.admin.edit(code, edit).await;
     }
     server.admin.delete("/api/v1/links/deleted").await.expect(204);
     let before = server.database.run(&["export", "--json"]).await.ok();
@@ -49,13 +49,9 @@ async fn a_protected_link_passes_once_it_has_a_password_again() {
     let verify =
         async || upload(&server.admin, "verify=true", DUMP).await.json()["refusals"].take();
     assert_eq!(verify().await[0]["code"], "payroll");
-    server.admin.patch("/api/v1/links/payroll", json!({"disabled": false})).await.expect(200);
+    server.admin.edit("payroll", json!({"disabled": false})).await;
     assert!(verify().await[0]["reason"].as_str().unwrap().contains("an open link"));
-    server
-        .admin
-        .patch("/api/v1/links/payroll", json!({"password": "open sesame"}))
-        .await
-        .expect(200);
+    server.admin.edit("payroll", json!({"password": "open sesame"})).await;
     server.database.run_with_input(&["import", "-", "--verify"], DUMP).await.ok();
 }
 
@@ -64,7 +60,7 @@ async fn a_domain_that_was_registered_after_the_import_is_noticed() {
     let server = TestServer::start().await;
     let file = "short url,url\ngo.example/menu,example.com\n";
     import(&server.admin, file).await;
-    server.admin.put("/api/v1/domains/go.example", json!({})).await.expect(200);
+    server.admin.add_domain("go.example").await;
     let report = upload(&server.admin, "verify=true", file).await.json();
     assert_remarks(&report["refusals"], &[(2, "No link")]);
 }
@@ -73,7 +69,7 @@ async fn a_domain_that_was_registered_after_the_import_is_noticed() {
 async fn a_member_learns_nothing_of_a_link_that_they_cannot_see() {
     let server = TestServer::start().await;
     server.admin.create(json!({"url": "https://example.com/plan", "slug": "x"})).await;
-    let member = member(&server, "member").await;
+    let member = server.member("member").await;
     for guess in ["example.com/plan", "example.org"] {
         let report = upload(&member, "verify=true", format!("code,url\nx,{guess}\n")).await.json();
         assert_remarks(&report["refusals"], &[(2, "Another link has this code")]);

@@ -119,7 +119,7 @@ async fn a_proxy_in_the_environment_is_not_used() {
 async fn the_page_has_a_box_for_every_event_so_that_saving_drops_none() {
     let names = Vec::from_iter(Event::ALL.iter().map(|event| event.name()));
     let (server, _hook) = Hook::on_new_server(&names).await;
-    let browser = server.browser(&server.user("chief", Role::Admin).await).await;
+    let browser = server.logged_in("chief", Role::Admin).await;
     let page = browser.get("/-/admin/webhooks/1").await.expect(200).text;
     for name in names {
         assert!(page.contains(&format!("aria-describedby=\"{name}-note\" checked")), "{name}");

@@ -189,7 +189,7 @@ async fn a_second_run_takes_only_what_is_new_and_leaves_edits_made_here() {
     shlink.add("few", 1, json!({"meta": {"maxVisits": 2}}));
     let (old, server) = (shlink.serve().await, TestServer::start().await);
     old.import("shlink", &server.database, &[]).await;
-    server.admin.patch("/api/v1/links/edited", json!({"title": "Ours"})).await.expect(200);
+    server.admin.edit("edited", json!({"title": "Ours"})).await;
     {
         let mut shlink = old.data.lock();
         shlink.add("new", 1, json!({}));
@@ -299,7 +299,7 @@ async fn links_that_came_before_the_base_url_had_its_path_get_their_codes_and_ar
     }
     let (old, server) = (shlink.serve().await, TestServer::start().await);
     old.import("shlink", &server.database, &[]).await;
-    server.admin.patch("/api/v1/links/go%2Frenamed", json!({"slug": "chosen"})).await.expect(200);
+    server.admin.edit("go%2Frenamed", json!({"slug": "chosen"})).await;
     add_visits(&mut old.data.lock().links[0].1, 1);
     let run = async |flags: &[&str]| {
         let flags = [flags, &["--base-url", "https://s.example/go"]].concat();

@@ -12,7 +12,7 @@ use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::{net::TcpListener, sync::watch};
 
-use crate::support::eventually;
+use super::eventually;
 
 #[derive(Clone, Debug)]
 pub struct Received {
