@@ -358,3 +358,23 @@ async fn a_value_of_the_wrong_kind_is_explained_without_the_name_of_a_rust_type(
         assert!(detail.as_str().unwrap().ends_with(expected), "{detail}");
     }
 }
+
+#[tokio::test]
+async fn a_search_finds_earlier_slugs_tags_and_domains_within_the_other_filters() {
+    let server = TestServer::start().await;
+    let admin = &server.admin;
+    admin.add_domain("brand.example").await;
+    admin.create(json!({ "url": TARGET, "slug": "Spring", "tags": ["newsletter"] })).await;
+    admin.edit("spring", json!({ "slug": "a" })).await;
+    admin.create(json!({ "url": TARGET, "slug": "b", "domain": "brand.example" })).await;
+
+    assert_eq!(codes(admin, "q=sprin").await, ["a"]);
+    assert_eq!(codes(admin, "q=LETTER").await, ["a"]);
+    assert_eq!(codes(admin, "q=brand").await, ["b"]);
+    assert!(codes(admin, "q=letter+brand").await.is_empty());
+    let pasted = format!("q={}/spring", admin.origin);
+    assert_eq!(codes(admin, &format!("{pasted}&tag=newsletter")).await, ["a"]);
+    for other in ["tag=other", "state=disabled", "domain=brand.example", "owner=nobody"] {
+        assert!(codes(admin, &format!("{pasted}&{other}")).await.is_empty(), "{other}");
+    }
+}

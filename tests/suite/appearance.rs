@@ -138,36 +138,3 @@ async fn the_logo_is_removed_only_after_a_question() {
         server.anonymous.get("/-/logo.png").await.expect(logo_status);
     }
 }
-
-#[tokio::test]
-async fn a_wait_reads_in_words() {
-    let server = TestServer::start().await;
-    server.admin.create(json!({ "url": "example.com", "slug": "a", "password": "secret" })).await;
-    for _ in 0..10 {
-        server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(403);
-    }
-    let page = server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(429).text;
-    assert!(page.contains(" minutes."), "{page}");
-}
-
-#[tokio::test]
-async fn a_bad_line_in_the_blocklist_box_is_named() {
-    let server = TestServer::start().await;
-    let browser = server.logged_in("chief", Role::Admin).await;
-    for line in ["wor$e..example", "spam site", "example com"] {
-        let hosts = format!("bad.example\r\n{line}");
-        let reply = browser.submit("/-/admin/abuse", &[("host", &hosts)]).await.expect(422);
-        assert!(reply.text.contains(&format!("“{line}” is not a host name")), "{line}");
-    }
-    assert_eq!(server.admin.get("/api/v1/blocklist").await.json()["hosts"], json!([]));
-}
-
-#[tokio::test]
-async fn only_a_cluster_has_a_cluster_tab() {
-    let server = TestServer::with(&["--node-name", "first"]).await;
-    let user = server.user("chief", Role::Admin).await;
-    let page = server.browser(&user).await.get("/-/admin/server").await.expect(200).text;
-    assert!(!page.to_lowercase().contains("cluster") && page.contains(">Server<"), "{page}");
-    let second = TestServer::on(server.database.clone(), &["--node-name", "second"]).await;
-    assert!(second.browser(&user).await.get("/-/admin/users").await.text.contains(">Cluster<"));
-}

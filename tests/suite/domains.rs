@@ -1,7 +1,5 @@
 //! Domains and their redirects.
 
-mod abuse;
-
 use serde_json::json;
 
 use crate::support::TestServer;

@@ -226,3 +226,14 @@ async fn the_form_passes_on_where_the_visitor_came_from() {
         "blog.example"
     );
 }
+
+#[tokio::test]
+async fn a_wait_reads_in_words() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({ "url": "example.com", "slug": "a", "password": "secret" })).await;
+    for _ in 0..10 {
+        server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(403);
+    }
+    let page = server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(429).text;
+    assert!(page.contains(" minutes."), "{page}");
+}

@@ -149,17 +149,20 @@ async fn the_reference_page_shows_every_call_of_the_openapi_document() {
 }
 
 #[tokio::test]
-async fn a_reversed_range_is_marked_in_its_form() {
-    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
-    let page = browser.get("/-/stats?from=2026-02-01&to=2026-01-01").await.text;
-    assert!(page.contains("id=\"to-note\" role=\"alert\">The end must"));
-}
-
-#[tokio::test]
 async fn the_id_decoder_puts_every_refusal_beside_its_field() {
     let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
     for code in ["no+such+code", &"x".repeat(3000)] {
         let page = browser.get(&format!("/-/admin/cluster?code={code}")).await.expect(422).text;
         assert!(page.contains("id=\"code-note\" role=\"alert\""), "{page}");
     }
+}
+
+#[tokio::test]
+async fn only_a_cluster_has_a_cluster_tab() {
+    let server = TestServer::with(&["--node-name", "first"]).await;
+    let user = server.user("chief", Role::Admin).await;
+    let page = server.browser(&user).await.get("/-/admin/server").await.expect(200).text;
+    assert!(!page.to_lowercase().contains("cluster") && page.contains(">Server<"), "{page}");
+    let second = TestServer::on(server.database.clone(), &["--node-name", "second"]).await;
+    assert!(second.browser(&user).await.get("/-/admin/users").await.text.contains(">Cluster<"));
 }

@@ -275,3 +275,25 @@ async fn renaming_costs_the_change_table_and_the_cache_the_same_however_many_ali
     eventually("the alias follows", async || there.anonymous.visit(&name(7)).await.status == 410)
         .await;
 }
+
+#[tokio::test]
+async fn a_redirect_says_noindex_if_its_link_does_and_allows_any_origin_that_asks() {
+    let server = TestServer::start().await;
+    let plain = server.admin.create(json!({ "url": "example.com" })).await;
+    let hidden = server.admin.create(json!({ "url": "example.com", "noindex": true })).await;
+    assert_eq!(server.anonymous.visit(&hidden).await.expect(302).header("x-robots-tag"), "noindex");
+    let visit = server.anonymous.visit(&plain).await;
+    assert_eq!(
+        [visit.header("x-robots-tag"), visit.header("access-control-allow-origin")],
+        ["", ""]
+    );
+
+    let script = server.anonymous.with("origin", "https://app.example");
+    let preflight = script.with("access-control-request-method", "GET");
+    let preflight = Reply::to(preflight.request(Method::OPTIONS, &format!("/{plain}"))).await;
+    for reply in [script.visit(&plain).await, script.visit(&hidden).await, preflight.expect(204)] {
+        assert_eq!(reply.header("access-control-allow-origin"), "*");
+        assert_eq!(reply.header("access-control-allow-credentials"), "");
+    }
+    assert_eq!(script.visit("unknown").await.header("access-control-allow-origin"), "");
+}

@@ -144,23 +144,3 @@ async fn all_of_a_users_links_are_handed_over_however_many() {
         .await
         .expect_problem(422, "owner");
 }
-
-#[tokio::test]
-async fn a_search_finds_earlier_slugs_tags_and_domains_within_the_other_filters() {
-    let server = TestServer::start().await;
-    let admin = &server.admin;
-    admin.add_domain("brand.example").await;
-    admin.create(json!({ "url": URL, "slug": "Spring", "tags": ["newsletter"] })).await;
-    admin.edit("spring", json!({ "slug": "a" })).await;
-    admin.create(json!({ "url": URL, "slug": "b", "domain": "brand.example" })).await;
-
-    assert_eq!(codes(admin, "q=sprin").await, ["a"]);
-    assert_eq!(codes(admin, "q=LETTER").await, ["a"]);
-    assert_eq!(codes(admin, "q=brand").await, ["b"]);
-    assert!(codes(admin, "q=letter+brand").await.is_empty());
-    let pasted = format!("q={}/spring", admin.origin);
-    assert_eq!(codes(admin, &format!("{pasted}&tag=newsletter")).await, ["a"]);
-    for other in ["tag=other", "state=disabled", "domain=brand.example", "owner=nobody"] {
-        assert!(codes(admin, &format!("{pasted}&{other}")).await.is_empty(), "{other}");
-    }
-}

@@ -1,6 +1,5 @@
-//! Slugs with slashes and emoji, and the headers that programs ask of a redirect.
+//! Slugs with slashes and emoji.
 
-use reqwest::Method;
 use serde_json::json;
 use snowlink::model::{
     account::{Role, Scope},
@@ -8,7 +7,7 @@ use snowlink::model::{
 };
 
 use super::LINKS;
-use crate::support::{Client, Reply, TestServer, import};
+use crate::support::{Client, TestServer, import};
 
 async fn add(client: &Client, slug: &str, url: &str, forward_path: bool) -> String {
     client.create(json!({ "url": url, "slug": slug, "forward_path": forward_path })).await
@@ -100,26 +99,4 @@ async fn a_stranger_cannot_take_a_path_from_a_link_that_takes_paths() {
     import(&owner, file).await;
     add(&stranger, "ab3x/1", "https://other.example", false).await;
     assert_eq!(server.anonymous.visit("aB3x/1").await.location(), "https://example.com/a/1");
-}
-
-#[tokio::test]
-async fn a_redirect_says_noindex_if_its_link_does_and_allows_any_origin_that_asks() {
-    let server = TestServer::start().await;
-    let plain = server.admin.create(json!({ "url": "example.com" })).await;
-    let hidden = server.admin.create(json!({ "url": "example.com", "noindex": true })).await;
-    assert_eq!(server.anonymous.visit(&hidden).await.expect(302).header("x-robots-tag"), "noindex");
-    let visit = server.anonymous.visit(&plain).await;
-    assert_eq!(
-        [visit.header("x-robots-tag"), visit.header("access-control-allow-origin")],
-        ["", ""]
-    );
-
-    let script = server.anonymous.with("origin", "https://app.example");
-    let preflight = script.with("access-control-request-method", "GET");
-    let preflight = Reply::to(preflight.request(Method::OPTIONS, &format!("/{plain}"))).await;
-    for reply in [script.visit(&plain).await, script.visit(&hidden).await, preflight.expect(204)] {
-        assert_eq!(reply.header("access-control-allow-origin"), "*");
-        assert_eq!(reply.header("access-control-allow-credentials"), "");
-    }
-    assert_eq!(script.visit("unknown").await.header("access-control-allow-origin"), "");
 }

@@ -106,7 +106,7 @@ async fn more_people_are_good_news_and_more_bots_are_not() {
 async fn a_bad_question_is_named_on_the_page_and_gives_no_figures_or_file() {
     let (_server, browser, _) = with_link().await;
     for (query, complaint) in [
-        ("from=2026-02-01&to=2026-01-01", "id=\"to-note\" role=\"alert\""),
+        ("from=2026-02-01&to=2026-01-01", "id=\"to-note\" role=\"alert\">The end must"),
         ("from=0001-01-01", "id=\"from-note\" role=\"alert\">This range is too long"),
         ("to=9000-01-01", "id=\"to-note\" role=\"alert\">This range is too long"),
         ("from=2999-01-01", "id=\"from-note\" role=\"alert\">The start must not"),

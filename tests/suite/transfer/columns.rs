@@ -1,6 +1,6 @@
 //! Columns whose names do not say what they hold: the import asks, and the caller answers.
 
-use super::{assert_remarks, counts, import, upload};
+use super::{counts, upload};
 use crate::support::TestServer;
 
 #[tokio::test]
@@ -105,20 +105,4 @@ async fn the_command_asks_by_naming_its_flag() {
     assert!(server.database.run(&["import", "in.csv"]).await.failure().contains("--column"));
     server.database.run(&["import", "in.csv", "--column", "code=slashtag"]).await.ok();
     server.anonymous.visit("menu").await.expect(302);
-}
-
-#[tokio::test]
-async fn a_row_of_totals_is_named_and_is_no_failure() {
-    let file = "code,url,clicks\na,example.com,3\ntotal,example.org,4\nTotal,,7\n";
-    let report = import(&TestServer::start().await.admin, file).await;
-    assert_eq!(counts(&report), [2, 0, 0]);
-    assert_remarks(&report["skipped"], &[(4, "row of totals")]);
-}
-
-#[tokio::test]
-async fn json_behind_a_comment_is_named() {
-    let file = "// Saved from https://s.example\n\n[{\"url\": \"https://example.com/\"}]\n";
-    let detail =
-        upload(&TestServer::start().await.admin, "", file).await.expect_problem(422, "file");
-    assert!(detail.contains("behind a comment"), "{detail}");
 }

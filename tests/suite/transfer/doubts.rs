@@ -111,3 +111,11 @@ async fn a_row_with_too_many_items_is_refused_alone() {
     assert_eq!(counts(&report), [1, 0, 4]);
     assert_remarks(&report["refusals"], &[(2, "000"), (3, "000"), (4, "000"), (5, "JSON")]);
 }
+
+#[tokio::test]
+async fn a_row_of_totals_is_named_and_is_no_failure() {
+    let file = "code,url,clicks\na,example.com,3\ntotal,example.org,4\nTotal,,7\n";
+    let report = import(&TestServer::start().await.admin, file).await;
+    assert_eq!(counts(&report), [2, 0, 0]);
+    assert_remarks(&report["skipped"], &[(4, "row of totals")]);
+}

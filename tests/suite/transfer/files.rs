@@ -183,3 +183,11 @@ async fn a_broken_line_of_json_lines_fails_alone() {
     assert_eq!(counts(&report), [2, 0, 1]);
     assert_remarks(&report["refusals"], &[(2, "not a JSON object")]);
 }
+
+#[tokio::test]
+async fn json_behind_a_comment_is_named() {
+    let file = "// Saved from https://s.example\n\n[{\"url\": \"https://example.com/\"}]\n";
+    let detail =
+        upload(&TestServer::start().await.admin, "", file).await.expect_problem(422, "file");
+    assert!(detail.contains("behind a comment"), "{detail}");
+}

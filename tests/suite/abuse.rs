@@ -339,3 +339,15 @@ async fn a_ban_keeps_a_report_of_a_former_target_however_long_the_queue() {
         1
     );
 }
+
+#[tokio::test]
+async fn a_bad_line_in_the_blocklist_box_is_named() {
+    let server = TestServer::start().await;
+    let browser = server.logged_in("chief", Role::Admin).await;
+    for line in ["wor$e..example", "spam site", "example com"] {
+        let hosts = format!("bad.example\r\n{line}");
+        let reply = browser.submit("/-/admin/abuse", &[("host", &hosts)]).await.expect(422);
+        assert!(reply.text.contains(&format!("“{line}” is not a host name")), "{line}");
+    }
+    assert_eq!(server.admin.get("/api/v1/blocklist").await.json()["hosts"], json!([]));
+}
