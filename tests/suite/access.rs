@@ -5,7 +5,7 @@ use snowlink::{
     accounts::NewKey,
     model::{
         account::{Caller, Role, Scope},
-        time::Time,
+        time::{DAY, Time},
     },
 };
 
@@ -143,6 +143,9 @@ async fn a_key_is_stored_hashed_and_stops_when_revoked_or_expired() {
     assert_eq!(shorten(&here).await, 401);
     eventually("the other node refuses the key", async || shorten(&there).await == 401).await;
 
+    let (_, lasting) =
+        accounts.create_key(operator, new(Some(Time::now().plus(DAY)))).await.unwrap();
+    assert_eq!(shorten(&server.anonymous.with_key(&lasting)).await, 201);
     let (_, secret) =
         accounts.create_key(operator, new(Some(Time::now().plus(500)))).await.unwrap();
     eventually("the key expires", async || {

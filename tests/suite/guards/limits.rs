@@ -6,9 +6,14 @@ use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::json;
 use snowlink::model::account::Role;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+    time::timeout,
+};
 
 use super::{TARGET, assert_tells_nothing, link};
-use crate::support::{Client, Reply, TestServer, between, eventually};
+use crate::support::{BROWSER, Client, Reply, TestServer, between, eventually};
 
 /// Opens a link's gate, and returns the number in its form.
 async fn form_number(client: &Client, path: &str) -> String {
@@ -61,9 +66,14 @@ async fn a_click_that_is_spent_after_its_visitor_gave_up_comes_back_on_every_nod
     let path = link(&here, json!({ "max_clicks": 1 })).await;
     Reply::to(here.anonymous.request(Method::HEAD, &path)).await.expect(200);
     let stall = here.database.stall_writes().await;
-    let impatient = here.anonymous.request(Method::GET, &path).timeout(Duration::from_secs(1));
-    assert!(Reply::try_to(impatient).await.is_err());
-    tokio::time::sleep(Duration::from_millis(200)).await;
+    let mut impatient = TcpStream::connect(here.app.settings.listen).await.unwrap();
+    let request =
+        format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nUser-Agent: {BROWSER}\r\n\r\n");
+    impatient.write_all(request.as_bytes()).await.unwrap();
+    assert!(timeout(Duration::from_secs(1), impatient.read(&mut [0])).await.is_err());
+    // The server closes its own half once it has noticed.
+    impatient.shutdown().await.unwrap();
+    assert_eq!(impatient.read(&mut [0]).await.unwrap(), 0);
     stall.end().await;
     eventually("the click is refunded", async || here.database.count("changes").await > 0).await;
     eventually("it can be used", async || there.anonymous.get(&path).await.status == 302).await;

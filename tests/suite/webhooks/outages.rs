@@ -75,6 +75,7 @@ async fn a_silent_endpoint_holds_up_no_other() {
     silent.receiver.stalls.send_replace(true);
     create_many(&server.admin, 40).await;
     other.until_done().await;
+    assert_eq!(other.receiver.accepted().len(), 40);
     assert_eq!(silent.read().await["waiting"], 40);
 }
 
