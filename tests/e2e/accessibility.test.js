@@ -2,7 +2,7 @@
 
 import { test } from "node:test";
 
-import { PASSWORD, USER_AGENT, assertSound, logIn, openPage, startServer } from "./support.js";
+import { PASSWORD, USER_AGENT, apiOf, assertSound, logIn, openPage, startServer, untilClicks } from "./support.js";
 
 const LONG = "w".repeat(90);
 
@@ -10,8 +10,7 @@ const LONG = "w".repeat(90);
 async function fill(server) {
   server.run(["user", "add", "admin"], PASSWORD);
   server.run(["user", "add", LONG], PASSWORD);
-  const headers = { authorization: `Bearer ${server.run(["key", "create", "--name", LONG, "--scope", "admin"])}` };
-  const api = (method, path, body) => fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+  const api = apiOf(server, "--name", LONG, "--scope", "admin");
   const url = `https://example.com/${LONG}`;
   const rules = [{ when: { language: "es" }, url }, { when: { query: LONG }, url }];
   await api("PUT", `domains/${LONG.slice(30)}.example`, { root_url: url });
@@ -20,7 +19,7 @@ async function fill(server) {
   await api("POST", "links", { url, slug: "locked", password: "x" });
   await api("POST", "links", { url, slug: "limited", max_clicks: 1 });
   await api("POST", "links", { url, slug: "off", disabled: true });
-  const { id } = await (await api("POST", "links", { url, slug: LONG, title: LONG, tags: [LONG], rules })).json();
+  const { id } = await api("POST", "links", { url, slug: LONG, title: LONG, tags: [LONG], rules });
   await api("PATCH", `links/${LONG}`, { shared: true, splits: [{ url, weight: 1 }, { url: `${url}?utm_source=${LONG}`, weight: 2 }] });
   await api("PUT", `utm-presets/${LONG}`, { utm_source: LONG });
   await api("POST", "reports", { link: LONG, reason: LONG });
@@ -29,7 +28,7 @@ async function fill(server) {
     await fetch(`${server.url}/${LONG}x`, visit);
     await fetch(`${server.url}/${LONG}`, visit);
   }
-  while (JSON.parse(server.run(["stats", "--json"])).clicks < 12) await new Promise((resolve) => setTimeout(resolve, 100));
+  await untilClicks(server, 12);
   return id;
 }
 

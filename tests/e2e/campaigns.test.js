@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PASSWORD, logIn, openPage, serve, startServer } from "./support.js";
+import { PASSWORD, apiOf, logIn, openPage, serve, startServer } from "./support.js";
 
 test("a campaign's link in the editor", async (t) => {
   const asked = [];
@@ -14,8 +14,7 @@ test("a campaign's link in the editor", async (t) => {
   });
   const server = await startServer(t);
   server.run(["user", "add", "ada"], PASSWORD);
-  const headers = { authorization: `Bearer ${server.run(["key", "create", "--name", "test", "--user", "ada"])}` };
-  const api = async (method, path, body) => (await fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) })).json();
+  const api = apiOf(server, "--name", "test", "--user", "ada");
   await api("PUT", "utm-presets/Banner", { utm_source: "ads", utm_content: "top" });
   await api("PUT", "utm-presets/Mail", { utm_source: "news", utm_medium: "email" });
   const link = await api("POST", "links", { url: "https://example.com/?utm_source=own", card: { image: `${pictures}/sale.svg` } });

@@ -6,7 +6,7 @@ import { test } from "node:test";
 
 import puppeteer from "puppeteer-core";
 
-import { PASSWORD, onPath, serve, startServer } from "./support.js";
+import { PASSWORD, onPath, serve, startServer, untilClicks } from "./support.js";
 
 test("a new user's journey in Firefox", { timeout: 180_000 }, async (t) => {
   const server = await startServer(t);
@@ -60,7 +60,7 @@ test("a new user's journey in Firefox", { timeout: 180_000 }, async (t) => {
   await press(".savebar button");
   assert.match(await textOf(".history"), /Added the rule Language: es/);
 
-  while (JSON.parse(server.run(["stats", "--json"])).clicks < 1) await new Promise((resolve) => setTimeout(resolve, 100));
+  await untilClicks(server, 1);
   await page.goto(`${server.url}/-/stats`);
   assert.equal(await textOf(".tile b"), "1");
 

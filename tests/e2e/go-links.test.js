@@ -3,7 +3,7 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PASSWORD, assertSound, logIn, openPage, press, serve, startServer } from "./support.js";
+import { PASSWORD, assertSound, doubleTap, logIn, openPage, press, serve, startServer } from "./support.js";
 
 /** A server, and a page on which its administrator is logged in. */
 async function loggedIn(t, contextOptions) {
@@ -12,26 +12,6 @@ async function loggedIn(t, contextOptions) {
   const page = await openPage(t, contextOptions);
   await logIn(page, server, "ana");
   return { server, page };
-}
-
-/** Presses a button twice, the second time while the first answer is on its way. */
-async function doubleTap(page, name) {
-  const sent = [];
-  await page.route("**/*", async (route) => {
-    if (route.request().method() !== "POST") return route.continue();
-    sent.push(route.request().url());
-    const response = await route.fetch({ maxRedirects: 0 });
-    await new Promise((resolve) => setTimeout(resolve, 200));
-    return route.fulfill({ response }).catch(() => {});
-  });
-  const loaded = page.waitForEvent("load");
-  await page.getByRole("button", { name, exact: true }).evaluate((button) => {
-    button.click();
-    setTimeout(() => button.click(), 80);
-  });
-  await loaded;
-  await page.unrouteAll({ behavior: "wait" });
-  assert.ok(sent.length > 0);
 }
 
 test("a double tap makes one key and revokes it once, after a question", async (t) => {

@@ -6,7 +6,7 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 
-import { PASSWORD, logIn, openPage, press, serve, startServer } from "./support.js";
+import { PASSWORD, logIn, openPage, press, serve, startServer, untilClicks } from "./support.js";
 
 /** What zbar, which shares no code with the server, reads in an image. */
 function scan(server, png) {
@@ -104,7 +104,7 @@ for (const javaScriptEnabled of [true, false]) {
     });
 
     await t.test("filtering the statistics with a click", async () => {
-      while (JSON.parse(server.run(["stats", "--json"])).clicks < 2) await page.waitForTimeout(100);
+      await untilClicks(server, 2);
       await page.goto(`${server.url}/-/stats`);
       assert.equal(await page.locator(".tile b").first().innerText(), "2");
       await page.click("label[for^=list-channel]");
@@ -126,18 +126,24 @@ for (const javaScriptEnabled of [true, false]) {
   });
 }
 
-test("times are typed in the browser's time zone", async (t) => {
-  const server = await startServer(t);
-  server.run(["user", "add", "admin"], PASSWORD);
-  const page = await openPage(t, { timezoneId: "Asia/Tokyo" });
-  await logIn(page, server, "admin");
-  await page.locator("#tz[value='Asia/Tokyo']").waitFor({ state: "attached" });
-  await page.fill("#url", "example.com");
-  await page.getByText("More options").click();
-  await page.getByLabel("Expires").fill("2099-01-01T09:00");
-  await press(page, "Shorten");
-  assert.equal(JSON.parse(server.run(["list", "--json"]))[0].expires_at, "2099-01-01T00:00:00Z");
-});
+for (const isLoggedIn of [true, false]) {
+  test(`times are typed in the browser's time zone, ${isLoggedIn ? "with" : "without"} a login`, async (t) => {
+    const server = await startServer(t);
+    const page = await openPage(t, { timezoneId: "Asia/Tokyo" });
+    if (isLoggedIn) {
+      server.run(["user", "add", "admin"], PASSWORD);
+      await logIn(page, server, "admin");
+      await page.locator("#tz[value='Asia/Tokyo']").waitFor({ state: "attached" });
+    } else {
+      await page.goto(server.url);
+    }
+    await page.fill("#url", "example.com");
+    await page.getByText("More options").click();
+    await page.getByLabel("Expires").fill("2099-01-01T09:00");
+    await press(page, "Shorten");
+    assert.equal(JSON.parse(server.run(["list", "--json"]))[0].expires_at, "2099-01-01T00:00:00Z");
+  });
+}
 
 test("the bookmarklet opens the form with the page's address and title", async (t) => {
   const server = await startServer(t);
@@ -150,15 +156,4 @@ test("the bookmarklet opens the form with the page's address and title", async (
   await page.goto(`${site}/page?a=1&b=2`);
   const [form] = await Promise.all([page.waitForEvent("popup"), page.evaluate(bookmarklet.replace("javascript:", ""))]);
   assert.deepEqual([await form.inputValue("#url"), await form.inputValue("#title")], [`${site}/page?a=1&b=2`, `A & B${"😀".repeat(195)}`]);
-});
-
-test("without a login, too, times are typed in the browser's time zone", async (t) => {
-  const server = await startServer(t);
-  const page = await openPage(t, { timezoneId: "Asia/Tokyo" });
-  await page.goto(server.url);
-  await page.fill("#url", "example.com");
-  await page.getByText("More options").click();
-  await page.getByLabel("Expires").fill("2099-01-01T09:00");
-  await press(page, "Shorten");
-  assert.equal(JSON.parse(server.run(["list", "--json"]))[0].expires_at, "2099-01-01T00:00:00Z");
 });

@@ -3,9 +3,8 @@
 import assert from "node:assert/strict";
 import { createHmac } from "node:crypto";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
-import { PASSWORD, assertSound, logIn, openPage, startServer } from "./support.js";
+import { PASSWORD, assertSound, doubleTap, logIn, openPage, startServer } from "./support.js";
 
 /**
  * What an authenticator app shows, by RFC 6238.
@@ -19,26 +18,6 @@ function appCode(key, ahead = 0) {
   step.writeBigUInt64BE(BigInt(Math.floor(Date.now() / 30_000) + ahead));
   const mac = createHmac("sha1", Buffer.from(bits.match(/.{8}/g).map((byte) => parseInt(byte, 2)))).update(step).digest();
   return String((mac.readUInt32BE(mac[19] & 15) & 0x7fffffff) % 1_000_000).padStart(6, "0");
-}
-
-/**
- * Taps a button twice. The first request arrives, but the browser hangs up before its answer does.
- * @param {import("playwright-core").Page} page
- * @param {string} name
- */
-async function doubleTap(page, name) {
-  const network = await page.context().newCDPSession(page);
-  await network.send("Network.enable");
-  const slow = (latency) => network.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
-  await slow(200);
-  const loaded = page.waitForEvent("load");
-  await page.getByRole("button", { name, exact: true }).evaluate((button) => {
-    button.click();
-    setTimeout(() => button.click(), 120);
-  });
-  await loaded;
-  await sleep(100);
-  await slow(0);
 }
 
 test("two-step login is set up, used, and reset by an administrator", async (t) => {

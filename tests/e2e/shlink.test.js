@@ -2,12 +2,11 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { setTimeout as pause } from "node:timers/promises";
 
 import { ShlinkApiClient } from "@shlinkio/shlink-js-sdk";
 import { FetchHttpClient } from "@shlinkio/shlink-js-sdk/fetch";
 
-import { startServer, USER_AGENT } from "./support.js";
+import { USER_AGENT, eventually, startServer } from "./support.js";
 
 const problem = (kind) => ({ type: `https://shlink.io/api/error/${kind}` });
 
@@ -72,7 +71,7 @@ test("Shlink's SDK works through all its operations", { timeout: 120_000 }, asyn
     await visit("guide", { "user-agent": "curl/8" });
     await visit("missing");
     // Requests are stored in the order they came, within a second.
-    while ((await shlink.getOrphanVisits()).data.length === 0) await pause(50, null, { signal: t.signal });
+    await eventually("they are stored", async () => (await shlink.getOrphanVisits()).data.length > 0);
     assert.deepEqual(await shlink.getVisitsOverview(), {
       nonOrphanVisits: { total: 2, nonBots: 1, bots: 1 },
       orphanVisits: { total: 1, nonBots: 1, bots: 0 },

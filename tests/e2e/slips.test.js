@@ -3,17 +3,13 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PASSWORD, logIn, openPage, press, serve, startServer } from "./support.js";
+import { PASSWORD, apiOf, doubleTap, logIn, openPage, press, serve, startServer } from "./support.js";
 
 /** A server with a logged-in administrator, who owns a link for each slug. */
 async function start(t, slugs = [], contextOptions = {}) {
   const server = await startServer(t, { SNOWLINK_WEBHOOK_ALLOW_PRIVATE: "true" });
   server.run(["user", "add", "admin"], PASSWORD);
-  const headers = { authorization: `Bearer ${server.run(["key", "create", "--name", "test", "--scope", "admin", "--user", "admin"])}` };
-  const api = async (method, path, body) => {
-    const response = await fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
-    return response.status === 204 ? undefined : response.json();
-  };
+  const api = apiOf(server, "--name", "test", "--scope", "admin", "--user", "admin");
   const ids = {};
   for (const slug of slugs) ids[slug] = (await api("POST", "links", { url: "example.com", slug, tags: ["news"] })).id;
   const page = await openPage(t, contextOptions);
@@ -23,23 +19,9 @@ async function start(t, slugs = [], contextOptions = {}) {
   return { server, page, api, ids, open, links };
 }
 
-/** Taps a button twice on a line with 200 ms of latency, and waits for the page that comes of it. */
-async function doubleTap(page, name) {
-  const line = await page.context().newCDPSession(page);
-  const delay = (latency) => line.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
-  await line.send("Network.enable");
-  await delay(200);
-  let sent = 0;
-  const count = (request) => request.method() === "POST" && sent++;
-  page.on("request", count);
-  const tapTwice = (button) => {
-    setTimeout(() => button.click(), 100);
-    button.click();
-  };
-  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name, exact: true }).first().evaluate(tapTwice)]);
-  page.off("request", count);
-  await delay(0);
-  assert.equal(sent, 2, `${name} was sent twice`);
+/** Both taps reach the server, and neither is refused. */
+async function assertTwoTaps(page, name) {
+  assert.equal(await doubleTap(page, name), 2, `${name} was sent twice`);
   assert.equal(await page.getByRole("alert").count(), 0, `${name} shows no error`);
 }
 
@@ -48,22 +30,22 @@ test("a double tap acts once, and shows what one tap shows", async (t) => {
   for (const slug of ["", "typed"]) {
     await page.fill("#url", "example.com");
     await page.fill("#slug", slug);
-    await doubleTap(page, "Shorten");
+    await assertTwoTaps(page, "Shorten");
     assert.equal(await page.getAttribute("#short-url", "href"), links()[0].short_url);
   }
   assert.equal(links().length, 2);
 
   await press(page, "Edit typed", "link");
   await page.fill("#title", "A title");
-  await doubleTap(page, "Save");
+  await assertTwoTaps(page, "Save");
   assert.equal(await page.locator(".history li").count(), 1);
   await press(page, "Delete");
-  await doubleTap(page, "Delete");
+  await assertTwoTaps(page, "Delete");
   assert.equal(await page.innerText(".banner.good"), "Deleted.");
 
   await open("/-/admin/webhooks");
   await page.fill("#url", `${server.url}/healthz`);
-  await doubleTap(page, "Add a webhook");
+  await assertTwoTaps(page, "Add a webhook");
   assert.match(await page.innerText(".reveal code"), /^whsec_/);
   assert.equal((await api("GET", "webhooks")).webhooks.length, 1);
 });
@@ -74,7 +56,7 @@ test("a double tap on Create account logs the new user in", async (t) => {
   await page.goto(await server.setupLink());
   await page.fill("#name", "admin");
   await page.fill("#password", PASSWORD);
-  await doubleTap(page, "Create account");
+  await assertTwoTaps(page, "Create account");
   assert.match(await page.innerText("main"), /No links yet/);
 });
 

@@ -4,15 +4,13 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { generateKeyPairSync } from "node:crypto";
 import { request as forward } from "node:http";
-import { createServer } from "node:net";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 
 import { Provider } from "oidc-provider";
 
 import { CERTIFICATE, serveHttps } from "./https.js";
-import { PASSWORD, assertSound, logIn, openPage, startServer } from "./support.js";
+import { PASSWORD, assertSound, eventually, freePort, logIn, openPage, startServer } from "./support.js";
 
 const PEOPLE = {
   owner: { email: "owner@example.com", email_verified: true, groups: ["owners"] },
@@ -123,7 +121,7 @@ test("a user connects their sign-on, and loses their login once the provider rem
   const script = "import sqlite3, sys; print(sqlite3.connect('snowlink.db', isolation_level=None).execute(sys.argv[1]).fetchall())";
   const sql = (statement) => execFileSync("python3", ["-c", script, statement], { cwd: server.folder, encoding: "utf8" }).trim();
   sql("UPDATE identities SET check_at = 0");
-  while (sql(`SELECT 1 FROM identities WHERE check_at < ${Date.now() + 3_600_000}`) !== "[]") await sleep(500);
+  await eventually("both have been checked", () => sql(`SELECT 1 FROM identities WHERE check_at < ${Date.now() + 3_600_000}`) === "[]");
   await leaver.reload();
   await leaver.getByRole("heading", { name: "Log in" }).waitFor();
   await stayer.goto(`${server.url}/-/admin/users`);
@@ -132,10 +130,7 @@ test("a user connects their sign-on, and loses their login once the provider rem
 });
 
 test("behind a proxy, a second domain has its own links, and its login page signs people on", async (t) => {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await new Promise((listening) => probe.on("listening", listening));
-  const { port } = probe.address();
-  probe.close();
+  const port = await freePort();
   const base = await serveHttps(t, (request, response) => {
     const headers = { ...request.headers, "x-forwarded-for": "192.0.2.1" };
     const relay = (answer) => answer.pipe(response.writeHead(answer.statusCode, answer.headers));

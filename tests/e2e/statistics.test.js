@@ -3,26 +3,21 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
 
-import { PASSWORD, USER_AGENT, assertSound, logIn, openPage, startServer } from "./support.js";
+import { PASSWORD, USER_AGENT, apiOf, assertSound, logIn, openPage, startServer, untilClicks } from "./support.js";
 
 /** Makes a split link, and gives it clicks from two countries of which some buy. Redirects are not followed. */
 async function runCampaign(server) {
-  const key = server.run(["key", "create", "--name", "shop", "--user", "ada"]);
-  const headers = { authorization: `Bearer ${key}`, "content-type": "application/json" };
-  const post = async (path, body) => {
-    const answer = await fetch(`${server.url}/api/v1/${path}`, { method: "POST", headers, body: JSON.stringify(body) });
-    assert.equal(answer.status, 201, await answer.text());
-  };
+  const api = apiOf(server, "--name", "shop", "--user", "ada");
   const splits = ["a", "b"].map((arm) => ({ url: `https://example.com/${arm}?utm_campaign=spring`, weight: 1 }));
-  await post("links", { url: "https://example.com/", slug: "spring", tags: ["acme"], track_conversions: true, splits });
-  await post("links", { url: "https://example.com/", slug: "autumn" });
+  await api("POST", "links", { url: "https://example.com/", slug: "spring", tags: ["acme"], track_conversions: true, splits });
+  await api("POST", "links", { url: "https://example.com/", slug: "autumn" });
   for (let visit = 0; visit < 12; visit += 1) {
     const visitor = { "user-agent": `${USER_AGENT} ${visit}`, "x-country": visit % 4 ? "DE" : "JP", "accept-language": "fr" };
     const redirect = await fetch(`${server.url}/spring`, { headers: visitor, redirect: "manual" });
     const click = new URL(redirect.headers.get("location")).searchParams.get("snl_click");
-    if (visit < 3) await post("conversions", { click, name: "purchase", amount: 4900, currency: "EUR" });
+    if (visit < 3) await api("POST", "conversions", { click, name: "purchase", amount: 4900, currency: "EUR" });
   }
-  while (JSON.parse(server.run(["stats", "--json"])).clicks < 12) await new Promise((resolve) => setTimeout(resolve, 100));
+  await untilClicks(server, 12);
 }
 
 test("a campaign's figures, from the team's pages to the client's", async (t) => {

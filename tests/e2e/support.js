@@ -8,6 +8,7 @@ import { createServer } from "node:http";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
@@ -39,6 +40,30 @@ export async function startServer(t, variables = {}) {
   return { url, folder, run, setupLink: nextUrl };
 }
 
+/** Makes a key with these flags, and returns a function that calls the API with it. Each call must succeed. */
+export function apiOf(server, ...flags) {
+  const headers = { authorization: `Bearer ${server.run(["key", "create", ...flags])}` };
+  return async (method, path, body) => {
+    const response = await fetch(`${server.url}/api/v1/${path}`, { method, headers, body: JSON.stringify(body) });
+    const text = await response.text();
+    assert.ok(response.ok, `${method} ${path}: ${text}`);
+    return text ? JSON.parse(text) : undefined;
+  };
+}
+
+/** Waits until `check` holds. The limit is generous: it is there to end a test that has failed. */
+export async function eventually(what, check) {
+  const deadline = Date.now() + 120_000;
+  while (!(await check())) {
+    assert.ok(Date.now() < deadline, `gave up waiting until ${what}`);
+    await sleep(100);
+  }
+}
+
+export function untilClicks(server, count) {
+  return eventually(`${count} clicks are stored`, () => JSON.parse(server.run(["stats", "--json"])).clicks >= count);
+}
+
 /** Serves `handler` on a free loopback port, for the length of test `t`, and returns its origin. */
 export async function serve(t, handler) {
   const server = createServer(handler).listen(0, "127.0.0.1");
@@ -48,6 +73,15 @@ export async function serve(t, handler) {
     server.close();
   });
   return `http://127.0.0.1:${server.address().port}`;
+}
+
+/** For an address that must be known before its server starts. */
+export async function freePort() {
+  const listener = createServer().listen(0, "127.0.0.1");
+  await once(listener, "listening");
+  const { port } = listener.address();
+  await once(listener.close(), "close");
+  return port;
 }
 
 /** The path of the first of these programs that is installed. */
@@ -68,6 +102,29 @@ export async function openPage(t, contextOptions = {}) {
 /** Presses a button or follows a link, and waits for the page that comes of it. */
 export async function press(page, name, role = "button") {
   await Promise.all([page.waitForEvent("load"), page.getByRole(role, { name, exact: true }).first().click()]);
+}
+
+/**
+ * Taps a button twice on a slow line, so that the browser hangs up before the first answer arrives.
+ * Waits for the page that comes of it, and returns how many times the form was sent.
+ */
+export async function doubleTap(page, name) {
+  const line = await page.context().newCDPSession(page);
+  const delay = (latency) => line.send("Network.emulateNetworkConditions", { offline: false, latency, downloadThroughput: -1, uploadThroughput: -1 });
+  await line.send("Network.enable");
+  await delay(200);
+  let sent = 0;
+  const count = (request) => request.method() === "POST" && sent++;
+  page.on("request", count);
+  const tapTwice = (button) => {
+    setTimeout(() => button.click(), 100);
+    button.click();
+  };
+  await Promise.all([page.waitForEvent("load"), page.getByRole("button", { name, exact: true }).first().evaluate(tapTwice)]);
+  page.off("request", count);
+  await delay(0);
+  assert.ok(sent > 0, `${name} sends a form`);
+  return sent;
 }
 
 export async function logIn(page, server, name) {

@@ -1,34 +1,18 @@
 // What a real browser does to a short link: it prefetches, and people tap twice.
 
 import assert from "node:assert/strict";
-import { once } from "node:events";
-import { createServer } from "node:net";
 import { test } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
 
-import { PASSWORD, logIn, openPage, serve, startServer } from "./support.js";
+import { PASSWORD, apiOf, eventually, freePort, logIn, openPage, serve, startServer } from "./support.js";
 
-/** Waits until `read` gives `expected`, for up to ten seconds. */
-async function eventually(read, expected) {
-  for (let tries = 0; tries < 100 && (await read()) !== expected; tries++) await sleep(100);
-  assert.equal(await read(), expected);
-}
-
-async function freeAddress() {
-  const listener = createServer().listen(0, "127.0.0.1");
-  await once(listener, "listening");
-  const { port } = listener.address();
-  await once(listener.close(), "close");
-  return `127.0.0.1:${port}`;
-}
-
-/** A server with the link `a`, and a function that reads that link's clicks. */
+/** A server with the link `a`, and a function that waits for that link's click. */
 async function withLink(t, fields, variables) {
   const server = await startServer(t, variables);
-  const headers = { authorization: `Bearer ${server.run(["key", "create", "--name", "test"])}`, "content-type": "application/json" };
-  const created = await fetch(`${server.url}/api/v1/links`, { method: "POST", headers, body: JSON.stringify({ slug: "a", ...fields }) });
-  assert.equal(created.status, 201);
-  return { server, clicks: async () => (await (await fetch(`${server.url}/api/v1/links/a`, { headers })).json()).clicks };
+  const api = apiOf(server, "--name", "test");
+  await api("POST", "links", { slug: "a", ...fields });
+  const untilOneClick = () => eventually("it has one click", async () => (await api("GET", "links/a")).clicks === 1);
+  return { server, untilOneClick };
 }
 
 const HINTS = {
@@ -39,8 +23,8 @@ const HINTS = {
 for (const [name, hint] of Object.entries(HINTS)) {
   test(`a click after a prefetch by ${name} is counted`, async (t) => {
     const target = await serve(t, (request, response) => response.end("arrived"));
-    const metrics = await freeAddress();
-    const { server, clicks } = await withLink(t, { url: `${target}/` }, { SNOWLINK_METRICS_LISTEN: metrics });
+    const metrics = `127.0.0.1:${await freePort()}`;
+    const { server, untilOneClick } = await withLink(t, { url: `${target}/` }, { SNOWLINK_METRICS_LISTEN: metrics });
     const link = `${server.url}/a`;
     const site = await serve(t, (request, response) => {
       response.setHeader("content-type", "text/html");
@@ -49,10 +33,10 @@ for (const [name, hint] of Object.entries(HINTS)) {
     const page = await openPage(t);
     await page.goto(site);
     const declined = async () => /prefetches_declined_total [1-9]/.test(await (await fetch(`http://${metrics}/metrics`)).text());
-    await eventually(declined, true);
+    await eventually("the prefetch is declined", declined);
     await page.getByRole("link").click();
     await page.waitForURL(`${target}/`);
-    await eventually(clicks, 1);
+    await untilOneClick();
   });
 }
 
@@ -60,7 +44,7 @@ for (const javaScriptEnabled of [true, false]) {
   test(`tapping Continue twice spends one click and arrives, ${javaScriptEnabled ? "with" : "without"} JavaScript`, async (t) => {
     // The target is slow, so that the second tap cuts the first one's navigation off.
     const target = await serve(t, (request, response) => setTimeout(() => response.end("arrived"), 1500));
-    const { server, clicks } = await withLink(t, { url: `${target}/`, password: "secret", max_clicks: 1 });
+    const { server, untilOneClick } = await withLink(t, { url: `${target}/`, password: "secret", max_clicks: 1 });
     const page = await openPage(t, { javaScriptEnabled });
     await page.goto(`${server.url}/a`);
     await page.getByLabel("Password").fill("secret");
@@ -68,8 +52,8 @@ for (const javaScriptEnabled of [true, false]) {
     await page.mouse.click(x + 5, y + 5);
     await sleep(200);
     await page.mouse.click(x + 5, y + 5);
-    await eventually(() => page.url(), `${target}/`);
-    await eventually(clicks, 1);
+    await eventually("the visitor arrives", () => page.url() === `${target}/`);
+    await untilOneClick();
     assert.equal((await page.goto(`${server.url}/a`)).status(), 410);
   });
 }
