@@ -203,10 +203,7 @@ async fn strangers_guesses_lock_nobody_out_and_a_new_password_clears_the_count()
         .await
         .unwrap();
     let guesser = server.anonymous.with("x-forwarded-for", "192.0.2.3");
-    guesser
-        .submit("/-/login", &[("name", "chief"), ("password", "a new password")])
-        .await
-        .expect(303);
+    guesser.log_in("chief", "a new password").await.expect(303);
 }
 
 #[tokio::test]
@@ -228,4 +225,15 @@ async fn the_form_passes_on_where_the_visitor_came_from() {
         server.admin.get("/api/v1/stats").await.json()["referrers"][0]["name"],
         "blog.example"
     );
+}
+
+#[tokio::test]
+async fn a_wait_reads_in_words() {
+    let server = TestServer::start().await;
+    server.admin.create(json!({ "url": "example.com", "slug": "a", "password": "secret" })).await;
+    for _ in 0..10 {
+        server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(403);
+    }
+    let page = server.anonymous.submit("/a", &[("password", "wrong")]).await.expect(429).text;
+    assert!(page.contains(" minutes."), "{page}");
 }

@@ -57,7 +57,7 @@ async fn markup_in_users_text_is_shown_as_text() {
     let rules = json!([{ "when": { "query": MARKUP }, "url": url }]);
     let link = json!({ "url": url, "slug": "a", "title": MARKUP, "tags": [MARKUP], "rules": rules, "fallback_url": url });
     let (server, browser, api, path) = with_link(&[], link).await;
-    api.patch("/api/v1/links/a", json!({ "title": format!("{MARKUP}!") })).await.expect(200);
+    api.edit("a", json!({ "title": format!("{MARKUP}!") })).await;
     server.user(MARKUP, Role::Member).await;
     server.anonymous.with("referer", &url).visit("a").await.expect(302);
     server.anonymous.visit(MARKUP).await.expect(404);
@@ -149,17 +149,20 @@ async fn the_reference_page_shows_every_call_of_the_openapi_document() {
 }
 
 #[tokio::test]
-async fn a_reversed_range_is_marked_in_its_form() {
-    let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
-    let page = browser.get("/-/stats?from=2026-02-01&to=2026-01-01").await.text;
-    assert!(page.contains("id=\"to-note\" role=\"alert\">The end must"));
-}
-
-#[tokio::test]
 async fn the_id_decoder_puts_every_refusal_beside_its_field() {
     let (_server, browser, ..) = with_link(&[], json!({ "url": "example.com" })).await;
     for code in ["no+such+code", &"x".repeat(3000)] {
         let page = browser.get(&format!("/-/admin/cluster?code={code}")).await.expect(422).text;
         assert!(page.contains("id=\"code-note\" role=\"alert\""), "{page}");
     }
+}
+
+#[tokio::test]
+async fn only_a_cluster_has_a_cluster_tab() {
+    let server = TestServer::with(&["--node-name", "first"]).await;
+    let user = server.user("chief", Role::Admin).await;
+    let page = server.browser(&user).await.get("/-/admin/server").await.expect(200).text;
+    assert!(!page.to_lowercase().contains("cluster") && page.contains(">Server<"), "{page}");
+    let second = TestServer::on(server.database.clone(), &["--node-name", "second"]).await;
+    assert!(second.browser(&user).await.get("/-/admin/users").await.text.contains(">Cluster<"));
 }

@@ -85,10 +85,7 @@ async fn an_edit_or_delete_holds_at_once_here_and_soon_on_another_node() {
         assert_eq!(node.anonymous.visit("news").await.location(), TARGET);
     }
 
-    here.admin
-        .patch("/api/v1/links/news", json!({ "url": "https://example.com/new" }))
-        .await
-        .expect(200);
+    here.admin.edit("news", json!({ "url": "https://example.com/new" })).await;
     let moved =
         async |node: &TestServer| node.anonymous.visit("news").await.location().ends_with("/new");
     assert!(moved(&here).await);
@@ -120,22 +117,14 @@ async fn a_renamed_link_keeps_its_old_codes() {
     let mut code = first.clone();
     for slug in ["one", "ONE", "two", "one"] {
         server.anonymous.visit(&code).await.expect(302);
-        server
-            .admin
-            .patch(&format!("/api/v1/links/{code}"), json!({ "slug": slug }))
-            .await
-            .expect(200);
+        server.admin.edit(&code, json!({ "slug": slug })).await;
         code = slug.into();
     }
     let mut aliases = vec![&*first, "ONE", "two"];
     aliases.sort_unstable();
     assert_eq!(server.admin.link("TWO").await["aliases"], json!(aliases));
 
-    server
-        .admin
-        .patch("/api/v1/links/one", json!({ "url": "https://example.com/new" }))
-        .await
-        .expect(200);
+    server.admin.edit("one", json!({ "url": "https://example.com/new" })).await;
     for code in [&*first, "one", "One", "two"] {
         assert_eq!(server.anonymous.visit(code).await.location(), "https://example.com/new");
     }
@@ -285,4 +274,26 @@ async fn renaming_costs_the_change_table_and_the_cache_the_same_however_many_ali
     here.admin.patch(&path, json!({ "disabled": true })).await.expect(200);
     eventually("the alias follows", async || there.anonymous.visit(&name(7)).await.status == 410)
         .await;
+}
+
+#[tokio::test]
+async fn a_redirect_says_noindex_if_its_link_does_and_allows_any_origin_that_asks() {
+    let server = TestServer::start().await;
+    let plain = server.admin.create(json!({ "url": "example.com" })).await;
+    let hidden = server.admin.create(json!({ "url": "example.com", "noindex": true })).await;
+    assert_eq!(server.anonymous.visit(&hidden).await.expect(302).header("x-robots-tag"), "noindex");
+    let visit = server.anonymous.visit(&plain).await;
+    assert_eq!(
+        [visit.header("x-robots-tag"), visit.header("access-control-allow-origin")],
+        ["", ""]
+    );
+
+    let script = server.anonymous.with("origin", "https://app.example");
+    let preflight = script.with("access-control-request-method", "GET");
+    let preflight = Reply::to(preflight.request(Method::OPTIONS, &format!("/{plain}"))).await;
+    for reply in [script.visit(&plain).await, script.visit(&hidden).await, preflight.expect(204)] {
+        assert_eq!(reply.header("access-control-allow-origin"), "*");
+        assert_eq!(reply.header("access-control-allow-credentials"), "");
+    }
+    assert_eq!(script.visit("unknown").await.header("access-control-allow-origin"), "");
 }

@@ -6,15 +6,19 @@ use futures_util::future::join_all;
 use reqwest::Method;
 use serde_json::json;
 use snowlink::model::account::Role;
+use tokio::{
+    io::{AsyncReadExt, AsyncWriteExt},
+    net::TcpStream,
+    time::timeout,
+};
 
 use super::{TARGET, assert_tells_nothing, link};
-use crate::support::{Client, Reply, TestServer, eventually};
+use crate::support::{BROWSER, Client, Reply, TestServer, between, eventually};
 
 /// Opens a link's gate, and returns the number in its form.
 async fn form_number(client: &Client, path: &str) -> String {
     let page = client.get(path).await.expect(200).text;
-    let (_, rest) = page.split_once("name=\"snowlink_form\" value=\"").unwrap();
-    rest.split('"').next().unwrap().into()
+    between(&page, "name=\"snowlink_form\" value=\"", "\"").into()
 }
 
 #[tokio::test(flavor = "multi_thread")]
@@ -62,9 +66,14 @@ async fn a_click_that_is_spent_after_its_visitor_gave_up_comes_back_on_every_nod
     let path = link(&here, json!({ "max_clicks": 1 })).await;
     Reply::to(here.anonymous.request(Method::HEAD, &path)).await.expect(200);
     let stall = here.database.stall_writes().await;
-    let impatient = here.anonymous.request(Method::GET, &path).timeout(Duration::from_secs(1));
-    assert!(Reply::try_to(impatient).await.is_err());
-    tokio::time::sleep(Duration::from_millis(200)).await;
+    let mut impatient = TcpStream::connect(here.app.settings.listen).await.unwrap();
+    let request =
+        format!("GET {path} HTTP/1.1\r\nHost: localhost\r\nUser-Agent: {BROWSER}\r\n\r\n");
+    impatient.write_all(request.as_bytes()).await.unwrap();
+    assert!(timeout(Duration::from_secs(1), impatient.read(&mut [0])).await.is_err());
+    // The server closes its own half once it has noticed.
+    impatient.shutdown().await.unwrap();
+    assert_eq!(impatient.read(&mut [0]).await.unwrap(), 0);
     stall.end().await;
     eventually("the click is refunded", async || here.database.count("changes").await > 0).await;
     eventually("it can be used", async || there.anonymous.get(&path).await.status == 302).await;
@@ -122,7 +131,7 @@ async fn with_confirm_everybody_gets_the_button_first() {
 #[tokio::test]
 async fn the_forms_choose_confirm_for_a_limit_of_one_and_the_editor_can_undo_that() {
     let server = TestServer::start().await;
-    let browser = server.browser(&server.user("owner", Role::Member).await).await;
+    let browser = server.logged_in("owner", Role::Member).await;
     let send = async |path: &str, slug, limit| {
         browser.submit(path, &[("url", TARGET), ("slug", slug), ("max_clicks", limit)]).await;
         server.admin.link(slug).await
