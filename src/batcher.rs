@@ -4,6 +4,10 @@ use tokio::sync::{mpsc, oneshot};
 
 use crate::{Error, Result};
 
+/// How many turns of the runtime a batch waits for more requests, at most and without getting any.
+const MAX_TURNS: usize = 6;
+const MAX_EMPTY_TURNS: usize = 2;
+
 /// A queue whose worker takes whatever is waiting, all at once. There is no timer: a lone request is
 /// served at once, and batches grow only because requests arrive while the last one is at work.
 pub struct Batcher<Request, Answer> {
@@ -20,13 +24,7 @@ impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Answer> {
         tokio::spawn(async move {
             let mut batch = Vec::new();
             while waiting.recv_many(&mut batch, max).await > 0 {
-                // Requests whose sockets are already readable get to join.
-                tokio::task::yield_now().await;
-                while batch.len() < max
-                    && let Ok(request) = waiting.try_recv()
-                {
-                    batch.push(request);
-                }
+                gather(&mut waiting, &mut batch, max).await;
                 let wanted = batch.drain(..).filter(|(_, reply)| !reply.is_closed());
                 let (requests, replies): (Vec<_>, Vec<_>) = wanted.unzip();
                 // In a task of its own, a panic fails this batch and not every later one.
@@ -65,5 +63,20 @@ impl<Request: Send + 'static, Answer: Send + 'static> Batcher<Request, Result<An
                 }
             }
         })
+    }
+}
+
+/// Lets the requests join whose sockets are already readable. A turn takes microseconds unless the
+/// processor is busy, which is when larger batches pay. Reading a request can take two turns.
+async fn gather<T>(waiting: &mut mpsc::Receiver<T>, batch: &mut Vec<T>, max: usize) {
+    let mut empty_turns = 0;
+    for _ in 0..MAX_TURNS {
+        if batch.len() == max || empty_turns == MAX_EMPTY_TURNS {
+            return;
+        }
+        tokio::task::yield_now().await;
+        let before = batch.len();
+        batch.extend(std::iter::from_fn(|| waiting.try_recv().ok()).take(max - before));
+        empty_turns = if batch.len() == before { empty_turns + 1 } else { 0 };
     }
 }

@@ -2,8 +2,11 @@
 
 use std::{
     collections::{BTreeMap, hash_map::Entry},
-    sync::Arc,
-    time::Duration,
+    sync::{
+        Arc,
+        atomic::{AtomicBool, Ordering::Relaxed},
+    },
+    time::{Duration, Instant},
 };
 
 use foldhash::HashMap;
@@ -27,8 +30,9 @@ use crate::{
 /// A visitor gets a 503 rather than a longer wait.
 pub(super) const LOOKUP_TIMEOUT: Duration = Duration::from_millis(1700);
 
-/// A large batch is read in parts, so that a database that is not in memory has several pages on
-/// their way at once.
+/// After a slow batch the next is read in parts, so that a database that is not in memory has several
+/// pages on their way at once. Otherwise one query costs less.
+const SLOW_BATCH: Duration = Duration::from_millis(5);
 const PARALLEL_READS: usize = 3;
 const MIN_CODES_PER_READ: usize = 16;
 
@@ -53,19 +57,26 @@ pub(super) enum Answer {
 }
 
 pub(super) fn spawn(store: Store, cache: Arc<Cache>, ids: Arc<Ids>) -> Lookups {
+    let was_slow = Arc::new(AtomicBool::new(false));
     Batcher::spawn_fallible(256, move |requests| {
         let (store, cache, ids) = (store.clone(), cache.clone(), ids.clone());
-        async move { Store::within(2 * LOOKUP_TIMEOUT, read(&store, &cache, &ids, requests)).await }
+        let was_slow = was_slow.clone();
+        let work = async move {
+            let started = Instant::now();
+            let reads = if was_slow.load(Relaxed) { PARALLEL_READS } else { 1 };
+            let all_found = find(&store, &ids, requests, reads).await?;
+            was_slow.store(started.elapsed() > SLOW_BATCH, Relaxed);
+            answers(&store, &cache, all_found).await
+        };
+        Store::within(2 * LOOKUP_TIMEOUT, work)
     })
 }
 
-async fn read(
+async fn answers(
     store: &Store,
     cache: &Cache,
-    ids: &Ids,
-    requests: Vec<(String, Vec<Reading>)>,
+    all_found: Vec<Option<Found>>,
 ) -> Result<Vec<Answer>> {
-    let all_found = find(store, ids, requests).await?;
     let wanted = all_found.iter().flatten().map(|found| &found.candidate);
     let wanted = wanted.filter(|it| it.plain_url.is_none() && !it.is_deleted());
     let room = fitting(wanted.clone().flat_map(|it| it.size), BATCH_BYTES);
@@ -97,6 +108,7 @@ async fn find(
     store: &Store,
     ids: &Ids,
     requests: Vec<(String, Vec<Reading>)>,
+    reads: usize,
 ) -> Result<Vec<Option<Found>>> {
     let mut all_found = vec![None; requests.len()];
     let mut by_domain = BTreeMap::<String, (Vec<usize>, Vec<Vec<Reading>>)>::new();
@@ -104,8 +116,7 @@ async fn find(
         by_domain.entry(domain).or_default().extend([(position, readings)]);
     }
     for (domain, (positions, requests)) in by_domain {
-        let parts =
-            requests.chunks(requests.len().div_ceil(PARALLEL_READS).max(MIN_CODES_PER_READ));
+        let parts = requests.chunks(requests.len().div_ceil(reads).max(MIN_CODES_PER_READ));
         let found =
             try_join_all(parts.map(|requests| find_in(store, ids, &domain, requests))).await?;
         for (position, found) in positions.into_iter().zip(found.into_iter().flatten()) {

@@ -7,7 +7,7 @@ use tokio::time::Instant;
 
 use crate::{
     Result,
-    clicks::service::Clicks,
+    clicks::service::{Clicks, background_turn},
     store::{ClickBatch, Totals},
 };
 
@@ -18,7 +18,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const MAX_AWAITING_RANK: usize = 200_000;
 
 /// Links whose place in the list is brought up to date per flush, with and without new clicks.
-const RERANKED_WHEN_BUSY: usize = 256;
+const RERANKED_WHEN_BUSY: usize = 128;
 const RERANKED_WHEN_IDLE: usize = 4096;
 
 #[derive(Default)]
@@ -39,7 +39,9 @@ impl Lagging {
     }
 
     /// Returns the links to rerank after this flush.
-    fn end_flush(&mut self, count: usize) -> Vec<i64> {
+    fn end_flush(&mut self, had_clicks: bool) -> Vec<i64> {
+        let is_busy = had_clicks || self.totals_due.is_some();
+        let count = if is_busy { RERANKED_WHEN_BUSY } else { RERANKED_WHEN_IDLE };
         if !std::mem::take(&mut self.has_more_waiting) {
             self.totals_due = self.totals_due.map(|_| Instant::now());
         }
@@ -67,9 +69,8 @@ impl Clicks {
 
     /// Sorting by clicks uses an indexed copy of the totals. Keeping that index exact would cost more
     /// than the clicks themselves, so each flush updates a bounded number of links.
-    pub(super) async fn rerank(&self, is_busy: bool) -> Result<()> {
-        let count = if is_busy { RERANKED_WHEN_BUSY } else { RERANKED_WHEN_IDLE };
-        let links = self.lagging.lock().end_flush(count);
+    pub(super) async fn rerank(&self, had_clicks: bool) -> Result<()> {
+        let links = self.lagging.lock().end_flush(had_clicks);
         if links.is_empty() {
             return Ok(());
         }
@@ -94,7 +95,9 @@ impl Clicks {
     /// Adds the totals that any process has left waiting.
     pub async fn add_waiting_totals(&self) -> Result<()> {
         loop {
+            let turn = background_turn(&self.heavy_turns).await;
             let (steps, are_some_left) = self.store.merge_waiting_totals().await?;
+            drop(turn);
             for step in steps {
                 let links = self.store.add_waiting_totals(step).await?;
                 self.lagging.lock().rerank_later(links);
