@@ -9,7 +9,7 @@ const MAX_TURNS: usize = 6;
 const MAX_EMPTY_TURNS: usize = 2;
 
 /// A queue whose worker takes whatever is waiting, all at once. There is no timer: a lone request is
-/// served at once, and batches grow only because requests arrive while the last one is at work.
+/// served at once, and batches grow only because requests arrive while the process is at work.
 pub struct Batcher<Request, Answer> {
     queue: mpsc::Sender<(Request, oneshot::Sender<Answer>)>,
 }
@@ -78,5 +78,30 @@ async fn gather<T>(waiting: &mut mpsc::Receiver<T>, batch: &mut Vec<T>, max: usi
         let before = batch.len();
         batch.extend(std::iter::from_fn(|| waiting.try_recv().ok()).take(max - before));
         empty_turns = if batch.len() == before { empty_turns + 1 } else { 0 };
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use futures_util::future::join_all;
+
+    use super::*;
+
+    /// For requests that each arrive after so many turns: the size of the batch that served each.
+    async fn batch_sizes(turns: impl IntoIterator<Item = usize>) -> Vec<usize> {
+        let batcher = &Batcher::spawn(64, async |all: Vec<()>| vec![all.len(); all.len()]);
+        let ask_after = async |turns| {
+            for _ in 0..turns {
+                tokio::task::yield_now().await;
+            }
+            batcher.ask(()).await.unwrap()
+        };
+        join_all(turns.into_iter().map(ask_after)).await
+    }
+
+    #[tokio::test]
+    async fn requests_that_follow_closely_share_a_batch_but_cannot_keep_it_waiting() {
+        assert_eq!(batch_sizes([0, 1, 2, 3, 20]).await, [4, 4, 4, 4, 1]);
+        assert!(batch_sizes(0..40).await[0] <= MAX_TURNS + 2);
     }
 }

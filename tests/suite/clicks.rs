@@ -54,15 +54,17 @@ async fn add_link(server: &TestServer, slug: &str) -> i64 {
 }
 
 /// Whether any stored block or sums, or on SQLite any byte of the files, has this text.
-async fn is_stored(database: &Database, text: &str) -> bool {
+async fn is_stored(database: &Database, text: &(impl AsRef<[u8]> + ?Sized)) -> bool {
+    let text = text.as_ref();
     if database.is_sqlite() {
         let has_text = |file: std::io::Result<std::fs::DirEntry>| {
             let bytes = std::fs::read(file.unwrap().path()).unwrap_or_default();
-            bytes.windows(text.len()).any(|window| window == text.as_bytes())
+            bytes.windows(text.len()).any(|window| window == text)
         };
         return std::fs::read_dir(database.folder()).unwrap().any(has_text);
     }
-    let holding = |bytes| format!("WHERE position('{text}' IN {bytes}) > 0");
+    let hex = String::from_iter(text.iter().map(|byte| format!("{byte:02x}")));
+    let holding = |bytes| format!("WHERE position(decode('{hex}', 'hex') IN {bytes}) > 0");
     database.count(&format!("click_block_parts {}", holding("counted || details"))).await
         + database.count(&format!("click_sum_parts {}", holding("breakdowns"))).await
         > 0
@@ -112,11 +114,9 @@ async fn neither_an_address_nor_a_referrers_query_is_stored() {
         ["https://www.blog.example/post", BROWSER]
     );
     assert_eq!(rows(&stats(&server).await["referrers"]), [("blog.example", 1)]);
-    for file in std::fs::read_dir(server.database.folder()).unwrap() {
-        let bytes = std::fs::read(file.unwrap().path()).unwrap();
-        for secret in [&b"203.0.113.77"[..], &[203, 0, 113, 77], b"hunter2"] {
-            assert!(!bytes.windows(secret.len()).any(|window| window == secret));
-        }
+    assert!(is_stored(&server.database, "blog.example/post").await);
+    for secret in [&b"203.0.113.77"[..], &[203, 0, 113, 77], b"hunter2"] {
+        assert!(!is_stored(&server.database, secret).await);
     }
 }
 

@@ -18,7 +18,7 @@ const LONGEST_WAIT: Duration = Duration::from_secs(10);
 const MAX_AWAITING_RANK: usize = 200_000;
 
 /// Links whose place in the list is brought up to date per flush, with and without new clicks.
-const RERANKED_WHEN_BUSY: usize = 128;
+const RERANKED_WHEN_BUSY: usize = 256;
 const RERANKED_WHEN_IDLE: usize = 4096;
 
 #[derive(Default)]

@@ -18,7 +18,7 @@ use crate::{
     store::{Store, Totals},
 };
 
-/// Clicks are written this often. When there are many, or the database fails, it is half as often.
+/// Clicks are written this often. When there are many, or the database fails, it is once a second.
 const FLUSH: Duration = Duration::from_millis(250);
 const MANY_CLICKS: usize = 1000;
 
@@ -46,7 +46,7 @@ async fn store_clicks(app: Arc<App>) -> Result<()> {
     let started = Instant::now();
     let outcome = app.clicks.flush_with(Totals::MayWait).await;
     if !matches!(outcome, Ok(..MANY_CLICKS)) {
-        sleep_until(started + 2 * FLUSH).await;
+        sleep_until(started + Duration::from_secs(1)).await;
     }
     outcome.map(drop)
 }

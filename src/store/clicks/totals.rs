@@ -62,7 +62,8 @@ pub(super) async fn add_totals(tx: &mut Tx, totals: &[LinkTotal]) -> Result<()> 
 }
 
 /// PostgreSQL adds one amount to many rows in half the time of an upsert, and in a busy second most
-/// links get the same few clicks. Returns the totals that are still to be added, in their order.
+/// links get the same few clicks. Returns the totals that are still to be added, in their order. Those of
+/// deleted links without a row are among them.
 async fn add_to_alike<'a>(tx: &mut Tx, totals: &'a [LinkTotal]) -> Result<Vec<&'a LinkTotal>> {
     let (mut by_amount, mut done) = (HashMap::<_, Vec<i64>>::default(), HashSet::default());
     if matches!(tx, Tx::Postgres(_)) {
@@ -71,9 +72,12 @@ async fn add_to_alike<'a>(tx: &mut Tx, totals: &'a [LinkTotal]) -> Result<Vec<&'
         }
     }
     for ((clicks, bots), links) in by_amount.into_iter().filter(|it| it.1.len() >= MANY_ALIKE) {
-        let add = "WITH done AS (UPDATE link_counts SET clicks = clicks + $2, bots = bots + $3
-                       WHERE link_id = ANY($1) RETURNING link_id)
-                   SELECT coalesce(array_agg(link_id), '{}') FROM done";
+        let add = "WITH known AS (UPDATE link_counts SET clicks = clicks + $2, bots = bots + $3
+                WHERE link_id = ANY($1) RETURNING link_id),
+            fresh AS (INSERT INTO link_counts (link_id, clicks, bots) SELECT id, $2, $3 FROM url_mappings
+                WHERE url IS NOT NULL AND id = ANY(ARRAY(SELECT unnest($1) EXCEPT TABLE known))
+                ON CONFLICT DO NOTHING RETURNING link_id)
+            SELECT ARRAY(TABLE known UNION ALL TABLE fresh)";
         done.extend(tx.along_index(add, &links, [clicks, bots]).await?);
     }
     Ok(totals.iter().filter(|total| !done.contains(&total.link_id)).collect())
