@@ -23,9 +23,6 @@ use crate::{Error, Result, model::time::Time, store::FIRST_COUNTED};
 /// More than a server on SQLite can issue.
 const IDS_PER_MILLISECOND: i64 = 100;
 
-const UNKNOWN_PAST: &str = "Nothing tells what was changed after the backup, so keys, users and \
-    shared reports that were ended since work again. Check `key list`, `user list` and `share list`.";
-
 /// Returns what to tell the operator.
 pub async fn restore(backup: &Path, database: &Path) -> Result<Vec<String>> {
     let unfit = |cause: &dyn std::fmt::Display| {
@@ -58,8 +55,14 @@ pub async fn restore(backup: &Path, database: &Path) -> Result<Vec<String>> {
             return Err(unfit(&"a server or another program is using the database; stop it first"));
         }
         // A database that is missing or damaged is what backups are for.
-        Err(_) => skip_possible_ids(&mut restored).await.map(|()| vec![UNKNOWN_PAST.into()])?,
+        Err(_) => {
+            skip_possible_ids(&mut restored).await?;
+            let cause =
+                "The database to replace is missing, damaged or not the one that was backed up.";
+            vec![format!("{cause} {}", access::UNKNOWN_PAST)]
+        }
     };
+    access::mark_as_restored(&mut restored).await?;
     restored.close().await?;
     let failed = |cause| Error::operator(format!("cannot replace {}: {cause}", database.display()));
     #[cfg(unix)]

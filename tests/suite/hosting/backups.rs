@@ -96,6 +96,7 @@ async fn a_restore_gives_no_access_back_or_says_that_it_cannot_know() {
     back_up("sunday.db").await;
     let ana = server.user("ana", Role::Member).await;
     server.user("ben", Role::Member).await;
+    server.user("cem", Role::Member).await;
     server.browser(&ana).await;
     server.app.accounts.reset_link(&Caller::operator(), &ana).await.unwrap();
     server.app.accounts.invite(&Caller::operator(), Role::Admin, "").await.unwrap();
@@ -111,15 +112,23 @@ async fn a_restore_gives_no_access_back_or_says_that_it_cannot_know() {
     }
     server.admin.delete("/api/v1/links/deleted").await.expect(204);
     live.sql("DELETE FROM shares WHERE code = 'deleted'").await;
+    live.sql("UPDATE users SET refused = TRUE WHERE name = 'cem'").await;
     back_up("snowlink.db").await;
 
     let told = database.run(&["restore", "monday.db"]).await.err;
-    for note in ["revoked: leaked.", "disabled: ana.", "ended: ended.", "role again: ben."] {
+    assert!(!told.contains("work again"), "{told}");
+    for note in [
+        "revoked: leaked.",
+        "disabled: ana.",
+        "provider: cem.",
+        "ended: ended, deleted.",
+        "role again: ben.",
+    ] {
         assert!(told.contains(note), "{told}");
     }
     let counts = async || {
         let mut counts = Vec::new();
-        for rows in ["api_keys", "users WHERE NOT disabled", "shares"] {
+        for rows in ["api_keys", "users WHERE NOT (disabled OR refused)", "shares"] {
             counts.push(database.count(rows).await);
         }
         for rows in ["sessions", "invitations", "password_resets"] {
@@ -127,15 +136,16 @@ async fn a_restore_gives_no_access_back_or_says_that_it_cannot_know() {
         }
         counts
     };
-    assert_eq!(counts().await, [1, 1, 2]);
+    assert_eq!(counts().await, [1, 1, 1]);
 
-    // What an earlier backup lacks was not revoked.
+    // What an earlier backup lacks was not revoked, even if a new key has taken its ID.
     database.run(&["restore", "sunday.db"]).await.ok();
-    database.run(&["restore", "monday.db"]).await.ok();
-    assert_eq!(counts().await, [2, 2, 3]);
+    database.run(&["key", "create", "--name=new"]).await.ok();
+    assert!(database.run(&["restore", "monday.db"]).await.err.contains("itself been restored"));
+    assert_eq!(counts().await, [2, 3, 3]);
     fs::remove_file(database.folder().join("snowlink.db")).unwrap();
-    assert!(database.run(&["restore", "monday.db"]).await.err.contains("work again"));
-    assert_eq!(counts().await, [2, 2, 3]);
+    assert!(database.run(&["restore", "monday.db"]).await.err.contains("missing, damaged"));
+    assert_eq!(counts().await, [2, 3, 3]);
 }
 
 #[tokio::test]
