@@ -22,7 +22,7 @@ pub(super) use self::errors::{
 };
 use self::postgres::PostgresPool;
 pub use self::{connect::Opener, restore::restore, url::DatabaseUrl};
-use super::sql::{Arg, Sql};
+use super::sql::{AFTER_CODES, Arg, BEFORE_CODES, Sql};
 use crate::{Error, Result};
 
 /// How long PostgreSQL may take over a write, or a read by key. This ends the wait for a server that
@@ -120,7 +120,7 @@ macro_rules! dispatch {
                     $sqlite(query!(Sqlite, text, args).$method(&mut **tx).await?)
                 }
                 Via::Pool(Pool::Postgres(pool)) => {
-                    let query = query!(Postgres, numbered(&text), args);
+                    let query = query!(Postgres, for_postgres(&text), args);
                     let work = async {
                         let mut loan = pool.lend().await?;
                         let answer = query.$method(loan.connection()).await?;
@@ -129,7 +129,7 @@ macro_rules! dispatch {
                     $postgres(within(pool.limit, work).await?)
                 }
                 Via::Tx(Tx::Postgres(tx)) => $postgres(
-                    in_time(query!(Postgres, numbered(&text), args).$method(&mut **tx)).await?,
+                    in_time(query!(Postgres, for_postgres(&text), args).$method(&mut **tx)).await?,
                 ),
             })
         })
@@ -187,8 +187,12 @@ impl Sql {
     }
 }
 
-/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on.
-fn numbered(text: &str) -> String {
+/// Turns each `?` into PostgreSQL's `$1`, `$2` and so on, and hides the length of each list of codes.
+/// Before a table is first analysed, the planner would rather read a whole domain than look up many.
+fn for_postgres(text: &str) -> String {
+    let text = text
+        .replace(&format!("{BEFORE_CODES} ("), "= ANY(CAST((SELECT ARRAY[")
+        .replace(&format!(") {AFTER_CODES}"), "]) AS TEXT[]))");
     let mut parts = text.split('?');
     let first = parts.next().unwrap_or_default().to_owned();
     parts.zip(1..).fold(first, |mut text, (part, number)| {

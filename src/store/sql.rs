@@ -46,6 +46,10 @@ impl From<bool> for Arg {
     }
 }
 
+/// The marks by which [`Sql::in_codes`] is recognised, to be spelled otherwise for PostgreSQL.
+pub(super) const BEFORE_CODES: &str = "IN /* codes */";
+pub(super) const AFTER_CODES: &str = "/* end of codes */";
+
 /// SQL text with a `?` for each argument. Only literals become text, so no input can.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub(super) struct Sql {
@@ -103,6 +107,16 @@ impl Sql {
         self.text.push(')');
         self.args.extend(values);
         self
+    }
+
+    /// Appends `IN` and a list of codes, which are to be found one by one in an index after their domain.
+    pub fn in_codes<T: Into<Arg>>(self, codes: impl IntoIterator<Item = T>) -> Self
+    where
+        Option<T>: Into<Arg>,
+    {
+        let mut codes = codes.into_iter().peekable();
+        let Some(_) = codes.peek() else { return self.then("IN").list(codes) };
+        self.then(BEFORE_CODES).list(codes).then(AFTER_CODES)
     }
 
     /// Appends the parts, with `separator` between them.

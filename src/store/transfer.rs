@@ -85,7 +85,7 @@ impl Store {
     /// The links that have these codes, or were the last to have them and have moved.
     pub async fn links_with_codes(&self, domain: &str, codes: &[&str]) -> Result<Vec<CodedLink>> {
         let present = "FROM url_mappings c JOIN url_mappings m ON m.id = coalesce(c.alias_of, c.id)
-            WHERE m.url IS NOT NULL AND c.domain = ? AND c.code IN";
+            WHERE m.url IS NOT NULL AND c.domain = ? AND c.code";
         let mut links = self.coded_links(present, domain, codes).await?;
         if links.len() < codes.len() {
             links.extend(self.links_moved_from(domain, codes).await?);
@@ -98,7 +98,7 @@ impl Store {
         let moved = "FROM moved_codes c JOIN url_mappings m ON m.id = c.link_id
             WHERE m.url IS NOT NULL
             AND NOT EXISTS (SELECT 1 FROM url_mappings t WHERE t.domain = c.domain AND t.code = c.code)
-            AND c.domain = ? AND c.code IN";
+            AND c.domain = ? AND c.code";
         self.coded_links(moved, domain, codes).await
     }
 
@@ -112,7 +112,11 @@ impl Store {
         let select = "SELECT c.code, c.code <> m.code AS is_alias, m.id, m.domain, m.target_hash, m.owner_id,
             (SELECT host FROM imported_links WHERE link_id = m.id) AS came_from,
             coalesce((SELECT imported FROM link_counts WHERE link_id = m.id), 0) AS imported";
-        sql!(select).then(sql!(from, domain)).list(codes.iter().copied()).all(&self.reader).await
+        sql!(select)
+            .then(sql!(from, domain))
+            .in_codes(codes.iter().copied())
+            .all(&self.reader)
+            .await
     }
 
     /// The next codes, in their order, that have one of these lengths and may have a capital letter.

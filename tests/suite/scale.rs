@@ -9,7 +9,7 @@ use snowlink::{
     clicks::Visit,
     model::{
         account::{Role, Scope},
-        link::Link,
+        link::{Link, reading::Reading},
         time::Time,
     },
     store::target_hash,
@@ -185,4 +185,22 @@ async fn a_new_server_has_the_busiest_links_ready_and_leaves_room_for_others() {
     assert_eq!(server.anonymous.visit("c9999").await.location(), "https://example.com/Page-9999/");
     assert_eq!(server.app.metrics.cache_misses.get(), 0);
     assert!(routes.weight() < routes.capacity() / 5 * 4);
+}
+
+#[tokio::test]
+#[ignore = "needs PostgreSQL, at TEST_POSTGRES_URL"]
+async fn many_codes_are_looked_up_one_by_one_before_postgresql_has_analysed_the_table() {
+    let url = std::env::var("TEST_POSTGRES_URL").unwrap();
+    let server = TestServer::on(Arc::new(Database::postgres(&url).await), &[]).await;
+    server.database.sql("ALTER TABLE url_mappings SET (autovacuum_enabled = off)").await;
+    fill(&server.database, 20_000, 0, 0).await;
+    let codes = Vec::from_iter((1..=200).map(|number| Reading::of_code(&format!("c{number}"))));
+    assert!(server.app.store.look_up("", &codes).await.unwrap().iter().all(Option::is_some));
+
+    // A session reports what it has read when it ends.
+    server.app.store.close().await;
+    let read =
+        "SELECT idx_tup_read FROM pg_stat_user_indexes WHERE indexrelname = 'url_mappings_code'";
+    eventually("the reads are reported", async || server.database.sql(read).await[0] >= 200).await;
+    assert!(server.database.sql(read).await[0] < 20_000);
 }

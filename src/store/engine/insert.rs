@@ -2,7 +2,7 @@
 
 use sqlx::AssertSqlSafe;
 
-use super::{MAX_CACHED_ARGUMENTS, Record, Rows, Tx, in_time, numbered};
+use super::{MAX_CACHED_ARGUMENTS, Record, Rows, Tx, for_postgres, in_time};
 use crate::{
     Result,
     store::sql::{Arg, Sql},
@@ -63,7 +63,7 @@ impl Tx {
             let text = format!("INSERT OR FAIL INTO {into} VALUES {row}{more} {tail}");
             return Sql { text, args }.fetch(self.into()).await;
         };
-        let text = numbered(&format!("INSERT INTO {into} SELECT * FROM unnest{row} {tail}"));
+        let text = for_postgres(&format!("INSERT INTO {into} SELECT * FROM unnest{row} {tail}"));
         let mut query = sqlx::query(AssertSqlSafe(text));
         for column in 0..width {
             macro_rules! array {

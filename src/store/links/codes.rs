@@ -155,10 +155,10 @@ async fn links_of(tx: &mut Tx, codes: &[&BareCode]) -> Result<Vec<Option<i64>>> 
     let mut ids = HashMap::default();
     for (domain, codes) in by_domain {
         let select = sql!(
-            "SELECT code, coalesce(alias_of, id) FROM url_mappings WHERE domain = ? AND code IN",
+            "SELECT code, coalesce(alias_of, id) FROM url_mappings WHERE domain = ? AND code",
             domain
         );
-        let rows = select.list(codes).all::<(String, i64)>(&mut *tx).await?;
+        let rows = select.in_codes(codes).all::<(String, i64)>(&mut *tx).await?;
         ids.extend(rows.into_iter().map(|(code, id)| ((domain, code), id)));
     }
     Ok(codes
@@ -198,8 +198,8 @@ pub(super) async fn announce_longer_codes(tx: &mut Tx, new: &[(&str, &str)]) -> 
         // A slug is cached as it was typed, which may be in other letters.
         for spellings in Vec::from_iter(above.iter().map(|code| fold_slug(code))).chunks(1024) {
             let slugs = "SELECT code FROM url_mappings
-                         WHERE domain = ? AND folded IS NOT NULL AND folded IN";
-            above.extend(sql!(slugs, domain).list(spellings).column::<String>(&mut *tx).await?);
+                         WHERE domain = ? AND folded IS NOT NULL AND folded";
+            above.extend(sql!(slugs, domain).in_codes(spellings).column::<String>(&mut *tx).await?);
         }
         codes.extend(above.into_iter().map(|code| (domain.to_owned(), code)));
     }

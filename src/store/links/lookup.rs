@@ -128,9 +128,9 @@ pub(super) fn candidates(domain: &str, requests: &[Vec<Reading>]) -> Sql {
     sql!("SELECT code, folded, id, CAST(octet_length(url) + coalesce(octet_length(routing), 0) AS BIGINT) AS size,
             CASE WHEN NOT special AND octet_length(url) <= ? THEN url END AS plain_url, CASE WHEN", SHORT_TARGET_BYTES)
         .then(TAKES_PATH).then("THEN").then(BELOW.as_str()).then("END AS below FROM (")
-        .then(sql!(STORED, domain)).then("AND m.code IN").list(codes())
+        .then(sql!(STORED, domain)).then("AND m.code").in_codes(codes())
         .then("UNION ALL")
-        .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded IN").list(codes().map(|code| fold_slug(code)))
+        .then(sql!(STORED, domain)).then("AND m.folded IS NOT NULL AND m.folded").in_codes(codes().map(|code| fold_slug(code)))
         .then(") c")
 }
 
