@@ -65,7 +65,8 @@ impl Links {
         if self.store.nodes().await?.iter().filter(may_run).count() > 1 {
             tokio::time::sleep(FLUSH_DELAY).await;
         }
-        self.clicks.flush().await.map(drop)
+        self.clicks.flush().await?;
+        self.clicks.add_waiting_totals().await
     }
 
     /// Sets the fields. An administrator who disables somebody else's link bans it, and only an

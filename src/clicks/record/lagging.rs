@@ -7,12 +7,15 @@ use tokio::time::Instant;
 
 use crate::{
     Result,
-    clicks::service::{Clicks, background_turn},
+    clicks::service::Clicks,
     store::{ClickBatch, Totals},
 };
 
 /// How long totals wait for those of later batches, while such batches keep coming.
 const LONGEST_WAIT: Duration = Duration::from_secs(10);
+
+/// Between two tries, for the sake of another process that is adding the same totals.
+const PAUSE: Duration = Duration::from_millis(250);
 
 /// Further links keep their old place in the list until their next click.
 const MAX_AWAITING_RANK: usize = 200_000;
@@ -92,19 +95,20 @@ impl Clicks {
         self.add_waiting_totals().await.inspect_err(|_| self.lagging.lock().totals_due = Some(due))
     }
 
-    /// Adds the totals that any process has left waiting.
+    /// Adds the totals that any process has left waiting so far.
     pub async fn add_waiting_totals(&self) -> Result<()> {
         loop {
-            let turn = background_turn(&self.heavy_turns).await;
-            let (steps, are_some_left) = self.store.merge_waiting_totals().await?;
-            drop(turn);
+            let (steps, mut are_some_left) = self.store.merge_waiting_totals().await?;
             for step in steps {
-                let links = self.store.add_waiting_totals(step).await?;
-                self.lagging.lock().rerank_later(links);
+                match self.store.add_waiting_totals(step).await? {
+                    Some(links) => self.lagging.lock().rerank_later(links),
+                    None => are_some_left = true,
+                }
             }
             if !are_some_left {
                 return Ok(());
             }
+            tokio::time::sleep(PAUSE).await;
         }
     }
 }

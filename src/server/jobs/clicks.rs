@@ -96,7 +96,7 @@ pub async fn store_last_clicks(app: &App) -> Result<()> {
         }
     }
     // With the clicks safe, spend a moment on their totals and on the order that lists sort by.
-    let deadline = started + Duration::from_secs(2);
+    let deadline = (Instant::now() + Duration::from_secs(2)).min(started + BEFORE_GIVING_UP);
     let _ = tokio::time::timeout_at(deadline, app.clicks.add_waiting_totals()).await;
     while app.clicks.is_reranking() && flush_until(app, deadline).await.is_ok() {}
     Ok(())

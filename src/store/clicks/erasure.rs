@@ -2,7 +2,11 @@
 
 use std::time::Duration;
 
-use super::{conversions::void_tokens, totals::update_popularity, waiting::forget_waiting};
+use super::{
+    conversions::void_tokens,
+    totals::update_popularity,
+    waiting::{ARE_WAITING, forget_waiting},
+};
 use crate::{
     Result,
     store::{
@@ -65,9 +69,9 @@ impl Store {
         let mut tx = self.writer.begin().await?;
         let before = Counter::Clicks.raise(&mut tx, 0).await?.end;
         let raise = "UPDATE click_erasures SET deleted = FALSE, before_click = CASE
-            WHEN EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = click_erasures.link_id)
-            THEN ? ELSE before_click END WHERE link_id IN";
-        sql!(raise, before).list(deleted.clone()).run(&mut tx).await?;
+            WHEN EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = click_erasures.link_id) OR";
+        let then = sql!("THEN ? ELSE before_click END WHERE link_id IN", before);
+        sql!(raise).then(ARE_WAITING).then(then).list(deleted.clone()).run(&mut tx).await?;
         sql!("DELETE FROM link_counts WHERE link_id IN").list(deleted).run(&mut tx).await?;
         let erasures = next.all(&mut tx).await?;
         tx.commit().await.map(|()| erasures)

@@ -1,5 +1,6 @@
 //! Which links a statistic covers.
 
+use super::waiting::ARE_WAITING;
 use crate::{
     Result,
     model::{account::UserId, link::query::LinkFilter, time::Time},
@@ -13,6 +14,10 @@ use crate::{
 const LINKS_PER_READ: usize = 200_000;
 
 const UNDETAILED: &str = "CAST(coalesce(sum(undetailed), 0) AS BIGINT)";
+
+/// Stands in for `link_counts` while a link may have clicks, but no row there yet.
+const ALL_LINKS: &str = "(SELECT id AS link_id,
+    (SELECT undetailed FROM link_counts WHERE link_id = url_mappings.id) AS undetailed FROM url_mappings)";
 
 /// A condition on a row of `url_mappings`: the twin of `statistics::reports::keeps_targets_secret`.
 fn keeps_targets_secret() -> Sql {
@@ -74,7 +79,7 @@ impl Store {
         sql!(select).all_of(ids, &self.reader).await
     }
 
-    /// The sorted IDs of a set's links that have clicks, or `None` for all links, and how many of
+    /// The sorted IDs of a set's links that may have clicks, or `None` for all links, and how many of
     /// their clicks have no details.
     pub async fn select_links(&self, links: &LinkSet) -> Result<(Option<Vec<i64>>, i64)> {
         let (of_links, are_few) = self.condition_for(links).await?;
@@ -84,16 +89,21 @@ impl Store {
             let undetailed = sum.then(of_links).scalar(&self.reader).await?;
             return Ok((None, undetailed));
         }
+        let are_waiting = sql!("SELECT").then(ARE_WAITING).scalar(&self.reader).await?;
+        let from = sql!("FROM").then(if are_waiting { ALL_LINKS } else { "link_counts" }).then("c");
         let joined = sql!("SELECT string_agg(CAST(link_id AS TEXT), ' '),")
             .then(UNDETAILED)
-            .then("FROM link_counts c WHERE")
+            .then(from.clone())
+            .then("WHERE")
             .then(of_links);
         let (mut ids, mut undetailed, mut next) = (Vec::new(), 0, Some(0));
         while let Some(first) = next {
-            let ahead = "SELECT link_id FROM link_counts WHERE link_id >= ? ORDER BY link_id LIMIT 1 OFFSET ?";
+            let later =
+                sql!("WHERE link_id >= ? ORDER BY link_id LIMIT 1 OFFSET ?", first, LINKS_PER_READ);
+            let ahead = sql!("SELECT link_id").then(from.clone()).then(later);
             next = match are_few {
                 true => None,
-                false => sql!(ahead, first, LINKS_PER_READ).column(&self.reader).await?.pop(),
+                false => ahead.column(&self.reader).await?.pop(),
             };
             let last = next.map_or(i64::MAX, |next: i64| next - 1);
             let stretch = joined.clone().then(sql!("AND c.link_id BETWEEN ? AND ?", first, last));

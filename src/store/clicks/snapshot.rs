@@ -8,6 +8,7 @@ use super::{
     erasure::Erasure,
     heads::{BlockHead, heads_where, touching},
     sums::{SumsHead, SumsParts},
+    waiting::ARE_WAITING,
 };
 use crate::{
     Error, Result,
@@ -120,7 +121,7 @@ impl Snapshot {
     pub async fn erasures(&mut self) -> Result<Vec<Erasure>> {
         let select = "SELECT link_id, before_click, deleted FROM click_erasures e
             WHERE before_click > 0
-            OR EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = e.link_id) ORDER BY link_id";
-        sql!(select).all(&mut self.0).await
+            OR EXISTS (SELECT 1 FROM link_counts c WHERE c.link_id = e.link_id) OR";
+        sql!(select).then(ARE_WAITING).then("ORDER BY link_id").all(&mut self.0).await
     }
 }

@@ -18,6 +18,9 @@ use crate::{
     },
 };
 
+/// While this holds, a link without a row in `link_counts` may have clicks all the same.
+pub(super) const ARE_WAITING: &str = "EXISTS (SELECT 1 FROM waiting_totals)";
+
 /// The totals of fewer links are not worth keeping waiting.
 const MIN_LINKS: usize = 2000;
 
@@ -111,14 +114,14 @@ impl Store {
         tx.commit().await.map(|()| (steps, count < sizes.len()))
     }
 
-    /// Returns the links whose totals rose. There are none if another process took the step.
-    pub(crate) async fn add_waiting_totals(&self, step: i64) -> Result<Vec<i64>> {
+    /// Returns the links whose totals rose. `None` means that another process took the step.
+    pub(crate) async fn add_waiting_totals(&self, step: i64) -> Result<Option<Vec<i64>>> {
         let mut tx = self.writer.begin().await?;
         Counter::Clicks.lock(&mut tx).await?;
         let take = sql!("DELETE FROM waiting_totals WHERE id = ? RETURNING totals", step);
-        let value: Vec<u8> = take.column(&mut tx).await?.pop().unwrap_or_default();
+        let Some(value) = take.column::<Vec<u8>>(&mut tx).await?.pop() else { return Ok(None) };
         let totals = Vec::from_iter(unpack(&value));
         add_totals(&mut tx, &totals).await?;
-        tx.commit().await.map(|()| totals.iter().map(|total| total.link_id).collect())
+        tx.commit().await.map(|()| Some(totals.iter().map(|total| total.link_id).collect()))
     }
 }

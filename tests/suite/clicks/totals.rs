@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use serde_json::json;
 use snowlink::{
     app::App,
     clicks::Visit,
@@ -91,10 +92,42 @@ async fn waiting_totals_bring_back_no_clicks_of_an_erased_or_deleted_link() {
     app.clicks.erase(1).await.unwrap();
     let link = app.links.get_to_edit(&operator, 3).await.unwrap();
     app.links.delete(&operator, &link).await.unwrap();
+    assert_eq!(
+        database
+            .run(&["stats", "--csv"])
+            .await
+            .ok()
+            .matches(&format!("total,period,{},", 2 * LINKS - 4))
+            .count(),
+        1
+    );
     app.clicks.expire(Time::now()).await.unwrap();
+    assert_eq!(database.clicks().await, 3 * LINKS - 4);
 
     app.clicks.add_waiting_totals().await.unwrap();
     app.clicks.expire(Time::now()).await.unwrap();
     assert_eq!(database.count("link_counts WHERE link_id IN (1, 3)").await, 0);
     assert_eq!((exact(&database, 2).await, database.clicks().await), (LINKS - 2, 3 * LINKS - 4));
+}
+
+#[tokio::test]
+async fn statistics_have_the_clicks_whose_totals_wait() {
+    let database = database_with_links().await;
+    database.sql("INSERT INTO link_tags SELECT id, 'most' FROM url_mappings WHERE id > 10").await;
+    database.sql("INSERT INTO link_tags SELECT id, 'few' FROM url_mappings WHERE id <= 10").await;
+    busy_second(&*open_app(&database, &[]).await).await;
+    for (subject, clicks) in [("c7", 1), ("--tag=few", 10), ("--tag=most", LINKS - 10)] {
+        let figures = database.run(&["stats", subject, "--csv"]).await.ok();
+        assert!(figures.contains(&format!("total,period,{clicks},")), "{figures}");
+    }
+    assert_eq!(database.count("link_counts").await, 0);
+}
+
+#[tokio::test]
+async fn a_new_click_limit_counts_the_clicks_whose_totals_wait() {
+    let server = TestServer::on(database_with_links().await, &[]).await;
+    busy_second(&*open_app(&server.database, &[]).await).await;
+    server.admin.patch("/api/v1/links/c7", json!({ "max_clicks": 2 })).await.expect(200);
+    server.anonymous.visit("c7").await.expect(302);
+    server.anonymous.visit("c7").await.expect(410);
 }
